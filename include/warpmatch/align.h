@@ -2,6 +2,7 @@
 #ifndef WARPMATCH_ALIGN_H
 #define WARPMATCH_ALIGN_H
 
+#include <warpmatch/array.h>
 #include <warpmatch/runtime.h>
 #include <warpmatch/sequences.h>
 
@@ -81,7 +82,7 @@ typedef enum wm_detail {
 } wm_detail;
 
 typedef enum wm_strands {
-    WM_STRANDS_AUTO = 0, /* in a search: both for nucleotides, plus for proteins */
+    WM_STRANDS_AUTO = 0, /* both in a search of nucleotides, and otherwise plus */
     WM_STRANDS_PLUS = 1,
     WM_STRANDS_BOTH = 2
 } wm_strands;
@@ -111,7 +112,7 @@ typedef struct wm_hits {
     const int64_t *query, *target; /* numbers of the sequences in their sets */
     const int32_t *score;
     const int8_t *strand;             /* +1 or -1 */
-    const double *evalue, *bit_score; /* NaN without Karlin-Altschul constants */
+    const double *evalue, *bit_score; /* NULL for pairs; NaN without Karlin-Altschul constants */
 
     const int64_t *query_end, *target_end;     /* from WM_DETAIL_END */
     const int64_t *query_begin, *target_begin; /* from WM_DETAIL_SPAN */
@@ -120,9 +121,92 @@ typedef struct wm_hits {
     const int64_t *gap_opens, *gap_letters;
     const int64_t *cigar_offsets; /* row i has the runs from cigar_offsets[i] to cigar_offsets[i + 1] */
     const uint32_t *cigar;
+
+    wm_device device;   /* where the columns are: with the letters that were aligned */
+    int64_t cigar_runs; /* of all the rows */
 } wm_hits;
 
 WM_API void wm_hits_free(wm_hits *hits);
+
+/* ---- Pairs ---- */
+
+/* The queries or the targets of a call: a set, or else letters and offsets as Arrow keeps strings. Nothing is
+ * copied ahead of its use. Both sides' letters are on the same device, which for a set is the host. */
+typedef struct wm_strings {
+    const wm_sequences *set;
+    const wm_array *letters; /* contiguous 8-bit characters, in either case */
+    /* Contiguous int32 or int64, on the host or with the letters. They never fall, and sequence i runs from
+     * offsets[i] to offsets[i + 1]. */
+    const wm_array *offsets;
+} wm_strings;
+
+typedef enum wm_pairing {
+    WM_PAIR_IN_ORDER = 0, /* query i with target i, or with the only target */
+    WM_PAIR_ALL = 1,      /* each query in turn with every target */
+    WM_PAIR_LISTED = 2    /* the rows of `pairs` */
+} wm_pairing;
+
+#define WM_NO_BAND INT64_MAX
+
+typedef struct wm_align_options {
+    uint32_t size;   /* set by WM_ALIGN_OPTIONS */
+    int32_t mode;    /* a wm_mode */
+    int32_t detail;  /* a wm_detail */
+    int32_t strands; /* a wm_strands; with both, the better one is reported */
+    int32_t pairing; /* a wm_pairing */
+    /* The least time between two checkpoints, in seconds. */
+    float checkpoint_seconds;
+
+    /* How far a path may stray outside the diagonals of the matrix's two corners. For lengths m <= n, with i
+     * letters of the shorter taken and j of the longer, -band <= j - i <= band + n - m. Every band of 0 or
+     * more admits an alignment. */
+    int64_t band;
+
+    /* For WM_PAIR_LISTED: int32 or int64 of shape (count, 2), on the host or with the letters. A row has the
+     * numbers of a query and a target. */
+    const wm_array *pairs;
+
+    /* NULL, or a directory in which the work on long pairs is saved as it goes. The same call then resumes
+     * from there, on any devices. A checkpoint of other sequences or options is WM_EINVAL. */
+    const char *checkpoint;
+
+    void *stream; /* a cudaStream_t whose work so far comes before arrays on a card are read */
+} wm_align_options;
+#define WM_ALIGN_OPTIONS                                                                                     \
+    {                                                                                                        \
+        sizeof(wm_align_options), WM_LOCAL, WM_DETAIL_SCORE, WM_STRANDS_AUTO, WM_PAIR_IN_ORDER, 10,          \
+            WM_NO_BAND, NULL, NULL, NULL                                                                     \
+    }
+
+/* Fails as wm_align would if the options or WARPMATCH_ISA are wrong, or the options do not suit the scoring,
+ * which may not be NULL. */
+WM_API WM_MUST_CHECK wm_status wm_align_check(wm_context *ctx, const wm_scoring *scoring,
+                                              const wm_align_options *options);
+
+/* Aligns pairs of any lengths, and gives a row for each, in order. The work is complete on return.
+ *
+ * A local score of 0 is an empty alignment. A NULL `scoring` is the default for the targets' alphabet. A pair
+ * whose scores could pass 32 bits is WM_ELIMIT. The caller frees *out with wm_hits_free. */
+WM_API WM_MUST_CHECK wm_status wm_align(wm_context *ctx, const wm_strings *queries, const wm_strings *targets,
+                                        const wm_scoring *scoring, const wm_align_options *options,
+                                        wm_hits **out);
+
+/* A call of wm_align that runs on a thread of its own, as do the context's hooks. Until it is collected, the
+ * context serves nothing else, and the sequences, arrays and scoring must stay as they are. */
+typedef struct wm_align_job wm_align_job;
+
+WM_API WM_MUST_CHECK wm_status wm_align_submit(wm_context *ctx, const wm_strings *queries,
+                                               const wm_strings *targets, const wm_scoring *scoring,
+                                               const wm_align_options *options, wm_align_job **out);
+
+/* Whether collecting would return at once. */
+WM_API bool wm_align_poll(const wm_align_job *job);
+
+/* Asks the job to stop. It must still be collected, and is then WM_ECANCELED unless it had finished. */
+WM_API void wm_align_cancel(wm_align_job *job);
+
+/* Waits for the job, frees it, and gives what wm_align would have. */
+WM_API WM_MUST_CHECK wm_status wm_align_collect(wm_align_job *job, wm_hits **out);
 
 /* ---- Database search ---- */
 

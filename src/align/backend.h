@@ -6,7 +6,9 @@
 #ifndef WM_ALIGN_BACKEND_H
 #define WM_ALIGN_BACKEND_H
 
+#include "align/block.h"
 #include "align/scoring.h"
+#include "align/small.h"
 #include "runtime/worker.h"
 
 /* Stands for a score that narrow lanes could not hold. It is an upper bound like any other. */
@@ -54,6 +56,10 @@ typedef struct wm_align_backend {
     /* Scores pairs of any lengths exactly. Pairs that share a query are adjacent and share its pointer. */
     wm_status (*score_pairs)(wm_worker *worker, const wm_scoring *scoring, wm_mode mode, const wm_pair *pairs,
                              int64_t count);
+
+    /* These two leave the counting of progress to their callers, and only poll. */
+    wm_status (*align_small)(wm_worker *worker, const wm_small_batch *batch, wm_small_outcome *outcome);
+    wm_status (*fill_blocks)(wm_worker *worker, const wm_blocks *blocks);
 } wm_align_backend;
 
 extern const wm_align_backend wm_align_cpu, wm_align_cuda;
