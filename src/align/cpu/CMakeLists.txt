@@ -1,2 +1,2 @@
-target_sources(wm_core PRIVATE backend.c layout.c pairs.c plan.c sweep.c)
+target_sources(wm_core PRIVATE backend.c layout.c pairs.c plan.c small.c sweep.c)
 wm_simd_sources(wm_align_kernels group_kernel.c pair_kernel.c sweep_kernel.c)

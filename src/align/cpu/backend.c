@@ -2,6 +2,7 @@
 #include "align/backend.h"
 
 #include "align/cpu/pairs.h"
+#include "align/cpu/small.h"
 #include "align/cpu/sweep.h"
 #include "simd/dispatch.h"
 
@@ -33,4 +34,12 @@ static wm_status score_pairs(wm_worker *worker, const wm_scoring *scoring, wm_mo
                            : status;
 }
 
-const wm_align_backend wm_align_cpu = {load, unload, sweep_shard, score_pairs};
+static wm_status align_small(wm_worker *worker, const wm_small_batch *batch, wm_small_outcome *outcome) {
+    return wm_cpu_align_small(worker->ctx, batch, outcome);
+}
+
+const wm_align_backend wm_align_cpu = {.load = load,
+                                       .unload = unload,
+                                       .sweep = sweep_shard,
+                                       .score_pairs = score_pairs,
+                                       .align_small = align_small};
