@@ -3,33 +3,15 @@
 #include <math.h>
 
 #include "align/statistics.h"
-#include "runtime/arithmetic.h"
 
-void add_text(texts *list, char *text) {
-    char **items = realloc(list->items, (size_t)(list->count + 1) * sizeof *items);
-    CHECK(items && text);
-    items[list->count++] = text;
-    list->items = items;
-}
-
-wm_sequences *make_set(const rig *r, texts list) {
-    int64_t *offsets = allocate(list.count + 1, sizeof *offsets);
-    for (int64_t i = 0; i < list.count; i++) offsets[i + 1] = offsets[i] + (int64_t)strlen(list.items[i]);
-    char *letters = allocate(offsets[list.count], 1);
-    for (int64_t i = 0; i < list.count; i++) {
-        memcpy(letters + offsets[i], list.items[i], (size_t)(offsets[i + 1] - offsets[i]));
-        free(list.items[i]);
-    }
-    wm_sequences *set = NULL;
-    CHECK_OK(r->inputs, wm_sequences_create(r->inputs, letters, offsets, NULL, list.count, &set));
-    free(list.items);
-    free(letters);
-    free(offsets);
+static wm_sequences *take_set(const rig *r, texts list) {
+    wm_sequences *set = make_set(r->inputs, list);
+    free_texts(list);
     return set;
 }
 
 problem make_problem(const rig *r, wm_scoring *scoring, texts queries, texts targets) {
-    problem p = {make_set(r, queries), make_set(r, targets), scoring, WM_SEARCH_OPTIONS, .threads = 2};
+    problem p = {take_set(r, queries), take_set(r, targets), scoring, WM_SEARCH_OPTIONS, .threads = 2};
     p.options.detail = WM_DETAIL_CIGAR;
     p.options.top = WM_TOP_ALL;
     p.options.evalue = INFINITY;
@@ -43,28 +25,6 @@ void free_problem(problem *p) {
 }
 
 /* ---- At random ---- */
-
-/* Half of the numbers are within one of a multiple of a power of two, where lanes and tiles end. */
-static int64_t random_size(uint64_t *random, int64_t most) {
-    if (one_in(random, 12)) return wm_min(random_between(random, 0, 1), most);
-    const int64_t size = random_between(random, 0, most), unit = INT64_C(4) << random_between(random, 0, 8);
-    if (one_in(random, 2) || size < unit) return size;
-    return wm_min(size - size % unit + random_between(random, -1, 1), most);
-}
-
-static char *reverse_complement(const char *text) {
-    char *codes = strdup(text), *minus = strdup(text);
-    CHECK(codes && minus);
-    const wm_seq plus = encode(codes);
-    wm_reverse_complement(plus, (uint8_t *)minus);
-    for (int64_t i = 0; i < plus.length; i++) minus[i] = wm_code_letter((uint8_t)minus[i]);
-    free(codes);
-    return minus;
-}
-
-static const char *any_of(uint64_t *random, texts list) {
-    return list.items[random_between(random, 0, list.count - 1)];
-}
 
 /* Some targets repeat an earlier one, and some are kin to a strand of a query. */
 static texts random_targets(uint64_t *random, wm_alphabet alphabet, const char *letters, texts queries,

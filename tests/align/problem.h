@@ -3,24 +3,8 @@
 #define WM_TESTS_ALIGN_PROBLEM_H
 
 #include "align/database.h"
-#include "scoring/samples.h"
-#include "support/check.h"
-
-typedef struct rig {
-    const char *devices, *isa;
-    wm_context *inputs; /* holds sequences and scorings, so that the context under test holds only its own */
-} rig;
-
-typedef struct texts {
-    char **items;
-    int64_t count;
-} texts;
-
-/* The list takes the text over. */
-void add_text(texts *list, char *text);
-
-/* Makes a set of the texts, and frees them. */
-wm_sequences *make_set(const rig *r, texts list);
+#include "align/rig.h"
+#include "scoring/texts.h"
 
 /* The most sequences on each side, and their greatest lengths. */
 typedef struct shape {

@@ -1,16 +1,7 @@
 #include "align/searcher.h"
 
-#include "runtime/memory.h"
-
-#ifdef WM_EMULATOR
-#include "emulator/control.h"
-#endif
-
 searcher open_searcher(const rig *r, const problem *p) {
-    searcher s = {test_context(), NULL};
-    CHECK_OK(s.ctx, wm_context_set_devices(s.ctx, r->devices));
-    CHECK_OK(s.ctx, wm_context_set_isa(s.ctx, r->isa));
-    CHECK_OK(s.ctx, wm_context_set_threads(s.ctx, p->threads));
+    searcher s = {open_context(r, p->threads), NULL};
     CHECK_OK(s.ctx, wm_database_create(s.ctx, p->targets, &s.database));
     s.database->tuning = p->tuning;
     return s;
@@ -22,15 +13,7 @@ wm_status search(searcher s, const problem *p, wm_hits **hits) {
 
 void close_searcher(searcher s) {
     wm_database_free(s.database);
-    CHECK_OK(s.ctx, wm_context_set_memory(s.ctx, 0)); /* this dismisses the workers and their buffers */
-    CHECK_EQUAL(wm_memory_used(s.ctx), 0);
-    wm_context_free(s.ctx);
-#ifdef WM_EMULATOR
-    const emulator_counts alive = emulator_count();
-    CHECK_EQUAL(alive.allocations, 0);
-    CHECK_EQUAL(alive.streams, 0);
-    CHECK_EQUAL(alive.events, 0);
-#endif
+    close_context(s.ctx);
 }
 
 void check_search(searcher s, const expected *e) {

@@ -1,5 +1,5 @@
-# The search harness draws on these samples too, with either build of the library.
-add_library(wm_samples STATIC samples.c)
+# The harnesses draw on these samples too, with either build of the library.
+add_library(wm_samples STATIC samples.c texts.c)
 target_include_directories(wm_samples PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(wm_samples PUBLIC wm_private)
 

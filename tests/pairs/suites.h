@@ -1,0 +1,16 @@
+/* The suites. Each checks the case with a given number, which is also its seed. */
+#ifndef WM_TESTS_PAIRS_SUITES_H
+#define WM_TESTS_PAIRS_SUITES_H
+
+#include "align/rig.h"
+
+/* These call a back end directly. */
+void small_random_case(const rig *r, uint64_t number);
+void small_width_case(const rig *r, uint64_t number);
+void small_score_case(const rig *r, uint64_t number);
+void small_tie_case(const rig *r, uint64_t number);
+void small_crowd_case(const rig *r, uint64_t number);
+void small_strange_case(const rig *r, uint64_t number);
+void piece_case(const rig *r, uint64_t number);
+
+#endif
