@@ -2,6 +2,7 @@
 #ifndef WARPMATCH_SEQUENCES_H
 #define WARPMATCH_SEQUENCES_H
 
+#include <warpmatch/array.h>
 #include <warpmatch/runtime.h>
 
 #ifdef __cplusplus
@@ -33,7 +34,8 @@ WM_API WM_MUST_CHECK wm_status wm_sequences_create(wm_context *ctx, const char *
  * the set lives. */
 WM_API WM_MUST_CHECK wm_status wm_sequences_read(wm_context *ctx, const char *path, wm_sequences **out);
 
-/* Writes a versioned, checksummed index file, whole or not at all. "-" is standard output. */
+/* Writes a versioned, checksummed index file, whole or not at all. "-" is standard output. An index has no
+ * room for qualities, so a set that holds any is WM_EINVAL. */
 WM_API WM_MUST_CHECK wm_status wm_sequences_save(wm_context *ctx, const wm_sequences *set, const char *path);
 
 /* Makes a view of the sequences from `begin` to `end`, numbered from 0. `set` must outlive it. */
@@ -51,6 +53,10 @@ WM_API int64_t wm_sequences_length(const wm_sequences *set, int64_t i);
 WM_API const char *wm_sequences_name(const wm_sequences *set, int64_t i);
 WM_API const char *wm_sequences_description(const wm_sequences *set, int64_t i);
 
+/* One character for each letter, as in the file and with no terminator. NULL unless a reader was asked to
+ * keep qualities, and the record is FASTQ and has letters. */
+WM_API const char *wm_sequences_qualities(const wm_sequences *set, int64_t i);
+
 /* Writes the letters from `begin` to `end` of sequence i in upper case, with no terminator. */
 WM_API void wm_sequences_letters(const wm_sequences *set, int64_t i, int64_t begin, int64_t end, char *out);
 
@@ -66,6 +72,53 @@ WM_API wm_alphabet wm_sequences_guess_alphabet(const wm_sequences *set);
  * WM_ALPHABET_AUTO stands for the guess. */
 WM_API WM_MUST_CHECK wm_status wm_sequences_check(wm_context *ctx, const wm_sequences *set,
                                                   wm_alphabet alphabet);
+
+/* ---- Reading a file in batches ---- */
+
+/* It takes the same files as wm_sequences_read, gives the same records and finds the same faults, in memory
+ * that does not grow with the file. A reader is used only with the context that made it. */
+typedef struct wm_reader wm_reader;
+
+typedef struct wm_reader_options {
+    uint32_t size;  /* set by WM_READER_OPTIONS */
+    bool qualities; /* keep those of FASTQ */
+    /* Let the first batch pass its limits until wm_sequences_guess_alphabet says of it what it would say of
+     * the whole file. */
+    bool sample;
+    const char *name; /* what messages call the file; NULL means its path */
+} wm_reader_options;
+#define WM_READER_OPTIONS                                                                                    \
+    { sizeof(wm_reader_options), false, false, NULL }
+
+/* Opens the file and waits for its first bytes. "-" is standard input. */
+WM_API WM_MUST_CHECK wm_status wm_reader_open(wm_context *ctx, const char *path,
+                                              const wm_reader_options *options, wm_reader **out);
+
+/* Reads whole records until the batch has `records` of them or holds `letters` letters, or the file ends.
+ * Both limits are 1 or more. Headers and kept qualities count as letters, so that the second bounds the
+ * memory. Batches do not depend on threads or compression, and the one after the last is empty.
+ *
+ * The caller frees *out with wm_sequences_free before freeing the reader, and may do so while another thread
+ * reads on. After a failure only freeing may follow. */
+WM_API WM_MUST_CHECK wm_status wm_reader_next(wm_context *ctx, wm_reader *reader, int64_t records,
+                                              int64_t letters, wm_sequences **out);
+
+/* Whether the latest batch was the last. */
+WM_API bool wm_reader_ended(const wm_reader *reader);
+
+/* About how much of the file lies behind: 1 once it has ended, and before that negative for a pipe. */
+WM_API double wm_reader_fraction(const wm_reader *reader);
+
+/* Closes the file. */
+WM_API void wm_reader_free(wm_reader *reader);
+
+/* ---- Lists of pairs ---- */
+
+/* Reads a text file with two numbers on each line: those of a query below `queries` and of a target below
+ * `targets`, counted from 0. It may be compressed, and "-" is standard input. *out is int32 of shape
+ * (count, 2) on the host, and the caller frees it with wm_array_free. */
+WM_API WM_MUST_CHECK wm_status wm_pair_list_read(wm_context *ctx, const char *path, int64_t queries,
+                                                 int64_t targets, wm_array **out);
 
 #ifdef __cplusplus
 }

@@ -3,4 +3,5 @@ target_sources(wm_core PRIVATE
     source.c gzip.c zstd.c utf16.c text.c            # bytes and lines
     fastx.c foreign.c pieces.c read.c                # FASTA and FASTQ
     npy_header.c npy_read.c npy_write.c              # arrays
+    pair_list.c                                      # numbers of sequences
     index_read.c index_write.c matrix.c output.c)

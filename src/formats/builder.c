@@ -103,6 +103,14 @@ wm_status wm_builder_reserve(wm_builder *builder, int64_t size) {
     return reserve(builder, &builder->codes, size);
 }
 
+wm_status wm_builder_keep_qualities(wm_builder *builder, const char *text, int64_t size) {
+    const wm_status status = reserve(builder, &builder->headers, size);
+    if (status != WM_OK) return status;
+    memcpy((char *)builder->headers.data + builder->headers.size, text, (size_t)size);
+    builder->headers.size += size;
+    return WM_OK;
+}
+
 void wm_builder_survey(wm_builder *builder) {
     if (builder->surveyed == builder->codes.size) return; /* and there may be no buffer yet */
     const wm_seq fresh = {(const uint8_t *)builder->codes.data + builder->surveyed,

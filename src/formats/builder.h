@@ -34,6 +34,9 @@ static inline int64_t wm_builder_encode(wm_builder *builder, const char *text, i
     return letters;
 }
 
+/* Appends some of the record's qualities. */
+WM_MUST_CHECK wm_status wm_builder_keep_qualities(wm_builder *builder, const char *text, int64_t size);
+
 void wm_builder_end(wm_builder *builder);
 
 /* The name of the latest record begun, and its length so far. */
@@ -42,6 +45,11 @@ static inline const char *wm_builder_name(const wm_builder *builder) {
 }
 static inline int64_t wm_builder_length(const wm_builder *builder) {
     return builder->codes.size - builder->codes_start;
+}
+
+/* The bytes of all the letters, headers and qualities. */
+static inline int64_t wm_builder_size(const wm_builder *builder) {
+    return builder->codes.size + builder->headers.size;
 }
 
 /* Moves the records into a set, which leaves the builder empty and ready for more. `path` may be NULL. */

@@ -146,6 +146,22 @@ static wm_status read_letters(wm_fastx *reader, int *stop) {
 
 static bool is_quality(int byte) { return byte >= '!' && byte <= '~'; }
 
+/* The number of quality values that lead the window. */
+static int64_t count_qualities(const wm_source *source) {
+    typedef uint8_t bytes16 __attribute__((vector_size(16)));
+    const char *at = source->next;
+    for (; source->end - at >= 16; at += 16) {
+        bytes16 bytes;
+        uint64_t halves[2];
+        memcpy(&bytes, at, sizeof bytes);
+        const bytes16 is_other = (bytes16)(bytes - '!' > '~' - '!');
+        memcpy(halves, &is_other, sizeof halves);
+        if (halves[0] | halves[1]) break;
+    }
+    while (at < source->end && is_quality(*at)) at++;
+    return at - source->next;
+}
+
 /* Adds the quality values on the rest of the line to *count. It gives up once that passes `limit`. */
 static wm_status read_quality_line(wm_fastx *reader, int64_t limit, int64_t *count) {
     wm_source *source = reader->text.source;
@@ -156,10 +172,12 @@ static wm_status read_quality_line(wm_fastx *reader, int64_t limit, int64_t *cou
             return fail(reader, WM_EFORMAT, here(reader),
                         "%s is not a quality value; those run from '!' to '~'",
                         wm_quote(source->next, 1).text);
-        const char *at = source->next;
-        while (at < source->end && is_quality(*at)) at++;
-        *count += at - source->next;
-        source->next = at;
+        const int64_t run = count_qualities(source);
+        const wm_status status =
+            reader->qualities ? wm_builder_keep_qualities(reader->builder, source->next, run) : WM_OK;
+        if (status != WM_OK) return status;
+        *count += run;
+        source->next += run;
     }
     return WM_OK;
 }
@@ -236,4 +254,9 @@ wm_status wm_fastx_next(wm_fastx *reader, bool *found) {
     if (status == WM_OK) status = reader->fastq ? end_fastq(reader, stop) : end_fasta(reader, stop);
     if (status == WM_OK) wm_builder_end(reader->builder);
     return status;
+}
+
+wm_status wm_fastx_peek(wm_fastx *reader, bool *more) {
+    *more = next_content(&reader->text) != WM_END;
+    return reader->text.status;
 }

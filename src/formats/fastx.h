@@ -10,6 +10,7 @@
 typedef struct wm_fastx {
     wm_text text;
     wm_builder *builder;
+    bool qualities;  /* are kept */
     int64_t records; /* begun in the file */
     bool named;      /* the builder holds the name of the record being read */
     bool fastq;      /* the kind of the latest record */
@@ -17,5 +18,8 @@ typedef struct wm_fastx {
 
 /* Adds the next record to the builder. *found is false at the end of the text. */
 WM_MUST_CHECK wm_status wm_fastx_next(wm_fastx *reader, bool *found);
+
+/* Between records, finds whether there is more than blank lines and comments to come. */
+WM_MUST_CHECK wm_status wm_fastx_peek(wm_fastx *reader, bool *more);
 
 #endif

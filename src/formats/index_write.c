@@ -68,6 +68,9 @@ static wm_status write_index(writer *to, const wm_index_header *header, const wm
 
 wm_status wm_sequences_save(wm_context *ctx, const wm_sequences *set, const char *path) {
     if (!set) return wm_fail(ctx, WM_EINVAL, "the set to save is NULL");
+    for (int64_t i = 0; i < set->count; i++)
+        if (wm_sequences_qualities(set, i))
+            return wm_fail(ctx, WM_EINVAL, "an index cannot hold qualities; read the file without them");
     const wm_index_header header = describe(set);
     writer to = {.ctx = ctx};
     wm_status status = wm_alloc_zeroed(ctx, wm_index_blocks(&header), sizeof *to.checksums, &to.checksums);

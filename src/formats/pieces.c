@@ -27,6 +27,7 @@ typedef struct piece {
 
 typedef struct batch {
     wm_fastx *reader;
+    wm_quota quota;
     int64_t piece_bytes;
     int count;
     piece pieces[MOST_PIECES];
@@ -79,7 +80,7 @@ static wm_status parse_piece(void *user, int64_t item, int thread) {
     piece *p = &b->pieces[item];
     wm_source *source = NULL;
     wm_status status = wm_source_open_range(b->reader->text.source, p->begin, p->end, &source);
-    wm_fastx reader = {.text = WM_TEXT(source), .builder = &p->records};
+    wm_fastx reader = {.text = WM_TEXT(source), .builder = &p->records, .qualities = b->reader->qualities};
     wm_builder_clear(&p->records);
     if (status == WM_OK) status = wm_builder_reserve(&p->records, p->end - p->begin);
     for (bool found = true; found && status == WM_OK;) status = wm_fastx_next(&reader, &found);
@@ -91,12 +92,18 @@ static wm_status parse_piece(void *user, int64_t item, int thread) {
     return status == WM_ECANCELED ? status : WM_OK;
 }
 
+static bool fits(const batch *b, const wm_builder *part) {
+    const wm_builder *whole = b->reader->builder;
+    return whole->count + part->count <= wm_min(b->quota.records, WM_MAX_SEQUENCES) &&
+           wm_builder_size(whole) + wm_builder_size(part) <= b->quota.size;
+}
+
 /* Keeps the leading pieces that were parsed and have room in the whole. */
 static void place_pieces(batch *b) {
     wm_builder *whole = b->reader->builder;
     int placed = 0;
     for (piece *p = b->pieces; placed < b->count; p++, placed++)
-        if (!p->parsed || p->records.count > WM_MAX_SEQUENCES - whole->count ||
+        if (!p->parsed || !fits(b, &p->records) ||
             wm_builder_make_slot(whole, &p->records, &p->slot) != WM_OK)
             break;
     b->count = placed;
@@ -130,21 +137,35 @@ static wm_status read_batch(batch *b, int wanted) {
     return status == WM_OK && b->count > 0 ? pass_pieces(b) : status;
 }
 
-/* ---- The whole file ---- */
+/* ---- Filling the quota ---- */
 
-static int pieces_wanted(wm_context *ctx, int64_t piece_bytes) {
-    const int64_t affordable = wm_memory_left(ctx) / SHARE_OF_BUDGET / piece_bytes;
-    return (int)wm_min(wm_min((int64_t)PIECES_PER_THREAD * wm_threads(ctx), MOST_PIECES), affordable);
+/* How many more pieces the quota has room for, if the records to come are like those so far. */
+static double pieces_allowed(const batch *b) {
+    const wm_fastx *reader = b->reader;
+    const int64_t count = reader->builder->count, size = wm_builder_size(reader->builder);
+    const double by_records = (double)(b->quota.records - count);
+    const double by_size = (double)(b->quota.size - size) / (double)size * (double)count;
+    const double record_bytes = (double)wm_source_position(reader->text.source) / (double)reader->records;
+    return (by_records < by_size ? by_records : by_size) * record_bytes / (double)b->piece_bytes;
+}
+
+static int pieces_wanted(const batch *b) {
+    wm_context *ctx = b->reader->builder->ctx;
+    const int64_t affordable = wm_memory_left(ctx) / SHARE_OF_BUDGET / b->piece_bytes;
+    const int most =
+        (int)wm_min(wm_min((int64_t)PIECES_PER_THREAD * wm_threads(ctx), MOST_PIECES), affordable);
+    const double allowed = pieces_allowed(b);
+    if (allowed < 0) return 0;
+    return allowed < most ? (int)allowed : most;
 }
 
 /* Goes on until a batch falls short. */
-static wm_status read_batches(wm_fastx *reader, int64_t piece_bytes) {
-    wm_context *ctx = reader->builder->ctx;
-    batch b = {.reader = reader, .piece_bytes = piece_bytes};
-    for (int i = 0; i < MOST_PIECES; i++) b.pieces[i].records.ctx = ctx;
+static wm_status read_batches(wm_fastx *reader, wm_quota quota, int64_t piece_bytes) {
+    batch b = {.reader = reader, .quota = quota, .piece_bytes = piece_bytes};
+    for (int i = 0; i < MOST_PIECES; i++) b.pieces[i].records.ctx = reader->builder->ctx;
     wm_status status = WM_OK;
     for (bool full = true; full && status == WM_OK;) {
-        const int wanted = pieces_wanted(ctx, piece_bytes);
+        const int wanted = pieces_wanted(&b);
         if (wanted < 2) break;
         status = read_batch(&b, wanted);
         full = b.count == wanted;
@@ -153,18 +174,19 @@ static wm_status read_batches(wm_fastx *reader, int64_t piece_bytes) {
     return status;
 }
 
-wm_status wm_fastx_read_all(wm_fastx *reader, int64_t piece_bytes) {
+wm_status wm_fastx_read(wm_fastx *reader, wm_quota quota, int64_t piece_bytes) {
     const wm_source *source = reader->text.source;
     const bool divisible = wm_threads(source->ctx) > 1 && wm_source_plain_size(source) > 2 * piece_bytes;
     int64_t next_try = divisible ? 0 : INT64_MAX;
-    for (;;) {
+    while (reader->builder->count < quota.records && wm_builder_size(reader->builder) < quota.size) {
         bool found = false;
         wm_status status = wm_fastx_next(reader, &found);
         if (status == WM_OK && found && wm_source_position(source) >= next_try) {
-            status = read_batches(reader, piece_bytes);
+            status = read_batches(reader, quota, piece_bytes);
             /* Where batches keep failing, this much work between them makes up for the waste. */
             next_try = wm_source_position(source) + MOST_PIECES * piece_bytes;
         }
         if (status != WM_OK || !found) return status;
     }
+    return WM_OK;
 }

@@ -1,4 +1,6 @@
-/* From a path to a set of sequences, whatever the file holds. */
+/* From a path to sets of sequences, whatever the file holds: all of it at once, or batch by batch. */
+#include <inttypes.h>
+
 #include "formats/foreign.h"
 #include "formats/index.h"
 #include "formats/pieces.h"
@@ -6,36 +8,176 @@
 #include "runtime/memory.h"
 #include "runtime/progress.h"
 
-static wm_status read_records(wm_source *source, wm_sequences **out) {
-    wm_builder builder = {.ctx = source->ctx};
-    wm_fastx reader = {.text = WM_TEXT(source), .builder = &builder};
-    wm_status status = wm_refuse_foreign(source);
-    if (status == WM_OK) status = wm_fastx_read_all(&reader, WM_PIECE_BYTES);
-    wm_free(reader.text.kept);
-    if (status == WM_OK) status = wm_builder_finish(&builder, source->path, out);
-    wm_builder_release(&builder);
-    return status;
+struct wm_reader {
+    wm_context *ctx;
+    wm_source *source;
+    int64_t file_size; /* negative if unknown */
+    bool sample, ended, failed;
+    int64_t records; /* handed out */
+
+    wm_sequences *index; /* if the file is one, batches are views of it; otherwise they are parsed */
+    wm_fastx parser;
+    wm_builder builder;
+
+    char strings[]; /* the path, and then any other name for it */
+};
+
+/* ---- Opening ---- */
+
+void wm_reader_free(wm_reader *reader) {
+    if (!reader) return;
+    wm_sequences_free(reader->index);
+    wm_free(reader->parser.text.kept);
+    wm_builder_release(&reader->builder);
+    wm_source_free(reader->source);
+    wm_free(reader);
 }
 
-static wm_status read_file(wm_context *ctx, const char *path, wm_sequences **out) {
-    wm_source *source = NULL;
-    wm_status status = wm_source_open(ctx, path, &source);
-    if (status == WM_OK) status = wm_text_decode(&source);
-    if (status == WM_OK) status = wm_source_fill(source, WM_INDEX_MAGIC_SIZE);
-    if (status == WM_OK)
-        status = wm_is_index(source) ? wm_index_read(source, out) : read_records(source, out);
-    wm_source_free(source);
-    return status;
+static wm_status recognise(wm_reader *reader, bool qualities) {
+    wm_status status = wm_text_decode(&reader->source);
+    if (status == WM_OK) status = wm_source_fill(reader->source, WM_INDEX_MAGIC_SIZE);
+    if (status != WM_OK) return status;
+    if (wm_is_index(reader->source)) return wm_index_read(reader->source, &reader->index);
+    reader->builder.ctx = reader->ctx;
+    reader->parser =
+        (wm_fastx){.text = WM_TEXT(reader->source), .builder = &reader->builder, .qualities = qualities};
+    return wm_refuse_foreign(reader->source);
 }
 
-wm_status wm_sequences_read(wm_context *ctx, const char *path, wm_sequences **out) {
+/* The caller frees *out after a failure too. */
+static wm_status open_reader(wm_context *ctx, const char *path, const wm_reader_options *options,
+                             wm_reader **out) {
+    const size_t path_size = strlen(path) + 1, name_size = options->name ? strlen(options->name) + 1 : 0;
+    wm_status status = wm_alloc_zeroed(ctx, 1, sizeof **out + path_size + name_size, out);
+    if (status != WM_OK) return status;
+    wm_reader *reader = *out;
+    reader->ctx = ctx;
+    reader->file_size = wm_source_size(path);
+    reader->sample = options->sample;
+    status = wm_source_open(ctx, memcpy(reader->strings, path, path_size), &reader->source);
+    if (status != WM_OK) return status;
+    if (options->name) {
+        const char *name = memcpy(reader->strings + path_size, options->name, name_size);
+        for (wm_source *layer = reader->source; layer; layer = layer->below) layer->path = name;
+    }
+    return recognise(reader, options->qualities);
+}
+
+static wm_status check_path(wm_context *ctx, const char *path) {
+    return path && *path ? WM_OK : wm_fail(ctx, WM_EINVAL, "the name of the sequence file is empty");
+}
+
+wm_status wm_reader_open(wm_context *ctx, const char *path, const wm_reader_options *options,
+                         wm_reader **out) {
     *out = NULL;
-    if (!path || !*path) return wm_fail(ctx, WM_EINVAL, "the name of the sequence file is empty");
-    wm_progress_begin(ctx, "reading", (double)wm_source_size(path));
-    const wm_status status = wm_progress_end(ctx, read_file(ctx, path, out));
+    wm_reader_options settled = WM_READER_OPTIONS;
+    wm_status status = check_path(ctx, path);
+    if (status == WM_OK) status = wm_read_options(ctx, options, &settled, sizeof settled, sizeof settled);
+    if (status != WM_OK) return status;
+    wm_progress_begin(ctx, "reading", -1);
+    status = wm_progress_end(ctx, open_reader(ctx, path, &settled, out));
+    if (status != WM_OK) {
+        wm_reader_free(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+/* ---- Batches ---- */
+
+static int64_t least_letters(const wm_reader *reader) {
+    return reader->sample && reader->records == 0 ? WM_ALPHABET_SAMPLE : 0;
+}
+
+static wm_status parse_batch(wm_reader *reader, wm_quota quota, wm_sequences **out) {
+    bool more = true;
+    wm_status status = wm_fastx_read(&reader->parser, quota, WM_PIECE_BYTES);
+    while (status == WM_OK && more && reader->builder.codes.size < least_letters(reader))
+        status = wm_fastx_next(&reader->parser, &more);
+    if (status == WM_OK) status = wm_fastx_peek(&reader->parser, &more);
+    if (status == WM_OK) status = wm_builder_finish(&reader->builder, reader->source->path, out);
+    if (status != WM_OK) return status;
+    (*out)->first = reader->records;
+    reader->ended = !more;
+    return WM_OK;
+}
+
+/* It stops where parsing the same records would. */
+static wm_status view_batch(wm_reader *reader, wm_quota quota, wm_sequences **out) {
+    const wm_sequences *all = reader->index;
+    const int64_t begin = reader->records;
+    int64_t end = begin;
+    for (; end < all->count; end++) {
+        const int64_t letters = all->offsets[end] - all->offsets[begin];
+        const int64_t size = letters + all->header_offsets[end] - all->header_offsets[begin];
+        if ((end - begin >= quota.records || size >= quota.size) && letters >= least_letters(reader)) break;
+    }
+    reader->ended = end == all->count;
+    return wm_sequences_slice(reader->ctx, all, begin, end, out);
+}
+
+/* Closes the stage of progress in which *out was read. */
+static wm_status end_reading(wm_context *ctx, wm_status status, wm_sequences **out) {
+    status = wm_progress_end(ctx, status);
     if (status != WM_OK) {
         wm_sequences_free(*out);
         *out = NULL;
     }
     return status;
+}
+
+wm_status wm_reader_next(wm_context *ctx, wm_reader *reader, int64_t records, int64_t letters,
+                         wm_sequences **out) {
+    *out = NULL;
+    if (!reader) return wm_fail(ctx, WM_EINVAL, "the reader is NULL");
+    if (reader->ctx != ctx) return wm_fail(ctx, WM_EINVAL, "the reader was opened with another context");
+    if (reader->failed)
+        return wm_fail(ctx, WM_EINVAL, "%s: cannot read on after a failure", reader->source->path);
+    if (records < 1 || letters < 1)
+        return wm_fail(ctx, WM_EINVAL,
+                       "cannot limit a batch to %" PRId64 " records and %" PRId64
+                       " letters; both must be 1 or more",
+                       records, letters);
+    const wm_quota quota = {records, letters};
+    wm_progress_begin(ctx, "reading", -1);
+    wm_status status = reader->index ? view_batch(reader, quota, out) : parse_batch(reader, quota, out);
+    status = end_reading(ctx, status, out);
+    reader->failed = status != WM_OK;
+    if (status == WM_OK) reader->records += (*out)->count;
+    return status;
+}
+
+bool wm_reader_ended(const wm_reader *reader) { return reader->ended; }
+
+double wm_reader_fraction(const wm_reader *reader) {
+    if (reader->ended) return 1;
+    if (reader->index) return reader->records ? (double)reader->records / (double)reader->index->count : 0;
+    if (reader->file_size <= 0) return -1;
+    const wm_source *file = reader->source;
+    while (file->below) file = file->below;
+    const int64_t position = wm_source_position(file);
+    return position < reader->file_size ? (double)position / (double)reader->file_size : 1;
+}
+
+/* ---- The whole file ---- */
+
+static wm_status read_whole(wm_context *ctx, const char *path, wm_sequences **out) {
+    wm_reader *reader = NULL;
+    wm_status status = open_reader(ctx, path, &(wm_reader_options)WM_READER_OPTIONS, &reader);
+    if (status == WM_OK && reader->index) {
+        *out = reader->index;
+        reader->index = NULL;
+    } else if (status == WM_OK) {
+        status = parse_batch(reader, WM_NO_QUOTA, out);
+    }
+    wm_reader_free(reader);
+    return status;
+}
+
+wm_status wm_sequences_read(wm_context *ctx, const char *path, wm_sequences **out) {
+    *out = NULL;
+    const wm_status status = check_path(ctx, path);
+    if (status != WM_OK) return status;
+    wm_progress_begin(ctx, "reading", (double)wm_source_size(path));
+    return end_reading(ctx, read_whole(ctx, path, out), out);
 }

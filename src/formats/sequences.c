@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include "formats/quote.h"
+#include "runtime/arithmetic.h"
 #include "runtime/error.h"
 #include "runtime/memory.h"
 
@@ -79,6 +80,11 @@ const char *wm_sequences_description(const wm_sequences *set, int64_t i) {
     return name + strlen(name) + 1;
 }
 
+const char *wm_sequences_qualities(const wm_sequences *set, int64_t i) {
+    const char *description = wm_sequences_description(set, i), *rest = description + strlen(description) + 1;
+    return rest < set->headers + set->header_offsets[i + 1] ? rest : NULL;
+}
+
 static wm_seq stretch(const wm_sequences *set, int64_t i, int64_t begin, int64_t end) {
     assert(begin >= 0 && begin <= end && end <= wm_sequences_length(set, i));
     return (wm_seq){wm_sequences_at(set, i).codes + begin, end - begin};
@@ -99,8 +105,7 @@ void wm_sequences_reverse_complement(const wm_sequences *set, int64_t i, int64_t
 }
 
 wm_alphabet wm_sequences_guess_alphabet(const wm_sequences *set) {
-    enum { SAMPLE = 10000 };
-    const int64_t total = wm_sequences_total_length(set), sample = total < SAMPLE ? total : SAMPLE;
+    const int64_t sample = wm_min(wm_sequences_total_length(set), WM_ALPHABET_SAMPLE);
     const uint8_t *codes = set->codes + set->offsets[0];
     int64_t bases = 0;
     for (int64_t k = 0; k < sample; k++) bases += strchr("ACGTUN", wm_code_letter(codes[k])) != NULL;

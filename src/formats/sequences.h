@@ -14,6 +14,8 @@ enum {
     WM_CODES = 32     /* the side of a table indexed by codes */
 };
 
+enum { WM_ALPHABET_SAMPLE = 10000 }; /* the letters from which an alphabet is guessed */
+
 /* A stretch of codes. Nothing past its end may be read. */
 typedef struct wm_seq {
     const uint8_t *codes;
@@ -35,10 +37,10 @@ struct wm_sequences {
     uint32_t letters_seen; /* bit c is set if code c may occur */
 
     /* The rest is private to src/formats. */
-    const char *headers;           /* for each sequence its name, NUL, its description, NUL */
+    const char *headers;           /* for each sequence its name, NUL, its description, NUL, any qualities */
     const int64_t *header_offsets; /* count + 1 places in `headers` */
     const char *path;              /* of the file that the set came from, or NULL */
-    int64_t first;                 /* the number of sequence 0 in the set that this one is a slice of */
+    int64_t first;                 /* the number of sequence 0 in the file, or in the set that was sliced */
     wm_storage storage;
 };
 

@@ -11,7 +11,7 @@ static wm_status read_in_pieces(int threads, int64_t piece_bytes, wm_sequences *
     wm_status status = wm_source_open(ctx, "in", &source);
     wm_builder builder = {.ctx = ctx};
     wm_fastx reader = {.text = WM_TEXT(source), .builder = &builder};
-    if (status == WM_OK) status = wm_fastx_read_all(&reader, piece_bytes);
+    if (status == WM_OK) status = wm_fastx_read(&reader, WM_NO_QUOTA, piece_bytes);
     if (status == WM_OK) status = wm_builder_finish(&builder, NULL, out);
     wm_builder_release(&builder);
     wm_free(reader.text.kept);
@@ -115,7 +115,7 @@ static void the_limit_on_records_holds(void) {
     CHECK_OK(ctx, wm_source_open(ctx, "in", &source));
     wm_builder builder = {.ctx = ctx, .count = WM_MAX_SEQUENCES - ALLOWED};
     wm_fastx reader = {.text = WM_TEXT(source), .builder = &builder};
-    CHECK_FAILS(ctx, wm_fastx_read_all(&reader, 1000), WM_ELIMIT,
+    CHECK_FAILS(ctx, wm_fastx_read(&reader, WM_NO_QUOTA, 1000), WM_ELIMIT,
                 "line 21, column 1: there are more records");
     wm_builder_release(&builder);
     wm_source_free(source);
