@@ -114,14 +114,8 @@ typedef struct owned_array {
 static wm_status allocate_items(wm_context *ctx, owned_array *owned, int64_t bytes) {
     if (owned->array.device.kind == WM_CPU) return bytes ? wm_alloc(ctx, bytes, 1, &owned->on_host) : WM_OK;
     wm_card *card = NULL;
-    wm_status status = wm_card_find(ctx, owned->array.device.index, &card);
-    if (status != WM_OK || bytes == 0) return status;
-    int previous = 0;
-    status = wm_gpu_select(ctx, card->index, &previous);
-    if (status != WM_OK) return status;
-    status = wm_card_alloc(ctx, card, bytes, &owned->on_card);
-    wm_gpu_restore(previous);
-    return status;
+    const wm_status status = wm_card_find(ctx, owned->array.device.index, &card);
+    return status == WM_OK && bytes ? wm_card_alloc_from_afar(ctx, card, bytes, &owned->on_card) : status;
 }
 
 wm_status wm_array_create(wm_context *ctx, wm_device device, wm_type type, int32_t axes, const int64_t *shape,

@@ -13,6 +13,16 @@ wm_status wm_card_alloc(wm_context *ctx, wm_card *card, int64_t bytes, wm_card_b
     return status;
 }
 
+wm_status wm_card_alloc_from_afar(wm_context *ctx, wm_card *card, int64_t bytes, wm_card_block *out) {
+    *out = (wm_card_block){0};
+    int previous = 0;
+    wm_status status = wm_gpu_select(ctx, card->index, &previous);
+    if (status != WM_OK) return status;
+    status = wm_card_alloc(ctx, card, bytes, out);
+    wm_gpu_restore(previous);
+    return status;
+}
+
 void wm_card_free(wm_card_block *block) {
     if (!block->card) return;
     wm_gpu_free(block->data);

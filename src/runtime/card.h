@@ -27,6 +27,10 @@ WM_MUST_CHECK wm_status wm_card_find(wm_context *ctx, int index, wm_card **out);
 /* `card` must be current. A failure leaves *out empty. */
 WM_MUST_CHECK wm_status wm_card_alloc(wm_context *ctx, wm_card *card, int64_t bytes, wm_card_block *out);
 
+/* The same while any card is current. */
+WM_MUST_CHECK wm_status wm_card_alloc_from_afar(wm_context *ctx, wm_card *card, int64_t bytes,
+                                                wm_card_block *out);
+
 /* Empties a block, which may be empty already. Any card may be current. */
 void wm_card_free(wm_card_block *block);
 

@@ -17,6 +17,7 @@ typedef struct wm_progress {
     double done, total;
     double shown, shown_at; /* the fraction that the hook last got, and when */
     _Atomic bool canceled;
+    const _Atomic bool *stop; /* NULL, or a second way to cancel */
 } wm_progress;
 
 /* What the context has found out about the machine's GPUs. It stays empty until something needs CUDA. */
@@ -63,7 +64,8 @@ struct wm_context {
     wm_survey survey;
     wm_device_list named;
     wm_worker cpu_worker;
-    wm_worker *workers; /* for the named devices, or for the GPUs that "auto" took */
+    wm_device_list hired; /* the named devices, the GPUs that "auto" took, or the card of a job's arrays */
+    wm_worker *workers;   /* for those */
     int worker_count;
     double forgone_seconds; /* of CPU time, on jobs that "auto" would have given to a running GPU */
     bool warned_of_gpu;

@@ -59,6 +59,8 @@ const char *wm_progress_pause(wm_context *ctx) {
 
 void wm_progress_resume(wm_context *ctx, const char *stage) { ctx->progress.stage = stage; }
 
+void wm_progress_watch(wm_context *ctx, const _Atomic bool *stop) { ctx->progress.stop = stop; }
+
 void wm_progress_extend(wm_context *ctx, double units) {
     pthread_mutex_lock(&ctx->lock);
     if (ctx->progress.total >= 0) ctx->progress.total += units;
@@ -68,6 +70,7 @@ void wm_progress_extend(wm_context *ctx, double units) {
 wm_status wm_progress_add(wm_context *ctx, double units) {
     wm_progress *progress = &ctx->progress;
     if (ctx->team_status != WM_OK) return WM_ECANCELED; /* the message is that of the failure */
+    if (progress->stage && progress->stop && *progress->stop) return fail_canceled(ctx);
     if (!progress->stage || !progress->hook) return WM_OK;
     if (units > 0) {
         pthread_mutex_lock(&ctx->lock);

@@ -16,6 +16,9 @@ WM_MUST_CHECK wm_status wm_progress_end(wm_context *ctx, wm_status status);
 const char *wm_progress_pause(wm_context *ctx);
 void wm_progress_resume(wm_context *ctx, const char *stage);
 
+/* Once any thread sets *stop, polling gives WM_ECANCELED as if the hook had asked. NULL ends the watch. */
+void wm_progress_watch(wm_context *ctx, const _Atomic bool *stop);
+
 /* Adds work that the stage did not foresee. */
 void wm_progress_extend(wm_context *ctx, double units);
 

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "runtime/context.h"
 #include "runtime/error.h"
@@ -40,11 +41,16 @@ wm_status wm_crew_refresh(wm_crew crew) {
     return status;
 }
 
+static bool are_hired(const wm_context *ctx, const wm_device_list *list) {
+    return ctx->workers && ctx->hired.count == list->count &&
+           memcmp(ctx->hired.devices, list->devices, (size_t)list->count * sizeof *list->devices) == 0;
+}
+
 /* Workers come in rounds over the list, so that a job of few batches still spreads over the devices. */
 static wm_status hire_workers(wm_context *ctx, const wm_device_list *list) {
-    const bool more_cards = ctx->named.count == 0 && ctx->worker_count < list->count * WM_WORKERS_PER_CARD;
-    if (more_cards) wm_dismiss_workers(ctx); /* "auto" passed over one that was busy */
-    if (ctx->workers) return WM_OK;
+    if (are_hired(ctx, list)) return WM_OK;
+    wm_dismiss_workers(ctx);
+    ctx->hired = *list;
     ctx->workers = calloc((size_t)WM_MAX_DEVICES * WM_WORKERS_PER_CARD, sizeof *ctx->workers);
     if (!ctx->workers) return wm_fail(ctx, WM_ENOMEM, "out of memory while preparing the devices");
     for (int round = 0; round < WM_WORKERS_PER_CARD; round++)
@@ -152,6 +158,14 @@ wm_status wm_device_choose(wm_context *ctx, wm_device home, wm_device *device) {
     const wm_device_list list = {1, {*device}};
     return status == WM_OK ? record_placement(ctx, &list, named ? "as asked" : "the arrays are there")
                            : status;
+}
+
+wm_status wm_crew_of_card(wm_context *ctx, wm_device home, wm_crew *crew) {
+    wm_device_list list = {.count = 1};
+    wm_status status = wm_device_choose(ctx, home, &list.devices[0]);
+    if (status == WM_OK) status = hire_workers(ctx, &list);
+    if (status == WM_OK) *crew = (wm_crew){ctx->workers, ctx->worker_count};
+    return status;
 }
 
 /* As wm_parallel_for. The calling thread works on the device `first`, and then gets its current card back. */

@@ -4,7 +4,8 @@
 
 #include "runtime/worker.h"
 
-/* The workers of one job. They belong to the context, and last until its devices or its budget change. */
+/* The workers of one job. They belong to the context, and last until its budget changes or a job takes other
+ * devices. */
 typedef struct wm_crew {
     wm_worker *workers;
     int count;
@@ -20,6 +21,10 @@ WM_MUST_CHECK wm_status wm_crew_refresh(wm_crew crew);
 /* Chooses the one device for a job that is too quick to repay moving its arrays, which are on `home`. That is
  * where they are, or for host arrays the first card that was named. It records the placement. */
 WM_MUST_CHECK wm_status wm_device_choose(wm_context *ctx, wm_device home, wm_device *device);
+
+/* Takes the workers of the card `home`, for a job whose arrays are there. It fails as wm_device_choose does.
+ */
+WM_MUST_CHECK wm_status wm_crew_of_card(wm_context *ctx, wm_device home, wm_crew *crew);
 
 /* Runs batches 0 to count-1, each on the next worker to be free and with its card current. A batch writes to
  * places of its own, so results are in input order whoever ran what. No work is in flight on return. */

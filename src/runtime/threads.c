@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,6 +106,11 @@ wm_status wm_parallel_for(wm_context *ctx, int threads, int64_t count, wm_task t
     for (int i = 0; i < started; i++) join(&t, &caller, helpers[i]);
     withdraw(ctx, &caller);
     return t.status;
+}
+
+void wm_lower(_Atomic int64_t *shared, int64_t value) {
+    for (int64_t seen = *shared; seen > value;)
+        if (atomic_compare_exchange_weak(shared, &seen, value)) break;
 }
 
 int wm_threads(const wm_context *ctx) { return ctx->threads; }

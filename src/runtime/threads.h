@@ -12,6 +12,9 @@ typedef wm_status (*wm_task)(void *user, int64_t item, int thread);
 WM_MUST_CHECK wm_status wm_parallel_for(wm_context *ctx, int threads, int64_t count, wm_task task,
                                         void *user);
 
+/* Lowers a number that several threads share to `value`, unless it is lower already. */
+void wm_lower(_Atomic int64_t *shared, int64_t value);
+
 /* How many threads the context allows. */
 int wm_threads(const wm_context *ctx);
 

@@ -145,3 +145,11 @@ wm_status wm_download(wm_worker *worker, const void *from, int64_t bytes, wm_rec
     }
     return status;
 }
+
+static void copy_piece(void *to, int64_t offset, const void *piece, int64_t bytes) {
+    memcpy((char *)to + offset, piece, (size_t)bytes);
+}
+
+wm_status wm_download_to(wm_worker *worker, void *to, const void *from, int64_t bytes) {
+    return wm_download(worker, from, bytes, copy_piece, to);
+}

@@ -52,4 +52,7 @@ typedef void (*wm_receiver)(void *user, int64_t offset, const void *piece, int64
 WM_MUST_CHECK wm_status wm_download(wm_worker *worker, const void *from, int64_t bytes, wm_receiver receive,
                                     void *user);
 
+/* Likewise, into host memory. */
+WM_MUST_CHECK wm_status wm_download_to(wm_worker *worker, void *to, const void *from, int64_t bytes);
+
 #endif
