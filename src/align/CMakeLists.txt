@@ -1,9 +1,10 @@
 target_sources(wm_core PRIVATE
-    matrices.c scoring.c statistics.c statistics_constants.c            # scorings
+    choices.c matrices.c scoring.c statistics.c statistics_constants.c  # scorings
     database.c dispatch.c find.c ranking.c report.c search.c strategy.c # search
     trace.c trace_front.c trace_path.c)                                 # traceback
 wm_simd_sources(wm_trace trace_kernel.c)
 add_subdirectory(cpu)
+add_subdirectory(pairs)
 wm_gpu_sources(CUDA cuda/backend.c cuda/pairs.c cuda/pairs_kernel.cu cuda/passes.c cuda/stream.c cuda/sweep.c
                     cuda/sweep_kernel.cu
                ABSENT cuda/absent.c)

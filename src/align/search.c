@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "align/choices.h"
 #include "runtime/arithmetic.h"
 #include "runtime/error.h"
 #include "runtime/isa.h"
@@ -14,24 +15,12 @@ static const double DEFAULT_EVALUE = 10;
 static const double NON_LOCAL_COST = 3;
 
 static wm_status check_options(wm_context *ctx, const wm_search_options *options) {
-    if (options->mode < WM_LOCAL || options->mode > WM_OVERLAP)
-        return wm_fail(ctx, WM_EINVAL, "%" PRId32 " is not an alignment mode", options->mode);
-    if (options->detail < WM_DETAIL_SCORE || options->detail > WM_DETAIL_CIGAR)
-        return wm_fail(ctx, WM_EINVAL, "%" PRId32 " is not a level of detail", options->detail);
-    if (options->strands < WM_STRANDS_AUTO || options->strands > WM_STRANDS_BOTH)
-        return wm_fail(ctx, WM_EINVAL, "%" PRId32 " is not a choice of strands", options->strands);
+    const wm_status status = wm_check_choices(ctx, options->mode, options->detail, options->strands);
+    if (status != WM_OK) return status;
     if (options->top < 1)
         return wm_fail(ctx, WM_EINVAL, "top is %" PRId64 "; ask for at least 1 hit a query", options->top);
     if (!(options->evalue >= 0) && options->evalue != WM_EVALUE_DEFAULT)
         return wm_fail(ctx, WM_EINVAL, "the E-value limit is %g; it must be 0 or more", options->evalue);
-    return WM_OK;
-}
-
-static wm_status choose_strands(wm_search *search, int32_t strands) {
-    const bool nucleotide = search->scoring->alphabet == WM_NUCLEOTIDE;
-    if (strands == WM_STRANDS_BOTH && !nucleotide)
-        return wm_fail(search->ctx, WM_EINVAL, "both strands were asked for, but proteins have only one");
-    search->strands = nucleotide && strands != WM_STRANDS_PLUS ? 2 : 1;
     return WM_OK;
 }
 
@@ -62,7 +51,9 @@ static wm_status take_options(wm_search *search, const wm_search_options *given)
     search->mode = (wm_mode)options.mode;
     search->detail = (wm_detail)options.detail;
     search->top = options.top;
-    status = choose_strands(search, options.strands);
+    search->strands =
+        search->scoring->alphabet == WM_NUCLEOTIDE && options.strands != WM_STRANDS_PLUS ? 2 : 1;
+    status = wm_check_strands(search->ctx, search->scoring, options.strands);
     return status == WM_OK ? choose_statistics(search, options.evalue) : status;
 }
 
@@ -134,9 +125,7 @@ wm_status wm_database_search(wm_context *ctx, wm_database *database, const wm_se
     wm_status status = WM_OK;
     wm_scoring *usual = NULL;
     if (!scoring) {
-        wm_scoring_options defaults = WM_SCORING_OPTIONS;
-        defaults.alphabet = (int32_t)wm_sequences_guess_alphabet(database->targets);
-        status = wm_scoring_create(ctx, &defaults, &usual);
+        status = wm_default_scoring(ctx, wm_sequences_guess_alphabet(database->targets), &usual);
         scoring = usual;
     }
     wm_search search = {.ctx = ctx,
