@@ -1,2 +1,4 @@
-add_executable(example_search search.c)
-target_link_libraries(example_search PRIVATE warpmatch::warpmatch)
+foreach(example align search)
+    add_executable(example_${example} ${example}.c)
+    target_link_libraries(example_${example} PRIVATE warpmatch::warpmatch)
+endforeach()
