@@ -1,2 +1,4 @@
 target_sources(wm_core PRIVATE backend.c layout.c pairs.c plan.c small.c sweep.c)
 wm_simd_sources(wm_align_kernels group_kernel.c pair_kernel.c sweep_kernel.c)
+target_sources(wm_core PRIVATE block_stripe.c blocks.c)
+wm_simd_sources(wm_block_kernels block_kernel.c)

@@ -1,6 +1,7 @@
 /* The CPU back end, with the kernels of the context's instruction set. */
 #include "align/backend.h"
 
+#include "align/cpu/blocks.h"
 #include "align/cpu/pairs.h"
 #include "align/cpu/small.h"
 #include "align/cpu/sweep.h"
@@ -42,4 +43,5 @@ const wm_align_backend wm_align_cpu = {.load = load,
                                        .unload = unload,
                                        .sweep = sweep_shard,
                                        .score_pairs = score_pairs,
-                                       .align_small = align_small};
+                                       .align_small = align_small,
+                                       .fill_blocks = wm_cpu_fill_blocks};

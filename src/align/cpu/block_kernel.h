@@ -1,0 +1,53 @@
+/* Filling a tile: some columns of one stripe of a block. */
+#ifndef WM_ALIGN_CPU_BLOCK_KERNEL_H
+#define WM_ALIGN_CPU_BLOCK_KERNEL_H
+
+#include "align/block.h"
+#include "align/scoring.h"
+
+enum { WM_TILE_COLUMNS = 512 }; /* at most */
+
+/* The scores of a stripe's rows against each letter, in lanes of one width, made as the letters turn up. */
+typedef struct wm_stripe_profile {
+    _Alignas(64) int32_t codes[WM_STRIPE];
+    int32_t scores[WM_CODES][WM_STRIPE];
+    uint32_t letters; /* bit c is set once code c has its scores; a new stripe clears it */
+    int lane_bytes;
+} wm_stripe_profile;
+
+/* Coordinates count from the tile's corner. */
+typedef struct wm_tile {
+    const wm_scoring *scoring;
+    wm_stripe_profile *profile;
+    const uint8_t *row_codes, *column_codes;
+    int32_t rows, columns;
+    bool transposed, local;
+    wm_diagonals diagonals;
+    int32_t floor;
+    int32_t dead; /* a state with no more is dead anywhere in the tile or on its edges; at least the floor */
+
+    /* The top and left edges, which become the bottom and right ones. The labels may be NULL. */
+    int32_t corner, corner_label;
+    wm_edge_cell *row, *column;
+    wm_edge_labels *row_labels, *column_labels;
+
+    bool watched; /* the rest is wanted */
+    int32_t peak; /* raised to the highest H */
+    wm_cell best; /* replaced by any cell that ranks before it */
+} wm_tile;
+
+static inline bool wm_cell_ranks_before(wm_cell a, wm_cell b, bool transposed) {
+    if (a.score != b.score) return a.score > b.score;
+    return (transposed ? a.row != b.row : a.column == b.column) ? a.row < b.row : a.column < b.column;
+}
+
+static inline bool wm_on_diagonals(wm_diagonals diagonals, int64_t i, int64_t j) {
+    return diagonals.lowest <= j - i && j - i <= diagonals.highest;
+}
+
+typedef struct wm_block_kernel {
+    /* Entries that are off the diagonals must come in as the floor. What they go out as means nothing. */
+    void (*fill_tile)(wm_tile *tile);
+} wm_block_kernel;
+
+#endif
