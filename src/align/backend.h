@@ -47,6 +47,17 @@ typedef struct wm_pair {
     int32_t *score;       /* holds an upper bound, to be replaced by the exact score */
 } wm_pair;
 
+typedef struct wm_small_outcome {
+    /* The CIGARs, end to end and where the columns are. The caller frees both, even after a failure. */
+    int64_t run_count;
+    uint32_t *runs;
+    wm_card_block runs_on_card;
+
+    /* Some text of the pairs, or between them, is outside the alphabet. The results of the pairs that have
+     * such a letter mean nothing. */
+    bool strange_letters;
+} wm_small_outcome;
+
 typedef struct wm_align_backend {
     /* Lays a shard out for sweeps with any scoring. Several workers of the device may share the result. */
     wm_status (*load)(wm_worker *worker, wm_shard shard, void **loaded);

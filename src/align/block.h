@@ -101,7 +101,7 @@ typedef struct wm_blocks {
 
 /* A card's worker takes any number of blocks, if each weighs no more than its allowance, in bytes. */
 static inline int64_t wm_block_weight(int64_t rows, int64_t columns, bool labelled) {
-    return 8192 + (rows + columns) * (labelled ? 18 : 10);
+    return 8192 + (rows + columns) * (labelled ? 64 : 32);
 }
 
 #endif

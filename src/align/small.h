@@ -3,7 +3,6 @@
 #define WM_ALIGN_SMALL_H
 
 #include "align/rules.h"
-#include "runtime/card.h"
 
 /* No small pair has a longer side, or a sum of lengths that, times the worst step, reaches
  * WM_SMALL_SCORE_RANGE. The worst step is gap_open plus the largest magnitude of a substitution. */
@@ -62,16 +61,5 @@ enum { WM_SMALL_BATCH_PAIRS = 1 << 18 };
 static inline int64_t wm_small_pair_weight(int64_t query_length, int64_t target_length) {
     return 320 + (query_length + target_length) * 3 / 2;
 }
-
-typedef struct wm_small_outcome {
-    /* The CIGARs, end to end and where the columns are. The caller frees both, even after a failure. */
-    int64_t run_count;
-    uint32_t *runs;
-    wm_card_block runs_on_card;
-
-    /* Some text of the pairs, or between them, is outside the alphabet. The results of the pairs that have
-     * such a letter mean nothing. */
-    bool strange_letters;
-} wm_small_outcome;
 
 #endif
