@@ -73,7 +73,11 @@ double wm_pairs_core_seconds(const wm_pair_job *job) {
 /* Batches may take a part of the host's budget. There a card's worker needs only some bytes for each pair. */
 enum { HOST_SHARE = 4, MOST_CPU_WEIGHT = 128 << 20, HOST_BYTES_PER_PAIR = 128 };
 
-static bool has_card(wm_crew crew) { return crew.count > 1; }
+static bool has_card(wm_crew crew) {
+    for (int i = 0; i < crew.count; i++)
+        if (crew.workers[i].card) return true;
+    return false;
+}
 
 static void size_batches(wm_pair_job *job) {
     const int64_t host_bytes = wm_memory_left(job->ctx) / HOST_SHARE / job->crew.count;
@@ -93,9 +97,11 @@ static void size_batches(wm_pair_job *job) {
 enum { CARD_PARTS = 8192, LEAST_CARD_WORK = 1 << 18, MOST_CARD_WORK = 1 << 24 };
 enum { PARTS_PER_THREAD = 2, LEAST_CPU_WORK = 1 << 22, MOST_CPU_WORK = 1 << 28 };
 
+/* A checkpoint is of the long pairs, so then neither the devices nor the budget may decide which those are.
+ */
 static int64_t most_small_work(const wm_pair_job *job) {
     if (job->tuning.small_cells) return job->tuning.small_cells;
-    if (has_card(job->crew))
+    if (has_card(job->crew) || job->checkpoint)
         return (int64_t)fmin(fmax(job->whole.work / CARD_PARTS, LEAST_CARD_WORK), MOST_CARD_WORK);
     const int threads = wm_threads(job->ctx);
     if (threads == 1) return MOST_CPU_WORK;
@@ -108,7 +114,8 @@ static bool is_small(const wm_pair_job *job, int64_t most_work, const wm_chunk *
     const int64_t m = chunk->longest[WM_QUERIES], n = chunk->longest[WM_TARGETS];
     const int64_t step = scoring->gap_open + wm_max(llabs(scoring->highest), llabs(scoring->lowest));
     return chunk->most_work <= most_work && wm_max(m, n) <= WM_SMALL_LENGTH &&
-           (m + n) * step < WM_SMALL_SCORE_RANGE && wm_small_pair_weight(m, n) <= job->batch_weight;
+           (m + n) * step < WM_SMALL_SCORE_RANGE &&
+           (job->checkpoint || wm_small_pair_weight(m, n) <= job->batch_weight);
 }
 
 /* Small pairs are far within the range of scores, so only long ones need the check. */
