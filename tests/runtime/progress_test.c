@@ -108,10 +108,27 @@ static void canceling_stops_a_team_whether_the_caller_works_or_waits(void) {
     }
 }
 
+static void a_watched_flag_cancels_without_a_hook(void) {
+    wm_context *ctx = test_context();
+    _Atomic bool stop = false;
+    wm_progress_watch(ctx, &stop);
+    wm_progress_begin(ctx, "scoring", 10);
+    CHECK_OK(ctx, wm_progress_add(ctx, 1));
+    stop = true;
+    CHECK_FAILS(ctx, wm_progress_add(ctx, 1), WM_ECANCELED, "canceled");
+    const char *stage = wm_progress_pause(ctx);
+    CHECK_OK(ctx, wm_progress_add(ctx, 1));
+    wm_progress_resume(ctx, stage);
+    wm_progress_watch(ctx, NULL);
+    CHECK_OK(ctx, wm_progress_end(ctx, wm_progress_add(ctx, 1)));
+    wm_context_free(ctx);
+}
+
 int main(void) {
     RUN(the_fraction_rises_from_0_to_1);
     RUN(a_failed_stage_is_not_reported_as_done);
     RUN(a_stage_can_be_canceled_at_either_end);
     RUN(canceling_stops_a_team_whether_the_caller_works_or_waits);
+    RUN(a_watched_flag_cancels_without_a_hook);
     return 0;
 }

@@ -67,6 +67,19 @@ static void batches_spread_over_the_devices_and_then_their_streams(void) {
     check_spread(CARDS * WM_WORKERS_PER_CARD + 1, WM_WORKERS_PER_CARD);
 }
 
+static void a_job_on_one_card_gets_only_its_workers(void) {
+    wm_context *ctx = fresh_context_on("cuda:0,cpu,cuda:2");
+    CHECK_OK(ctx, try_reversal(ctx, 20, 100));
+    wm_crew crew;
+    CHECK_OK(ctx, wm_crew_of_card(ctx, CARD(2), &crew));
+    CHECK_EQUAL(crew.count, WM_WORKERS_PER_CARD);
+    for (int i = 0; i < crew.count; i++) CHECK_EQUAL(crew.workers[i].card->index, 2);
+    CHECK_FAILS(ctx, wm_crew_of_card(ctx, CARD(1), &crew), WM_EINVAL, "not among the devices");
+    CHECK_EQUAL(crew_for(ctx, SMALL_JOB).count, 2 * WM_WORKERS_PER_CARD + 1);
+    CHECK_OK(ctx, try_reversal(ctx, 20, 100));
+    wm_context_free(ctx);
+}
+
 enum { SHARED_BATCHES = 40 };
 
 typedef struct sharing {
@@ -240,6 +253,7 @@ static void dealing_stops_at_a_failure_or_a_cancellation(void) {
 int main(void) {
     RUN(results_are_in_input_order_on_any_devices);
     RUN(batches_spread_over_the_devices_and_then_their_streams);
+    RUN(a_job_on_one_card_gets_only_its_workers);
     RUN(a_slow_worker_leaves_the_last_batches_to_the_fast);
     RUN(workers_keep_their_buffers_until_a_setting_changes);
     RUN(the_budget_caps_each_memory_separately);
