@@ -4,7 +4,11 @@ target_sources(wm_core PRIVATE
     trace.c trace_front.c trace_path.c)                                 # traceback
 wm_simd_sources(wm_trace trace_kernel.c)
 add_subdirectory(cpu)
+add_subdirectory(long)
 add_subdirectory(pairs)
 wm_gpu_sources(CUDA cuda/backend.c cuda/pairs.c cuda/pairs_kernel.cu cuda/passes.c cuda/stream.c cuda/sweep.c
                     cuda/sweep_kernel.cu
+                    cuda/small/batch.c cuda/small/locate.cu cuda/small/order.cu cuda/small/report.cu
+                    cuda/small/staging.c cuda/small/tables.c cuda/small/trace.cu
+                    cuda/blocks/batch.c cuda/blocks/fill.cu cuda/blocks/gather.cu
                ABSENT cuda/absent.c)

@@ -26,7 +26,8 @@ typedef struct wm_long_tuning {
     int32_t block_rows; /* a multiple of WM_STRIPE */
     int32_t block_columns;
     int64_t piece_cells;    /* a stretch of the path with no more is traced as a small pair */
-    int64_t anchored_cells; /* a matrix with more gets a lower bound from anchors */
+    int64_t anchored_cells; /* a pair whose shorter side, squared, is more gets a lower bound from anchors */
+    int64_t window_rows;    /* a thin matrix is cut into windows of at least this many rows */
 } wm_long_tuning;
 
 typedef struct wm_long_job {
