@@ -2,7 +2,7 @@
 #ifndef WM_ALIGN_CPU_SMALL_H
 #define WM_ALIGN_CPU_SMALL_H
 
-#include "align/small.h"
+#include "align/backend.h"
 
 WM_MUST_CHECK wm_status wm_cpu_align_small(wm_context *ctx, const wm_small_batch *batch,
                                            wm_small_outcome *outcome);
