@@ -9,7 +9,7 @@ enum { VECTOR_BYTES = 32, VECTOR_REGISTERS = 16 };
 #include "simd/generic.h"
 #include "simd/partitions.h"
 
-typedef __m256i native, vu8_mask;
+typedef __m256i native, vu8_mask, vi16_mask;
 typedef struct vu8_table {
     native low, high;
 } vu8_table;
@@ -23,6 +23,19 @@ WM_INLINE vu8 vu8_select(vu8_mask mask, vu8 yes, vu8 no) {
     return (vu8)_mm256_blendv_epi8((native)no, (native)yes, mask);
 }
 
+WM_INLINE vi16_mask vi16_equal(vi16 a, vi16 b) { return _mm256_cmpeq_epi16((native)a, (native)b); }
+WM_INLINE vi16 vi16_select(vi16_mask mask, vi16 yes, vi16 no) {
+    return (vi16)vu8_select(mask, (vu8)yes, (vu8)no);
+}
+
+WM_INLINE vu8 vu8_interleave(vu8 a, vu8 b, int half) {
+    return (vu8)(half ? _mm256_unpackhi_epi8((native)a, (native)b)
+                      : _mm256_unpacklo_epi8((native)a, (native)b));
+}
+
+WM_INLINE vi16 vi16_load_i8(const int8_t *from) {
+    return (vi16)_mm256_cvtepi8_epi16(_mm_loadu_si128((const void *)from));
+}
 WM_INLINE vi32 vi32_load_i16(const int16_t *from) {
     return (vi32)_mm256_cvtepi16_epi32(_mm_loadu_si128((const void *)from));
 }
@@ -59,6 +72,7 @@ WM_INLINE vi32 vi32_slide(vi32 v, int n, vi32 fill) { return (vi32)vu8_slide((vu
 
 #undef SLIDE
 
+WM_INLINE vi16 vi16_min(vi16 a, vi16 b) { return (vi16)_mm256_min_epi16((native)a, (native)b); }
 WM_INLINE vi32 vi32_min(vi32 a, vi32 b) { return (vi32)_mm256_min_epi32((native)a, (native)b); }
 
 /* A minimum and a maximum of the same vectors share all but their last step. */

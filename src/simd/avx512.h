@@ -11,6 +11,7 @@ enum { VECTOR_BYTES = 64, VECTOR_REGISTERS = 32 };
 
 typedef __m512i native;
 typedef __mmask64 vu8_mask;
+typedef __mmask32 vi16_mask;
 typedef struct vu8_table {
     native low, high;
 } vu8_table;
@@ -24,6 +25,19 @@ WM_INLINE vu8 vu8_select(vu8_mask mask, vu8 yes, vu8 no) {
     return (vu8)_mm512_mask_blend_epi8(mask, (native)no, (native)yes);
 }
 
+WM_INLINE vi16_mask vi16_equal(vi16 a, vi16 b) { return _mm512_cmpeq_epi16_mask((native)a, (native)b); }
+WM_INLINE vi16 vi16_select(vi16_mask mask, vi16 yes, vi16 no) {
+    return (vi16)_mm512_mask_blend_epi16(mask, (native)no, (native)yes);
+}
+
+WM_INLINE vu8 vu8_interleave(vu8 a, vu8 b, int half) {
+    return (vu8)(half ? _mm512_unpackhi_epi8((native)a, (native)b)
+                      : _mm512_unpacklo_epi8((native)a, (native)b));
+}
+
+WM_INLINE vi16 vi16_load_i8(const int8_t *from) {
+    return (vi16)_mm512_cvtepi8_epi16(_mm256_loadu_si256((const void *)from));
+}
 WM_INLINE vi32 vi32_load_i16(const int16_t *from) {
     return (vi32)_mm512_cvtepi16_epi32(_mm256_loadu_si256((const void *)from));
 }
@@ -58,6 +72,7 @@ WM_INLINE vu8 vu8_slide(vu8 v, int n, vu8 fill) {
     return (vu8)_mm512_alignr_epi8((native)v, (native)below, 15);
 }
 
+WM_INLINE vi16 vi16_min(vi16 a, vi16 b) { return (vi16)_mm512_min_epi16((native)a, (native)b); }
 WM_INLINE vi32 vi32_min(vi32 a, vi32 b) { return (vi32)_mm512_min_epi32((native)a, (native)b); }
 WM_INLINE vi64 vi64_min(vi64 a, vi64 b) { return (vi64)_mm512_min_epi64((native)a, (native)b); }
 WM_INLINE vi64 vi64_max(vi64 a, vi64 b) { return (vi64)_mm512_max_epi64((native)a, (native)b); }

@@ -76,6 +76,14 @@ WM_INLINE vi64 vi64_zip(vi64 a, vi64 b, int half) {
     RETURN_SHUFFLE(vi64, a, b, (half * lanes + i) / 2 + i % 2 * lanes);
 }
 
-#undef RETURN_SHUFFLE
+/* In each group of 2 * `bit` lanes, the upper half takes the last lane of the lower half. */
+WM_INLINE vi16 vi16_spread(vi16 v, int bit) {
+    RETURN_SHUFFLE(vi16, v, v, (int16_t)(i & bit ? (i & -bit) - 1 : i));
+}
+WM_INLINE vi32 vi32_spread(vi32 v, int bit) { RETURN_SHUFFLE(vi32, v, v, i & bit ? (i & -bit) - 1 : i); }
+
+/* The last lane, in every lane. */
+WM_INLINE vi16 vi16_last(vi16 v) { RETURN_SHUFFLE(vi16, v, v, (int16_t)(lanes - 1)); }
+WM_INLINE vi32 vi32_last(vi32 v) { RETURN_SHUFFLE(vi32, v, v, lanes - 1); }
 
 #endif

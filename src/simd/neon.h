@@ -10,6 +10,7 @@ enum { VECTOR_BYTES = 16, VECTOR_REGISTERS = 32 };
 #include "simd/partitions.h"
 
 typedef uint8x16_t vu8_mask;
+typedef uint16x8_t vi16_mask;
 typedef uint8x16x2_t vu8_table;
 
 WM_INLINE vu8 vu8_max(vu8 a, vu8 b) { return vmaxq_u8(a, b); }
@@ -19,6 +20,12 @@ WM_INLINE vi32 vi32_max(vi32 a, vi32 b) { return vmaxq_s32(a, b); }
 WM_INLINE vu8_mask vu8_equal(vu8 a, vu8 b) { return vceqq_u8(a, b); }
 WM_INLINE vu8 vu8_select(vu8_mask mask, vu8 yes, vu8 no) { return vbslq_u8(mask, yes, no); }
 
+WM_INLINE vi16_mask vi16_equal(vi16 a, vi16 b) { return vceqq_s16(a, b); }
+WM_INLINE vi16 vi16_select(vi16_mask mask, vi16 yes, vi16 no) { return vbslq_s16(mask, yes, no); }
+
+WM_INLINE vu8 vu8_interleave(vu8 a, vu8 b, int half) { return half ? vzip2q_u8(a, b) : vzip1q_u8(a, b); }
+
+WM_INLINE vi16 vi16_load_i8(const int8_t *from) { return vmovl_s8(vld1_s8(from)); }
 WM_INLINE vi32 vi32_load_i16(const int16_t *from) { return vmovl_s16(vld1_s16(from)); }
 
 WM_INLINE vu8_table vu8_table_load(const uint8_t *from) {
@@ -33,6 +40,7 @@ WM_INLINE vu8 vu8_slide(vu8 v, int n, vu8 fill) {
 WM_INLINE vi16 vi16_slide(vi16 v, int n, vi16 fill) { return (vi16)vu8_slide((vu8)v, 2 * n, (vu8)fill); }
 WM_INLINE vi32 vi32_slide(vi32 v, int n, vi32 fill) { return (vi32)vu8_slide((vu8)v, 4 * n, (vu8)fill); }
 
+WM_INLINE vi16 vi16_min(vi16 a, vi16 b) { return vminq_s16(a, b); }
 WM_INLINE vi32 vi32_min(vi32 a, vi32 b) { return vminq_s32(a, b); }
 WM_INLINE vi64 vi64_min(vi64 a, vi64 b) { return vbslq_s64(vcgtq_s64(a, b), b, a); }
 WM_INLINE vi64 vi64_max(vi64 a, vi64 b) { return vbslq_s64(vcgtq_s64(a, b), a, b); }

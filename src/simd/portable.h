@@ -8,10 +8,19 @@ enum { VECTOR_BYTES = 16, VECTOR_REGISTERS = 16 };
 #include "simd/partitions.h"
 
 typedef vu8 vu8_mask;
+typedef vi16 vi16_mask;
 typedef const uint8_t *vu8_table;
 
 WM_INLINE vu8_mask vu8_equal(vu8 a, vu8 b) { return (vu8_mask)(a == b); }
 WM_INLINE vu8 vu8_select(vu8_mask mask, vu8 yes, vu8 no) { return no ^ (mask & (yes ^ no)); }
+
+WM_INLINE vi16_mask vi16_equal(vi16 a, vi16 b) { return a == b; }
+WM_INLINE vi16 vi16_select(vi16_mask mask, vi16 yes, vi16 no) { return no ^ (mask & (yes ^ no)); }
+
+/* In each block of 16 bytes: half 0 or half 1 of a[0], b[0], a[1], b[1] and so on. */
+WM_INLINE vu8 vu8_interleave(vu8 a, vu8 b, int half) {
+    RETURN_SHUFFLE(vu8, a, b, (uint8_t)((half * lanes + i) / 2 + i % 2 * lanes));
+}
 
 /* GCC has no such built-in, but finds the CPU's own instruction in a loop that it has not unrolled. */
 #if __has_builtin(__builtin_elementwise_max)
@@ -32,6 +41,12 @@ WM_INLINE vi32 vi32_max(vi32 a, vi32 b) { RETURN_MAX(vi32, int32_t); }
 
 #undef RETURN_MAX
 
+WM_INLINE vi16 vi16_load_i8(const int8_t *from) {
+    int64_t bytes = 0;
+    memcpy(&bytes, from, sizeof bytes);
+    const vu8 v = (vu8)(vi64){bytes, 0};
+    return (vi16)vu8_interleave(v, v, 0) >> 8;
+}
 WM_INLINE vi32 vi32_load_i16(const int16_t *from) { return (vi32){from[0], from[1], from[2], from[3]}; }
 
 /* The 32 bytes must outlast the table, and every index must be below 32. */
@@ -53,6 +68,7 @@ WM_INLINE vu8 vu8_slide(vu8 v, int n, vu8 fill) {
 WM_INLINE vi16 vi16_slide(vi16 v, int n, vi16 fill) { return (vi16)vu8_slide((vu8)v, 2 * n, (vu8)fill); }
 WM_INLINE vi32 vi32_slide(vi32 v, int n, vi32 fill) { return (vi32)vu8_slide((vu8)v, 4 * n, (vu8)fill); }
 
+WM_INLINE vi16 vi16_min(vi16 a, vi16 b) { return a ^ b ^ vi16_max(a, b); }
 WM_INLINE vi32 vi32_min(vi32 a, vi32 b) { return a ^ b ^ vi32_max(a, b); }
 WM_INLINE vi64 vi64_min(vi64 a, vi64 b) {
     return (vi64){a[0] < b[0] ? a[0] : b[0], a[1] < b[1] ? a[1] : b[1]};

@@ -4,7 +4,7 @@
  * what it exports a name of its own with WM_SIMD_NAME, and callers choose one through dispatch.h.
  *
  *   vu8, vi16, vi32, vi64  vectors of VU8_LANES, VI16_LANES, VI32_LANES and VI64_LANES integers
- *   vu8_mask               the result of a comparison
+ *   vu8_mask, vi16_mask    the results of comparisons
  *   vu8_table              32 bytes to look up
  *
  * Sums wrap around, and no pointer needs more alignment than its type. */
@@ -41,12 +41,35 @@
 #include "simd/portable.h"
 #endif
 
+#undef RETURN_SHUFFLE
+
 enum {
     VU8_LANES = VECTOR_BYTES,
     VI16_LANES = VECTOR_BYTES / 2,
     VI32_LANES = VECTOR_BYTES / 4,
     VI64_LANES = VECTOR_BYTES / 8
 };
+
+/* Chooses the first `count` lanes, from none to all. */
+WM_INLINE vu8_mask vu8_first(int64_t count) {
+    static const uint64_t window[16] = {[8] = UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX,
+                                        UINT64_MAX,       UINT64_MAX, UINT64_MAX, UINT64_MAX};
+    return vu8_equal(vu8_load((const uint8_t *)(window + 8) - count), vu8_splat(0));
+}
+
+/* Lane i of the result is the highest of lanes 0 to i. */
+WM_INLINE vi16 vi16_running_max(vi16 v) {
+    WM_UNROLL for (int step = 0; step < __builtin_ctz(VI16_LANES); step++) {
+        v = vi16_max(v, vi16_spread(v, 1 << step));
+    }
+    return v;
+}
+WM_INLINE vi32 vi32_running_max(vi32 v) {
+    WM_UNROLL for (int step = 0; step < __builtin_ctz(VI32_LANES); step++) {
+        v = vi32_max(v, vi32_spread(v, 1 << step));
+    }
+    return v;
+}
 
 #ifndef WM_SIMD_SUFFIX
 #define WM_SIMD_SUFFIX portable

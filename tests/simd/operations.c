@@ -48,6 +48,10 @@ static void check_u8(uint64_t *seed) {
     CHECK_U8(vu8_max(x, y), a[i] > b[i] ? a[i] : b[i]);
     CHECK_U8(vu8_select(vu8_equal(x, y), vu8_load(index), y), a[i] == b[i] ? index[i] : b[i]);
     CHECK_U8(vu8_lookup(vu8_table_load(table), vu8_load(index)), table[index[i]]);
+    for (int half = 0; half < 2; half++)
+        CHECK_U8(vu8_interleave(x, y, half), (i % 2 ? b : a)[i / 16 * 16 + half * 8 + i % 16 / 2]);
+    const int64_t count = random_between(seed, 0, VU8_LANES);
+    CHECK_U8(vu8_select(vu8_first(count), x, y), i < count ? a[i] : b[i]);
     for (int n = 1; n < VU8_LANES; n *= 2) CHECK_U8(vu8_slide(x, n, y), i < n ? b[i] : a[i - n]);
 }
 
@@ -61,6 +65,8 @@ static void check_i16(uint64_t *seed) {
     CHECK_I16(vi16_add(x, y), a[i] + b[i]);
     CHECK_I16(vi16_sub(x, y), a[i] - b[i]);
     CHECK_I16(vi16_max(x, y), a[i] > b[i] ? a[i] : b[i]);
+    CHECK_I16(vi16_min(x, y), a[i] < b[i] ? a[i] : b[i]);
+    CHECK_I16(vi16_select(vi16_equal(x, y), vi16_splat(7), y), a[i] == b[i] ? 7 : b[i]);
     for (int n = 1; n < VI16_LANES; n *= 2) CHECK_I16(vi16_slide(x, n, y), i < n ? b[i] : a[i - n]);
 }
 
@@ -136,11 +142,35 @@ static void check_partition_i64(unsigned chosen) {
     CHECK_EQUAL(seen, (1U << VI64_LANES) - 1);
 }
 
-/* The array is as short as the load, so that AddressSanitizer sees one that reads too much. */
+static void check_running_max(uint64_t *seed) {
+    int16_t shorts[VI16_LANES];
+    int32_t words[VI32_LANES];
+    FILL(shorts, int16_t, INT16_MIN, INT16_MAX);
+    FILL(words, int32_t, INT32_MIN, INT32_MAX);
+    const vi16 x = vi16_load(shorts);
+    const vi32 y = vi32_load(words);
+    CHECK_I16(vi16_last(x), shorts[VI16_LANES - 1]);
+    CHECK_I32(vi32_last(y), words[VI32_LANES - 1]);
+    for (int bit = 1; bit < VI16_LANES; bit *= 2)
+        CHECK_I16(vi16_spread(x, bit), shorts[i & bit ? i - i % bit - 1 : i]);
+    for (int bit = 1; bit < VI32_LANES; bit *= 2)
+        CHECK_I32(vi32_spread(y, bit), words[i & bit ? i - i % bit - 1 : i]);
+    for (int i = 1; i < VI16_LANES; i++)
+        if (shorts[i] < shorts[i - 1]) shorts[i] = shorts[i - 1];
+    for (int i = 1; i < VI32_LANES; i++)
+        if (words[i] < words[i - 1]) words[i] = words[i - 1];
+    CHECK_I16(vi16_running_max(x), shorts[i]);
+    CHECK_I32(vi32_running_max(y), words[i]);
+}
+
+/* Each array is as short as the load, so that AddressSanitizer sees one that reads too much. */
 static void check_widening(uint64_t *seed) {
     int16_t shorts[VI32_LANES];
     FILL(shorts, int16_t, INT16_MIN, INT16_MAX);
     CHECK_I32(vi32_load_i16(shorts), shorts[i]);
+    int8_t bytes[VI16_LANES];
+    FILL(bytes, int8_t, INT8_MIN, INT8_MAX);
+    CHECK_I16(vi16_load_i8(bytes), bytes[i]);
 }
 
 void run_checks(void) {
@@ -150,6 +180,7 @@ void run_checks(void) {
         check_i16(&seed);
         check_i32(&seed);
         check_i64(&seed);
+        check_running_max(&seed);
         check_widening(&seed);
     }
     for (unsigned chosen = 0; chosen < 1U << VI32_LANES; chosen++) check_partition_i32(chosen);

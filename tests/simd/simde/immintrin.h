@@ -16,6 +16,9 @@
     FROM_HALVES(simde_mm256_cvtepi16_epi32(simde_mm256_extracti128_si256(v, 0)),                             \
                 simde_mm256_cvtepi16_epi32(simde_mm256_extracti128_si256(v, 1)))
 
+#undef _mm512_cmpeq_epi16_mask
+#define _mm512_cmpeq_epi16_mask(a, b) simde_mm512_movepi16_mask((simde__m512i)((vi16)(a) == (vi16)(b)))
+
 #undef _mm512_bslli_epi128
 #define _mm512_bslli_epi128(v, n)                                                                            \
     FROM_HALVES(simde_mm256_slli_si256(HALF(v, 0), n), simde_mm256_slli_si256(HALF(v, 1), n))
