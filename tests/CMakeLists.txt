@@ -12,8 +12,8 @@ set(kernel_sources ${cuda_sources})
 list(FILTER kernel_sources INCLUDE REGEX "\\.cu$")
 set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS -Wno-unknown-pragmas)
 
-# The sorts' unrolled templates take longer to optimise than their tests take to run: minutes, with sanitizers.
-list(FILTER kernel_sources INCLUDE REGEX "/sort/cuda/")
+# These unrolled templates take longer to optimise than their tests take to run: minutes, with sanitizers.
+list(FILTER kernel_sources INCLUDE REGEX "/sort/cuda/|/cuda/small/")
 set_property(SOURCE ${kernel_sources} APPEND PROPERTY COMPILE_OPTIONS $<IF:$<BOOL:${WM_SANITIZE}>,-O0,-O1>)
 
 add_library(wm_internal_emulated STATIC ${cuda_sources})

@@ -60,6 +60,10 @@ inline unsigned __vimax3_s16x2(unsigned a, unsigned b, unsigned c) { return __vm
 inline unsigned __vimax3_s16x2_relu(unsigned a, unsigned b, unsigned c) {
     return __vmaxs2(__vimax3_s16x2(a, b, c), 0);
 }
+inline unsigned __vimax3_u16x2(unsigned a, unsigned b, unsigned c) {
+    constexpr unsigned SIGNS = 0x80008000;
+    return __vimax3_s16x2(a ^ SIGNS, b ^ SIGNS, c ^ SIGNS) ^ SIGNS;
+}
 inline unsigned __viaddmax_s16x2(unsigned a, unsigned b, unsigned c) {
     return __vmaxs2(emulator::add_16x2(a, b), c);
 }
@@ -84,6 +88,11 @@ inline int __dp2a_lo(int a, int b, int c) {
     return emulator::add_32(int16_t(a) * int8_t(b) + int16_t(a >> 16) * int8_t(b >> 8), c);
 }
 inline int __dp2a_hi(int a, int b, int c) { return __dp2a_lo(a, b >> 16, c); }
+
+// The high word of high:low, shifted left by the low five bits of `shift`.
+inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
+    return unsigned((uint64_t{high} << 32 | low) << (shift & 31) >> 32);
+}
 
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __ffs(int x) { return __builtin_ffs(x); }

@@ -88,6 +88,18 @@ inline unsigned __ballot_sync(unsigned mask, int yes, WM_CALL_SITE) {
 inline int __any_sync(unsigned mask, int yes, WM_CALL_SITE) { return __ballot_sync(mask, yes, site) != 0; }
 inline int __all_sync(unsigned mask, int yes, WM_CALL_SITE) { return __ballot_sync(mask, !yes, site) == 0; }
 
+// Each round settles the lanes that agree with the first that is left.
+inline unsigned __match_any_sync(unsigned mask, unsigned value, WM_CALL_SITE) {
+    unsigned own = 0;
+    for (unsigned left = __ballot_sync(mask, 1, site); left;) {
+        const bool agrees = value == __shfl_sync(mask, value, __builtin_ctz(left), warpSize, site);
+        const unsigned peers = __ballot_sync(mask, agrees, site);
+        if (agrees) own = peers;
+        left &= ~peers;
+    }
+    return own;
+}
+
 inline void __syncwarp(unsigned mask = ~0U, WM_CALL_SITE) {
     emulator::vote(emulator::Wait::syncwarp, mask, false, site);
 }

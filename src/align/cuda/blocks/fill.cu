@@ -1,0 +1,377 @@
+// Fills blocks, each over the whole card, leaving out what is dead.
+//
+//     strip 0   ....#########>                  # computed
+//     strip 1   .......####>                    . dead
+//     strip 2   .........#>
+//
+// A warp crosses a strip of rows, with each lane one column behind the lane above. The strips of a block run
+// side by side, each a little behind the one above. A warp takes its strip by ticket, so it only ever waits
+// for one that has begun. It starts below the first live entry of the strip above, or at the left edge if
+// that is live, and stops when nothing live is left above it or in it.
+//
+// A warp works in laps of 32 steps. Between laps each lane brings in one column's letter and top entry, takes
+// out one bottom entry, and judges its own cells of the lap.
+#include "align/cuda/blocks/rows.cuh"
+
+using namespace blocks;
+
+namespace {
+
+constexpr int LAP = WM_WARP, LAST_LANE = WM_WARP - 1;
+constexpr unsigned WAIT_NANOSECONDS = 100;
+
+template <int HEIGHT, bool LABELLED>
+struct Shared {
+    Entry<LABELLED> above[LAP], below[LAP];
+    int letters[2 * LAP + 1];           // places in the profile, for the last lap's columns and this one's
+    Scores<HEIGHT> profile[1][WM_WARP]; // a row for each letter of the alphabet
+};
+
+template <int HEIGHT, bool LABELLED>
+struct Strip {
+    using Cell = Entry<LABELLED>;
+    static constexpr int ROWS = HEIGHT * WM_WARP;
+
+    const wm_block_work &work;
+    const wm_staged_block &staged;
+    const wm_block &block;
+    Shared<HEIGHT, LABELLED> &shared;
+    wm_block_report &block_report;
+    wm_strip_report &report;
+    const int number, lane = int(threadIdx.x);
+    const int rows_above = number * ROWS + lane * HEIGHT; // this lane's
+    const int columns = block.columns;
+    const Costs costs = {-work.gap_open, -work.gap_extend, work.floor, !block.transposed};
+    const int32_t ceiling = block.ceilings ? block.ceilings[number * ROWS / WM_STRIPE] : INT32_MAX;
+
+    Rows<HEIGHT, LABELLED> rows = {};
+    Cell edge = {};
+    Window top, bottom;
+    int start = 0, live_end = 0;
+    int32_t goal = block.goal, peak = INT32_MIN;
+    wm_cell best = {INT32_MIN, 0, 0};
+
+    __device__ Strip(const wm_block_work &given, wm_strip_ticket ticket, void *memory)
+        : work(given), staged(given.blocks[ticket.block]), block(staged.block),
+          shared(*static_cast<Shared<HEIGHT, LABELLED> *>(memory)),
+          block_report(given.block_reports[ticket.block]),
+          report(given.strip_reports[staged.first_strip + ticket.number]), number(ticket.number) {}
+
+    // ---- What is given ----
+
+    __device__ void build_profile() {
+        const int16_t *table = work.tables + block.transposed * WM_BLOCK_TABLE_SIDE * WM_BLOCK_TABLE_SIDE;
+        int codes[HEIGHT];
+#pragma unroll
+        for (int k = 0; k < HEIGHT; k++) codes[k] = block.row_codes[min(rows_above + k, block.rows - 1)];
+        Scores<HEIGHT> *next = &shared.profile[0][lane];
+        for (uint32_t left = work.alphabet; left; left &= left - 1, next += WM_WARP) {
+            const int16_t *scores = table + (__ffs(int(left)) - 1) * WM_BLOCK_TABLE_SIDE;
+            Scores<HEIGHT> found;
+#pragma unroll
+            for (int k = 0; k < HEIGHT; k += 2)
+                found.pairs[k / 2] = int32_t(uint32_t(uint16_t(__ldg(scores + codes[k + 1]))) << 16 |
+                                             uint16_t(__ldg(scores + codes[k])));
+            *next = found;
+        }
+        shared.letters[LAP + lane] = 0;
+        if (lane == 0) shared.letters[2 * LAP] = 0;
+    }
+
+    __device__ __forceinline__ Cell absent() const {
+        Cell cell = {};
+        cell.h = block.local ? 0 : work.floor;
+        cell.gap = work.floor;
+        return cell;
+    }
+
+    __device__ __forceinline__ Cell given(const wm_edge &side, int k) const {
+        if (k < side.begin || k >= side.end) return absent();
+        const wm_edge_cell cell = side.cells[k - side.begin];
+        if constexpr (LABELLED)
+            return {cell.h, cell.gap, side.labels[k - side.begin].h, side.labels[k - side.begin].gap};
+        else
+            return {cell.h, cell.gap};
+    }
+
+    __device__ __forceinline__ Cell left_of_row(int i) const {
+        if (i > 0) return given(block.left, i - 1);
+        Cell cell = absent();
+        cell.h = block.corner;
+        if constexpr (LABELLED) cell.h_label = block.corner_label;
+        return cell;
+    }
+
+    __device__ __forceinline__ Cell floored(Cell cell) const {
+        cell.h = max(cell.h, work.floor);
+        cell.gap = max(cell.gap, work.floor);
+        return cell;
+    }
+
+    // ---- Life and death ----
+
+    __device__ __forceinline__ bool may_live(int32_t h, int i0, int i1, int j0, int j1) const {
+        return h + min(wm_prospect(block.outlook, i0, i1, j0, j1), int64_t{ceiling}) >= goal;
+    }
+
+    __device__ __forceinline__ bool is_live(int32_t h, int i, int j) const {
+        const bool allowed =
+            !block.banded || (j - i >= block.diagonals.lowest && j - i <= block.diagonals.highest);
+        return allowed && may_live(h, i, i, j, j);
+    }
+
+    // In a local block the entries outside the top's window are zeros, which may be live.
+    __device__ Window await_top() const {
+        if (number == 0) {
+            const Window window = {block.top.begin < block.top.end ? block.top.begin : columns,
+                                   block.top.begin < block.top.end ? block.top.end : 0};
+            if (!block.local) return window;
+            return {min(window.begin, block.banded ? max(block.diagonals.lowest - 1, 0) : 0), window.end};
+        }
+        for (;; __nanosleep(WAIT_NANOSECONDS)) {
+            const Window window = Window::of(__shfl_sync(WM_ALL_LANES, Window::read((&report)[-1]), 0));
+            if (window.begin != Window::UNKNOWN) return window;
+        }
+    }
+
+    __device__ void set_out() {
+        rows.corner = left_of_row(rows_above);
+        bool live = rows_above < block.rows && is_live(rows.corner.h, rows_above, 0);
+#pragma unroll
+        for (int k = 0; k < HEIGHT; k++) {
+            const int i = rows_above + k + 1;
+            rows.cells[k] = left_of_row(i);
+            live |= i <= block.rows && is_live(rows.cells[k].h, i, 0);
+        }
+        const bool from_left = __any_sync(WM_ALL_LANES, live);
+        top = await_top();
+        start = from_left ? 0 : top.begin;
+        if (start == 0) return;
+        rows.corner = absent();
+#pragma unroll
+        for (int k = 0; k < HEIGHT; k++) rows.cells[k] = absent();
+    }
+
+    // ---- Between laps ----
+
+    // Reads that set out a lap before they are needed. If the strip above was not that far, they are
+    // repeated.
+    struct Ahead {
+        Tagged<LABELLED> entry;
+        Word window;
+        int code;
+        uint32_t seen;
+    };
+
+    __device__ __forceinline__ Ahead look_ahead(int first) const {
+        const int column = min(first + lane, columns - 1);
+        return {Tagged<LABELLED>::read(staged.relay, column), Window::read((&report)[number ? -1 : 0]),
+                __ldg(block.column_codes + column), *static_cast<volatile uint32_t *>(&block_report.seen)};
+    }
+
+    __device__ __forceinline__ Cell await_entry(int column, Ahead &ahead) const {
+        if (number == 0) return given(block.top, column);
+        if (column < top.begin || column >= columns) return absent();
+        while (!ahead.entry.is_from(number - 1)) {
+            const Window window = Window::of(ahead.window);
+            if (window.finished() && column >= window.end) return absent();
+            __nanosleep(WAIT_NANOSECONDS / 4);
+            ahead.entry = Tagged<LABELLED>::read(staged.relay, column);
+            ahead.window = Window::read((&report)[-1]);
+        }
+        return ahead.entry.entry();
+    }
+
+    __device__ __forceinline__ void bring_in(int first, Ahead &ahead) {
+        shared.above[lane] = await_entry(first + lane, ahead);
+        shared.letters[lane] = shared.letters[LAP + lane];
+        shared.letters[LAP + lane] =
+            __popc(work.alphabet & ((1U << ahead.code) - 1)) * int(sizeof shared.profile[0]);
+        goal = max(goal, int32_t(ahead.seen ^ uint32_t(INT32_MIN)));
+        if (number > 0 && !top.finished()) {
+            const uint32_t informed = __ballot_sync(WM_ALL_LANES, Window::of(ahead.window).finished());
+            if (informed) {
+                top = Window::of(__shfl_sync(WM_ALL_LANES, ahead.window, __ffs(int(informed)) - 1));
+                __threadfence(); // what it wrote past its end must not land on what this strip writes there
+            }
+        }
+        __syncwarp();
+    }
+
+    __device__ __forceinline__ void take_out(int first) {
+        __syncwarp();
+        const int column = first - LAST_LANE + lane;
+        const Cell entry = floored(shared.below[lane]);
+        const bool done = column >= start && column < columns;
+        const uint32_t live = __ballot_sync(
+            WM_ALL_LANES, done && is_live(entry.h, min((number + 1) * ROWS, block.rows), column + 1));
+        const bool opens = live && bottom.begin == Window::UNKNOWN;
+        if (opens) bottom.begin = first - LAST_LANE + __ffs(int(live)) - 1;
+        if (live) live_end = first + 1 - __clz(int(live));
+        if (done && uint32_t(column) >= uint32_t(bottom.begin))
+            Tagged<LABELLED>::write(staged.relay, column, number, entry);
+        if (opens && lane == 0) bottom.write(report);
+    }
+
+    // ---- A lap ----
+
+    __device__ __forceinline__ Exceptions exceptions_in(int column) const {
+        const auto from = [](int64_t k) { return ~0U << min(max(k, int64_t{0}), int64_t{HEIGHT}); };
+        const int64_t diagonal = column - rows_above; // of the lane's first row
+        const uint32_t off =
+            ~from(diagonal - block.diagonals.highest) | from(diagonal - block.diagonals.lowest + 1);
+        return {block.banded ? off : 0, from(block.rows - rows_above)};
+    }
+
+    __device__ __forceinline__ void note_best(int32_t score, int column) {
+        int row = 0;
+#pragma unroll
+        for (int k = HEIGHT - 1; k >= 0; k--)
+            if (rows.cells[k].h == score) row = min(rows_above + k + 1, block.rows);
+        if (score > best.score || (block.transposed && row < best.row)) best = {score, row, column + 1};
+    }
+
+    // Gives the lane's highest H. A ROUGH lap has a lane that is off the block or the diagonals at some
+    // point.
+    template <bool LOCAL, bool ROUGH>
+    __device__ __forceinline__ int32_t run_lap(int first) {
+        const char *profile = reinterpret_cast<const char *>(&shared.profile[0][lane]);
+        const int *letters = shared.letters + LAP - lane;
+        const auto scores_at = [&](int step) {
+            return *reinterpret_cast<const Scores<HEIGHT> *>(profile + letters[step]);
+        };
+        int32_t notable = block.ends_anywhere ? max(goal, best.score) : INT32_MAX;
+        int32_t noted = INT32_MIN, recent = INT32_MIN;
+        Scores<HEIGHT> upcoming = scores_at(0);
+#pragma unroll(ROUGH ? 1 : 4)
+        for (int step = 0; step < LAP; step++) {
+            const int column = first + step - lane;
+            const Scores<HEIGHT> scores = upcoming;
+            upcoming = scores_at(step + 1);
+            edge = from_lane_above(edge);
+            if (lane == 0) edge = shared.above[step];
+            if (ROUGH && (column < start || column >= columns)) continue;
+            rows.template advance<LOCAL>(scores, costs, ROUGH ? exceptions_in(column) : Exceptions{}, edge,
+                                         recent);
+            if (lane == LAST_LANE) shared.below[step] = edge;
+            if (!LABELLED && recent >= notable) {
+                note_best(recent, column);
+                noted = notable = recent;
+                recent = INT32_MIN;
+            }
+        }
+        return max(noted, recent);
+    }
+
+    __device__ __forceinline__ bool is_rough(int first) const {
+        const int top_row = number * ROWS + 1, bottom_row = top_row + ROWS - 1;
+        const bool on_diagonals = first + 2 - LAP - bottom_row >= block.diagonals.lowest &&
+                                  first + LAP - top_row <= block.diagonals.highest;
+        return first == start || first + LAP > columns || bottom_row > block.rows ||
+               (block.banded && !on_diagonals);
+    }
+
+    // Gives the column after the last that this lane did.
+    template <bool LOCAL>
+    __device__ __forceinline__ int cross() {
+        Ahead ahead = look_ahead(start);
+        for (int first = start;; first += LAP) {
+            bring_in(first, ahead);
+            ahead = look_ahead(first + LAP);
+            const int32_t highest =
+                is_rough(first) ? run_lap<LOCAL, true>(first) : run_lap<LOCAL, false>(first);
+            take_out(first);
+            peak = max(peak, highest);
+            if (block.ends_anywhere && highest > goal)
+                atomicMax(&block_report.seen, uint32_t(highest) ^ uint32_t(INT32_MIN));
+
+            const int next = first + LAP - lane;
+            const bool live = rows_above < block.rows &&
+                              may_live(highest, rows_above, rows_above + HEIGHT, next - LAP, next);
+            const bool top_is_spent = top.finished() && top.end <= first;
+            if (first + 1 >= columns || (top_is_spent && !__any_sync(WM_ALL_LANES, live))) return next;
+        }
+    }
+
+    // ---- Results ----
+
+    __device__ void write_right_edge(bool reached) const {
+        int begin = block.rows, end = 0;
+#pragma unroll
+        for (int k = 0; k < HEIGHT; k++) {
+            const int row = rows_above + k;
+            if (row >= block.rows) break;
+            const Cell cell = reached ? floored(rows.cells[k]) : absent();
+            block.right.cells[row] = {cell.h, cell.gap};
+            if constexpr (LABELLED) block.right.labels[row] = {cell.h_label, cell.gap_label};
+            if (!is_live(cell.h, row + 1, columns)) continue;
+            begin = min(begin, row);
+            end = row + 1;
+        }
+        if (end == 0) return;
+        atomicMax(&block_report.right_from_end, block.rows - begin);
+        atomicMax(&block_report.right_end, end);
+    }
+
+    __device__ void write_report() {
+        for (int flip = 1; flip < WM_WARP; flip *= 2) {
+            peak = max(peak, __shfl_xor_sync(WM_ALL_LANES, peak, flip));
+            const wm_cell other = {__shfl_xor_sync(WM_ALL_LANES, best.score, flip),
+                                   __shfl_xor_sync(WM_ALL_LANES, best.row, flip),
+                                   __shfl_xor_sync(WM_ALL_LANES, best.column, flip)};
+            if (wm_cell_is_better(other, best, block.transposed)) best = other;
+        }
+        if (lane != 0) return;
+        report.peak = peak;
+        report.best = best;
+    }
+
+    // A strip finishes after the one above, since later strips may write anywhere past its end.
+    __device__ void finish() {
+        while (!top.finished()) {
+            top = Window::of(__shfl_sync(WM_ALL_LANES, Window::read((&report)[-1]), 0));
+            if (!top.finished()) __nanosleep(WAIT_NANOSECONDS);
+        }
+        __threadfence();
+        __syncwarp();
+        const Window window =
+            bottom.begin == Window::UNKNOWN ? Window{columns, 0} : Window{bottom.begin, live_end};
+        if (lane == 0) window.write(report);
+    }
+
+    __device__ __forceinline__ void run() {
+        build_profile();
+        set_out();
+        int reached = 0;
+        if (start < columns) reached = !LABELLED && block.local ? cross<!LABELLED>() : cross<false>();
+        finish();
+        if (block.right.cells) write_right_edge(reached >= columns);
+        write_report();
+    }
+};
+
+template <int HEIGHT, bool LABELLED>
+__global__ void __launch_bounds__(WM_WARP, 16) fill(const __grid_constant__ wm_block_work work) {
+    WM_DYNAMIC_SHARED(uint4, memory);
+    const uint32_t ticket =
+        __shfl_sync(WM_ALL_LANES, threadIdx.x == 0 ? atomicAdd(&work.tally->tickets, 1) : 0, 0);
+    Strip<HEIGHT, LABELLED>(work, work.tickets[ticket], memory).run();
+}
+
+template <int ROWS, bool LABELLED>
+cudaError_t launch(const wm_block_work &work, cudaStream_t stream) {
+    using Memory = Shared<ROWS / WM_WARP, LABELLED>;
+    const auto kernel = fill<ROWS / WM_WARP, LABELLED>;
+    const size_t bytes =
+        sizeof(Memory) + size_t(__builtin_popcount(work.alphabet) - 1) * sizeof Memory::profile;
+    WM_LAUNCH(kernel, work.strip_count, WM_WARP, bytes, stream, work);
+    return cudaGetLastError();
+}
+
+} // namespace
+
+int wm_launch_fill(const wm_block_work *work, wm_stream stream) {
+    if (work->labelled) return launch<WM_LOW_STRIP, true>(*work, stream);
+    return work->strip_rows == WM_LOW_STRIP ? launch<WM_LOW_STRIP, false>(*work, stream)
+                                            : launch<WM_TALL_STRIP, false>(*work, stream);
+}

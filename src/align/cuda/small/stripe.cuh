@@ -1,0 +1,285 @@
+// A group of lanes crosses a stripe of a matrix, by the recurrence of Gotoh (1982), J Mol Biol 162:705:
+//
+//   H = max(0, H[i-1][j-1] + substitution(i, j), E, F)
+//   E' = max(E - extend, H - open)    F' = max(F - extend, H - open)
+//
+//     lane 0   filler rows, row 0, rows 1 ...      [*] ->
+//     lane 1                                     [*] ->
+//       ...
+//     lane 7   ... the last row         [*] ->
+//
+// Each lane has its rows in registers, and is one column behind the lane above. A matrix is filled up at the
+// top, which puts its last row in the last register of the last lane. Filler rows, and row 0, start from the
+// origin's score. They match every letter for nothing if a path may begin anywhere in row 0, and otherwise
+// none. Either way the recurrence makes the top border out of them.
+#ifndef WM_ALIGN_CUDA_SMALL_STRIPE_CUH
+#define WM_ALIGN_CUDA_SMALL_STRIPE_CUH
+
+#include "align/cuda/small/lanes.cuh"
+#include "align/cuda/small/matrix.cuh"
+
+namespace small {
+
+constexpr int LAST_LANE = WM_GROUP_LANES - 1;
+
+__device__ __forceinline__ int lane_in_group() { return int(threadIdx.x) % WM_GROUP_LANES; }
+
+// Bit k is lane k's vote, in this group.
+__device__ __forceinline__ uint32_t group_ballot(bool yes) {
+    const uint32_t first_lane = threadIdx.x % WM_WARP / WM_GROUP_LANES * WM_GROUP_LANES;
+    return __ballot_sync(WM_ALL_LANES, yes) >> first_lane & ((1U << WM_GROUP_LANES) - 1);
+}
+
+// What crosses from one row to the next in a column.
+struct alignas(WM_SMALL_EDGE_BYTES) Edge {
+    Cells h, f;
+};
+
+// The columns of a stripe. The first is given: it is the border, or lies off the diagonals.
+struct Span {
+    int first, last;
+
+    static __device__ Span of(const Matrix &matrix, int top, int rows) {
+        return {max(top + matrix.diagonals.lowest - 1, 0),
+                min(max(top + rows - 1 + matrix.diagonals.highest, 0), matrix.columns.length)};
+    }
+};
+
+// A stripe's ties to its neighbours. The arrays are indexed by column, and may be the same.
+struct Relay {
+    const Edge *above;
+    int above_last; // beyond this column H is `otherwise`
+    Cells otherwise;
+    Edge *below; // or null
+
+    __device__ __forceinline__ Edge receive(int j) const {
+        return j <= above_last ? above[j] : Edge{otherwise, 0};
+    }
+};
+
+// What stays the same for a warp while it has a bundle.
+template <class Lanes>
+struct Course {
+    const wm_small_work &work;
+    Lanes lanes;
+    Freedom freedom;
+    const char *table;
+    Matrix matrices[Lanes::MATRICES];
+
+    __device__ int32_t bias(int matrix) const {
+        return matrices[matrix].bias(work, Lanes::KIND, freedom.anywhere);
+    }
+};
+
+// With MASKED, cells off the diagonals are zero. Otherwise the diagonals only spare whole columns.
+template <class Lanes, int HEIGHT, bool MASKED>
+struct Stripe {
+    static constexpr int MATRICES = Lanes::MATRICES, ROWS = HEIGHT * WM_GROUP_LANES;
+    static_assert(!MASKED || MATRICES == 1);
+
+    const Course<Lanes> &course;
+    Cells h[HEIGHT] = {}, e[HEIGHT] = {}; // this lane's rows, in the last column that it computed
+    int row_offsets[HEIGHT];
+    int first_rows[MATRICES];
+    int symbols_seen = 0;
+
+    // `tops` has the number of the stripe's first row in each matrix.
+    __device__ __forceinline__ Stripe(const Course<Lanes> &given, const int (&tops)[MATRICES],
+                                      int first_column)
+        : course(given) {
+#pragma unroll
+        for (int k = 0; k < HEIGHT; k++) row_offsets[k] = int(threadIdx.x % WM_WARP * sizeof(uint32_t));
+#pragma unroll
+        for (int matrix = 0; matrix < MATRICES; matrix++) {
+            first_rows[matrix] = tops[matrix] + lane_in_group() * HEIGHT;
+            read_rows(matrix);
+            if (first_column == 0) start_from_border(matrix);
+        }
+#pragma unroll
+        for (int k = 0; k < HEIGHT; k++) row_offsets[k] = settled(row_offsets[k]);
+    }
+
+    __device__ __forceinline__ int symbol_of(const Letters &letters, int byte) {
+        const int symbol = letters.symbol(course.work, Lanes::KIND, byte);
+        symbols_seen |= symbol;
+        return symbol & ~WM_STRANGE;
+    }
+
+    __device__ __forceinline__ void read_rows(int matrix) {
+        const Letters &rows = course.matrices[matrix].rows;
+#pragma unroll
+        for (int k = 0; k < HEIGHT; k++)
+            row_offsets[k] += Lanes::row_offset(matrix, symbol_of(rows, rows.byte(first_rows[matrix] + k)));
+    }
+
+    __device__ __forceinline__ void start_from_border(int matrix) {
+        const int32_t open = course.work.gap_open, extend = course.work.gap_extend,
+                      origin = course.bias(matrix);
+        const uint8_t gap = course.matrices[matrix].begin_gap;
+        const int32_t down = gap == WM_CIGAR_INSERTION ? extend : open,
+                      along = gap == WM_CIGAR_DELETION ? extend : open;
+        const uint32_t allowed = rows_on_diagonals(0);
+#pragma unroll
+        for (int k = 0; k < HEIGHT; k++) {
+            const int i = first_rows[matrix] + k;
+            int32_t score =
+                i > 0 && !course.freedom.first_column ? max(origin - down - (i - 1) * extend, 0) : origin;
+            if (!(allowed >> k & 1)) score = 0;
+            h[k] |= Lanes::placed(matrix, score);
+            e[k] |= Lanes::placed(matrix, max(score - (i > 0 ? open : along), 0));
+        }
+    }
+
+    // Bit k stands for this lane's row k.
+    __device__ __forceinline__ uint32_t rows_on_diagonals(int j) const {
+        if (!MASKED) return ~0U;
+        const auto from = [](int k) { return ~0U << min(max(k, 0), HEIGHT); };
+        const wm_diagonals diagonals = course.matrices[0].diagonals;
+        return from(j - first_rows[0] - diagonals.highest) & ~from(j - first_rows[0] - diagonals.lowest + 1);
+    }
+
+    // Computes column j, and gives the edge below it.
+    template <class Visitor>
+    __device__ __forceinline__ Edge advance(int j, const char *scores, Cells corner, Cells f,
+                                            Visitor &visitor) {
+        const uint32_t allowed = rows_on_diagonals(j);
+        Cells upcoming = Lanes::matched(corner, scores + row_offsets[0]);
+#pragma unroll
+        for (int k = 0; k < HEIGHT; k++) {
+            const Cells matched = upcoming, from_left = e[k];
+            // Using h[k] up before its successor is made lets the two share a register.
+            if (k + 1 < HEIGHT) upcoming = Lanes::matched(h[k], scores + row_offsets[k + 1]);
+            h[k] = allowed >> k & 1 ? Lanes::largest(matched, from_left, f) : 0;
+            const Cells opened = course.lanes.opened(h[k]);
+            e[k] = course.lanes.extended_or(from_left, opened);
+            f = course.lanes.extended_or(f, opened);
+            visitor.cell(h[k], matched, from_left, opened, e[k], f);
+        }
+        return {h[HEIGHT - 1], f};
+    }
+
+    // The lanes fetch a column's letters each, well ahead of their use.
+    struct Fetched {
+        int bytes[MATRICES];
+
+        __device__ __forceinline__ Fetched(const Course<Lanes> &course, int first_column) {
+#pragma unroll
+            for (int matrix = 0; matrix < MATRICES; matrix++)
+                bytes[matrix] = course.matrices[matrix].columns.byte(first_column + lane_in_group());
+        }
+    };
+
+    __device__ __forceinline__ int column_offset(const Fetched &fetched) {
+        int offset = 0;
+#pragma unroll
+        for (int matrix = 0; matrix < MATRICES; matrix++)
+            offset += Lanes::column_offset(matrix,
+                                           symbol_of(course.matrices[matrix].columns, fetched.bytes[matrix]));
+        return offset;
+    }
+
+    // For the whole warp at once. The visitor sees each cell and each column, and may end the span early.
+    // Gives the last column that was done.
+    template <class Visitor>
+    __device__ __forceinline__ int cross(Span span, const Relay &relay, Visitor &visitor) {
+        const int lane = lane_in_group();
+        const bool receives = lane == LAST_LANE && relay.above_last >= span.first;
+        const bool sends = lane == LAST_LANE && relay.below;
+        Edge edge = {h[HEIGHT - 1], 0}, inherited = {relay.otherwise, 0};
+        if (receives) inherited = relay.receive(span.first);
+        Fetched fetched(course, span.first);
+        Cells corner = 0;
+        int held = 0; // the offset of the column that this lane fetched last, until all have used it
+
+        for (int lead = span.first; __any_sync(WM_ALL_LANES, lead - LAST_LANE <= span.last);
+             lead += WM_GROUP_LANES) {
+            const int upcoming = column_offset(fetched);
+            fetched = Fetched(course, lead + WM_GROUP_LANES);
+#pragma unroll 1
+            for (int ahead = -lane; ahead < WM_GROUP_LANES - lane; ahead++) {
+                const int j = lead + ahead;
+                if (ahead == 0) held = upcoming;
+                const int offset = __shfl_sync(WM_ALL_LANES, held, ahead, WM_GROUP_LANES);
+
+                // The last lane stands in for the stripe above.
+                const Edge sent = lane == LAST_LANE ? inherited : edge;
+                const Cells diagonal = corner;
+                corner = __shfl_sync(WM_ALL_LANES, sent.h, lane - 1, WM_GROUP_LANES);
+                const Cells f = __shfl_sync(WM_ALL_LANES, sent.f, lane - 1, WM_GROUP_LANES);
+                if (receives) inherited = relay.receive(j + WM_GROUP_LANES);
+
+                if (j < span.first || j > span.last) continue;
+                if (j > span.first) edge = advance(j, course.table + offset, diagonal, f, visitor);
+                visitor.column(h, j);
+                if (sends) relay.below[j] = edge;
+            }
+            span.last = min(span.last, visitor.last_column(lead + LAST_LANE));
+        }
+        return span.last;
+    }
+};
+
+// ---- Bundles: the matrices that a warp has side by side ----
+
+struct Bundles {
+    const uint32_t *order;
+    uint32_t *tickets;
+    int begin, end;
+
+    __device__ Bundles(const wm_small_work &work, wm_small_pass pass, wm_lane_kind kind)
+        : order(work.order), tickets(&work.tally->tickets[pass][kind]),
+          begin(kind == WM_WIDE_LANES ? 0 : int(work.bin_ends[wm_bins_of_a_kind(&work) - 1])),
+          end(int(work.bin_ends[(kind + 1) * wm_bins_of_a_kind(&work) - 1])) {}
+
+    // Few bundles are better spread over many multiprocessors, so a block is of use if it can have one.
+    template <class Lanes>
+    __device__ bool occupy_this_block() const {
+        return begin + int(blockIdx.x) * WM_WARP_GROUPS * Lanes::MATRICES < end;
+    }
+
+    // The last bundle is filled up with copies of the last matrix, which write the same results.
+    template <class Lanes>
+    __device__ __forceinline__ bool take(wm_small_pass pass, Course<Lanes> &course) const {
+        const int lane = int(threadIdx.x) % WM_WARP;
+        const uint32_t ticket = __shfl_sync(WM_ALL_LANES, lane == 0 ? atomicAdd(tickets, 1) : 0, 0);
+        const int first = begin + int(ticket) * WM_WARP_GROUPS * Lanes::MATRICES;
+        if (first >= end) return false;
+#pragma unroll
+        for (int matrix = 0; matrix < Lanes::MATRICES; matrix++) {
+            const int place = min(first + lane / WM_GROUP_LANES * Lanes::MATRICES + matrix, end - 1);
+            course.matrices[matrix] = matrix_of(course.work, pass, int(order[place]));
+        }
+        return true;
+    }
+};
+
+// How a bundle's rows are cut: into the fewest stripes, and those as low as will do.
+struct Cut {
+    int stripes, height;
+
+    __device__ explicit Cut(int letters) {
+        for (int flip = WM_GROUP_LANES; flip < WM_WARP; flip *= 2)
+            letters = max(letters, __shfl_xor_sync(WM_ALL_LANES, letters, flip));
+        stripes = letters / WM_MOST_GROUP_ROWS + 1;
+        height = letters / (stripes * WM_GROUP_LANES) + 1;
+    }
+};
+
+// Calls job.run<HEIGHT>() with the least of the compiled heights that is enough.
+template <int HEIGHT = WM_MOST_GROUP_HEIGHT, class Job>
+__device__ __forceinline__ void run_at_height(int height, Job &job) {
+    if constexpr (HEIGHT > WM_LEAST_GROUP_HEIGHT)
+        if (height <= HEIGHT - WM_GROUP_HEIGHT_STEP)
+            return run_at_height<HEIGHT - WM_GROUP_HEIGHT_STEP>(height, job);
+    job.template run<HEIGHT>();
+}
+
+// Warps stay for as long as there are bundles.
+inline int blocks_for(const wm_small_work &work) {
+    const int bundles = (work.count * work.strands + WM_WARP_GROUPS - 1) / WM_WARP_GROUPS;
+    return min(bundles, work.multiprocessors * WM_SMALL_BLOCKS);
+}
+
+} // namespace small
+
+#endif
