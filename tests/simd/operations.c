@@ -67,6 +67,7 @@ static void check_i16(uint64_t *seed) {
     CHECK_I16(vi16_max(x, y), a[i] > b[i] ? a[i] : b[i]);
     CHECK_I16(vi16_min(x, y), a[i] < b[i] ? a[i] : b[i]);
     CHECK_I16(vi16_select(vi16_equal(x, y), vi16_splat(7), y), a[i] == b[i] ? 7 : b[i]);
+    CHECK_I16(vi16_if_greater(x, y, vi16_splat(7), y), a[i] > b[i] ? 7 : b[i]);
     for (int n = 1; n < VI16_LANES; n *= 2) CHECK_I16(vi16_slide(x, n, y), i < n ? b[i] : a[i - n]);
 }
 
@@ -80,6 +81,7 @@ static void check_i32(uint64_t *seed) {
     CHECK_I32(vi32_add(x, y), (int64_t)a[i] + b[i]);
     CHECK_I32(vi32_sub(x, y), (int64_t)a[i] - b[i]);
     CHECK_I32(vi32_max(x, y), a[i] > b[i] ? a[i] : b[i]);
+    CHECK_I32(vi32_if_greater(x, y, vi32_splat(7), y), a[i] > b[i] ? 7 : b[i]);
     for (int n = 1; n < VI32_LANES; n *= 2) CHECK_I32(vi32_slide(x, n, y), i < n ? b[i] : a[i - n]);
     CHECK_I32(vi32_min(x, y), a[i] < b[i] ? a[i] : b[i]);
     CHECK_I32(vi32_tally_less(vi32_splat(7), x, y), 7 + (a[i] < b[i]));
@@ -104,6 +106,9 @@ static void check_i64(uint64_t *seed) {
     const vi64 x = vi64_load(a), y = vi64_load(b);
     CHECK_I64(x, a[i]);
     CHECK_I64(vi64_splat(a[0]), a[0]);
+    int64_t lone[VI64_LANES] = {0};
+    lone[random_between(seed, 0, VI64_LANES - 1)] = a[0];
+    CHECK_EQUAL(vi64_any(vi64_load(lone)), a[0] != 0);
     CHECK_I64(vi64_max(x, y), a[i] > b[i] ? a[i] : b[i]);
     CHECK_I64(vi64_min(x, y), a[i] < b[i] ? a[i] : b[i]);
     CHECK_I64(vi64_tally_less(vi64_splat(7), x, y), 7 + (a[i] < b[i]));
