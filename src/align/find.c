@@ -135,7 +135,7 @@ static wm_status find_non_local(wm_batch *batch) {
 static int32_t least_hit_score(const wm_search *search, int64_t query) {
     if (search->mode != WM_LOCAL) return INT32_MIN;
     if (!search->has_statistics) return 1;
-    return wm_least_score(&search->karlin, wm_search_space_of(search, query), search->evalue);
+    return wm_score_for_evalue(&search->karlin, wm_search_space_of(search, query), search->evalue);
 }
 
 /* A score may become a candidate, and its hit needs as much again in the table. */

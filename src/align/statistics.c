@@ -45,7 +45,7 @@ double wm_bit_score(const wm_karlin *karlin, int32_t score) {
 }
 
 /* Searching with wm_evalue itself, not solving for S, keeps the cut true to the E-values that are printed. */
-int32_t wm_least_score(const wm_karlin *karlin, double space, double evalue) {
+int32_t wm_score_for_evalue(const wm_karlin *karlin, double space, double evalue) {
     int32_t too_low = 0, enough = INT32_MAX;
     while (enough - too_low > 1) {
         const int32_t score = too_low + (enough - too_low) / 2;

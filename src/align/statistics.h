@@ -23,6 +23,6 @@ double wm_bit_score(const wm_karlin *karlin, int32_t score);
 
 /* The least score, 1 or more, whose wm_evalue is at most `evalue`; that is 0 or more, and may be infinite.
  * Every E-value is 0 long before scores run out, so there always is one. */
-int32_t wm_least_score(const wm_karlin *karlin, double space, double evalue);
+int32_t wm_score_for_evalue(const wm_karlin *karlin, double space, double evalue);
 
 #endif

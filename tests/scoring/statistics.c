@@ -136,7 +136,7 @@ static void the_least_score_is_where_the_evalue_crosses(void) {
         wm_karlin karlin;
         CHECK(find(schemes[i], &karlin));
         for (int j = 0; j < COUNT_OF(limits); j++) {
-            const int32_t least = wm_least_score(&karlin, 1e10, limits[j]);
+            const int32_t least = wm_score_for_evalue(&karlin, 1e10, limits[j]);
             CHECK(least >= 1 && wm_evalue(&karlin, 1e10, least) <= limits[j]);
             CHECK(least == 1 || wm_evalue(&karlin, 1e10, least - 1) > limits[j]);
         }
