@@ -1,0 +1,53 @@
+#include "external.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Writes the path that `program` has if it lies in the same directory as this executable. */
+static bool find_beside(const char *program, char path[PATH_MAX]) {
+    const ssize_t length = readlink("/proc/self/exe", path, PATH_MAX);
+    char *slash = length > 0 ? memrchr(path, '/', (size_t)length) : NULL;
+    if (!slash) return false;
+    const int room = (int)(path + PATH_MAX - slash);
+    return snprintf(slash, (size_t)room, "/%s", program) < room && access(path, F_OK) == 0;
+}
+
+/* Replaces this process, or else gives the number of the error. A name without a slash is sought on PATH. */
+static int become(const char *program, const char *const *arguments) {
+    size_t count = 0;
+    while (arguments[count]) count++;
+    const char **line = calloc(count + 2, sizeof *line);
+    if (!line) return ENOMEM;
+    line[0] = program;
+    memcpy(line + 1, arguments, count * sizeof *line);
+    execvp(program, (char *const *)line);
+    const int error = errno;
+    free(line);
+    return error;
+}
+
+/* The program beside this one comes first, since it is of the same version. `extra` is the package's. */
+static exit_code start(const char *program, const char *extra, const char *const *arguments) {
+    char path[PATH_MAX];
+    if (find_beside(program, path))
+        return fail(EXIT_FAILED, "cannot start %s or its Python: %s", path,
+                    strerror(become(path, arguments)));
+    const int error = become(program, arguments);
+    if (error != ENOENT) return fail(EXIT_FAILED, "cannot start %s: %s", program, strerror(error));
+    return fail(EXIT_FAILED,
+                "%s is neither beside this program nor on PATH; it comes with the Python package: "
+                "pip install 'warpmatch[%s]'",
+                program, extra);
+}
+
+static exit_code run_plot(const char *const *arguments) { return start("warpmatch-plot", "plot", arguments); }
+
+const command plot_command = {
+    .name = "plot",
+    .summary = "Draw the alignments of a PAF file",
+    .run = run_plot,
+};

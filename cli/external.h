@@ -1,0 +1,10 @@
+/* The commands that are written in Python. Each is a program named warpmatch-COMMAND, which the Python
+ * package installs. It reads its own arguments and prints its own help. */
+#ifndef WM_CLI_EXTERNAL_H
+#define WM_CLI_EXTERNAL_H
+
+#include "options.h"
+
+extern const command plot_command;
+
+#endif
