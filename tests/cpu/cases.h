@@ -2,14 +2,14 @@
 #ifndef WM_TESTS_CPU_CASES_H
 #define WM_TESTS_CPU_CASES_H
 
-#include "align/cpu/pair_kernel.h"
+#include "align/cpu/small/kernel.h"
 #include "align/cpu/sweep_kernel.h"
 #include "reference/align.h"
 #include "scoring/samples.h"
 #include "support/check.h"
 
 void check_sweeps(const wm_sweep_kernel *chosen);
-void check_pairs(const wm_pair_kernel *chosen);
+void check_small(const wm_small_kernel *chosen);
 
 enum { MOST_SEQUENCES = 512, MOST_CODES = 2 << 20 };
 

@@ -4,9 +4,9 @@
 #include "simd/simd.h"
 
 extern const wm_sweep_kernel WM_SIMD_NAME(wm_sweep_kernel);
-extern const wm_pair_kernel WM_SIMD_NAME(wm_pair_kernel);
+extern const wm_small_kernel WM_SIMD_NAME(wm_small_kernel);
 
 void run_checks(void) {
     check_sweeps(&WM_SIMD_NAME(wm_sweep_kernel));
-    check_pairs(&WM_SIMD_NAME(wm_pair_kernel));
+    check_small(&WM_SIMD_NAME(wm_small_kernel));
 }

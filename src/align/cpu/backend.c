@@ -3,12 +3,13 @@
 
 #include "align/cpu/blocks.h"
 #include "align/cpu/pairs.h"
-#include "align/cpu/small.h"
+#include "align/cpu/small/batch.h"
 #include "align/cpu/sweep.h"
 #include "simd/dispatch.h"
 
 extern const wm_sweep_kernel WM_SIMD_NAMES(wm_sweep_kernel);
 extern const wm_pair_kernel WM_SIMD_NAMES(wm_pair_kernel);
+extern const wm_small_kernel WM_SIMD_NAMES(wm_small_kernel);
 
 static wm_status load(wm_worker *worker, wm_shard shard, void **loaded) {
     static const wm_sweep_kernel *const kernels[WM_ISA_COUNT] = WM_SIMD_TABLE(wm_sweep_kernel);
@@ -36,7 +37,11 @@ static wm_status score_pairs(wm_worker *worker, const wm_scoring *scoring, wm_mo
 }
 
 static wm_status align_small(wm_worker *worker, const wm_small_batch *batch, wm_small_outcome *outcome) {
-    return wm_cpu_align_small(worker->ctx, batch, outcome);
+    static const wm_small_kernel *const kernels[WM_ISA_COUNT] = WM_SIMD_TABLE(wm_small_kernel);
+    wm_isa isa = WM_ISA_PORTABLE;
+    *outcome = (wm_small_outcome){0};
+    const wm_status status = wm_isa_choose(worker->ctx, &isa);
+    return status == WM_OK ? wm_cpu_align_small(worker->ctx, kernels[isa], batch, outcome) : status;
 }
 
 const wm_align_backend wm_align_cpu = {.load = load,

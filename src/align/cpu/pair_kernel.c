@@ -19,7 +19,7 @@
 
 /* A band's memory holds whole columns: H, E, the rows' codes, and their scores against each letter. */
 enum { CODES_AT = 2, PROFILE_AT = 3 };
-_Static_assert(PROFILE_AT + WM_LETTERS <= WM_LARGEST_GROUP, "wm_kernel_bytes must hold a band");
+_Static_assert(PROFILE_AT + WM_LETTERS <= WM_MOST_IN_GROUP, "wm_kernel_bytes must hold a band");
 
 /* Keeps the profile if it is that of the same rows. */
 static void claim_profile(wm_band *band) {

@@ -11,7 +11,7 @@ enum { WM_BAND_ROWS = 2048 };
 /* The kernels add up to this many rows or columns of padding. */
 enum { WM_MOST_PADDING = 64 };
 
-enum { WM_LARGEST_GROUP = 32 };
+enum { WM_MOST_IN_GROUP = 32 };
 
 typedef enum wm_width { WM_8_BITS, WM_16_BITS, WM_32_BITS, WM_WIDTHS } wm_width;
 
@@ -54,7 +54,7 @@ typedef struct wm_band {
 
 /* Enough for a group's H and E, or for a band's with its codes and profile at the greatest width. */
 static inline int64_t wm_kernel_bytes(int64_t rows) {
-    return (rows / WM_MOST_PADDING + 1) * WM_MOST_PADDING * 2 * WM_LARGEST_GROUP * (int64_t)sizeof(int16_t);
+    return (rows / WM_MOST_PADDING + 1) * WM_MOST_PADDING * 2 * WM_MOST_IN_GROUP * (int64_t)sizeof(int16_t);
 }
 
 /* H on an edge of the matrix, `length` letters from the origin. */

@@ -169,8 +169,8 @@ typedef struct window_job {
 static wm_status score_windows(void *user, int64_t group, int thread) {
     window_job *w = user;
     const int size = w->job->kernel->group_size;
-    wm_seq targets[WM_LARGEST_GROUP];
-    int32_t scores[WM_LARGEST_GROUP];
+    wm_seq targets[WM_MOST_IN_GROUP];
+    int32_t scores[WM_MOST_IN_GROUP];
     int64_t new_columns = 0;
     for (int i = 0; i < size; i++) {
         const int64_t begin = wm_min((group * size + i) * w->windows.stride, w->target.length);
@@ -201,8 +201,8 @@ static bool needs_all_threads(const pair_job *job, const wm_pair *pair) {
 
 static wm_status score_group(const pair_job *job, const wm_pair_matrix *matrix, const wm_pair *pairs,
                              int64_t count, int thread) {
-    wm_seq targets[WM_LARGEST_GROUP] = {0};
-    int32_t scores[WM_LARGEST_GROUP];
+    wm_seq targets[WM_MOST_IN_GROUP] = {0};
+    int32_t scores[WM_MOST_IN_GROUP];
     int64_t letters = 0;
     for (int64_t i = 0; i < count; i++) {
         targets[i] = pairs[i].target;

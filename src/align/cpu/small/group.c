@@ -1,0 +1,300 @@
+/* One grid in each 16-bit lane, after Rognes, BMC Bioinformatics 12:221 (2011). As in a sweep, a strip of
+ * columns is filled from top to bottom in registers, only its last column goes to memory, and raising the
+ * gaps of every other column to 0 keeps a local H from going below it.
+ *
+ * Grids are padded to the size of the hull. No cell of a grid depends on its padding. A local H there is no
+ * higher than some H of the grid that comes earlier, so it is never the best.
+ *
+ * To find a local end, scores are scaled by WM_STRIP, and their low bits favour a strip's earlier columns.
+ * One maximum for each row then settles both the score and the column.
+ *
+ * With bands, a strip takes only the rows that meet the hull's diagonals. Each diagonal has a *cap* on H,
+ * which is the floor in the lanes that may not use it. */
+#include "align/cpu/small/group.h"
+
+#include "align/cpu/small/group_scores.h"
+
+/* What a row hands to the next strip. */
+typedef struct row_end {
+    vi16 h, e;
+} row_end;
+
+typedef enum kind { LOCAL_SCORES, LOCAL_ENDS, BORDER_ENDS, KINDS } kind;
+
+typedef struct filling {
+    vi16 zero, floor, open, extend;
+    vi16 rows, columns; /* of each grid, modulo 2^16 */
+    vi16 best, best_row, best_column;
+
+    /* Between two rows of a strip: H[i-1][j-1] and F[i][j]. */
+    vi16 diagonal[WM_STRIP], f[WM_STRIP];
+
+    /* For BORDER_ENDS. `unfinished` is the highest value in the lanes whose last column is yet to come. */
+    vi16 last_row[WM_STRIP], corner, unfinished;
+    int32_t first_noted_row;
+    bool notes_last_column;
+
+    score_source source;
+    const wm_tables *tables;
+    const wm_group *group;
+    const vi16 *caps; /* by diagonal, from the lowest less WM_STRIP */
+    int32_t column;   /* the one before the strip */
+} filling;
+
+WM_INLINE vi16 spread(int64_t x) { return vi16_splat((int16_t)x); }
+
+WM_INLINE const vi16 *cap_of(const filling *w, int64_t diagonal) {
+    return &w->caps[diagonal - w->group->hull.diagonals.lowest + WM_STRIP];
+}
+
+/* ---- The rows of a strip ---- */
+
+/* Keeps the cells of row i that lie in a grid's last row or last column. */
+WM_INLINE void note_borders(filling *w, int64_t i, const vi16 *cells) {
+    const vi16_mask is_last_row = vi16_equal(w->rows, spread(i));
+    WM_UNROLL for (int j = 0; j < WM_STRIP; j++) {
+        w->last_row[j] = vi16_select(is_last_row, cells[j], w->last_row[j]);
+    }
+    if (!w->notes_last_column) return;
+    vi16 *kept = (vi16 *)w->group->last_column + i - 1;
+    WM_UNROLL for (int j = 0; j < WM_STRIP; j++) {
+        *kept = vi16_select(vi16_equal(w->columns, spread(w->column + j + 1)), cells[j], *kept);
+    }
+}
+
+/* Fills `count` rows from row `first`. Each has the scores that its entry of `choices` names. */
+WM_INLINE void fill_rows(filling *w, int64_t first, int64_t count, const uint8_t *choices, kind wanted,
+                         bool banded) {
+    const vi16 zero = w->zero, open = w->open, extend = w->extend, one = vi16_splat(1);
+    vi16 best = w->best, best_row = w->best_row, number = spread(first), diagonal[WM_STRIP], f[WM_STRIP];
+    WM_UNROLL for (int j = 0; j < WM_STRIP; j++) diagonal[j] = w->diagonal[j], f[j] = w->f[j];
+    const vi16 *caps = banded ? cap_of(w, w->column + 1 - first) : NULL;
+    row_end *const rows = (row_end *)w->group->row_ends + first - 1;
+
+    for (int64_t k = 0; k < count; k++) {
+        const strip_row *scores = &w->source.scores[choices[k]];
+        vi16 h = rows[k].h, e = rows[k].e, cells[WM_STRIP], tagged = zero;
+        WM_UNROLL for (int j = 0; j < WM_STRIP; j++) {
+            const vi16 d = vi16_add(diagonal[j], vi16_load_i8(scores->column[j]));
+            diagonal[j] = h;
+            h = vi16_max(vi16_max(d, f[j]), e);
+            if (banded) h = vi16_min(h, caps[j - k]);
+            cells[j] = h;
+            if (wanted == LOCAL_SCORES) best = vi16_max(best, h);
+            if (wanted == LOCAL_ENDS) tagged = j == 0 ? h : vi16_max(vi16_add(tagged, one), h);
+            vi16 opened = vi16_sub(h, open);
+            if (wanted != BORDER_ENDS && j % 2 == 0) opened = vi16_max(opened, zero);
+            e = vi16_max(vi16_sub(e, extend), opened);
+            f[j] = vi16_max(vi16_sub(f[j], extend), opened);
+        }
+        rows[k] = (row_end){h, e};
+        if (wanted == LOCAL_ENDS) {
+            tagged = vi16_max(tagged, best);
+            best_row = vi16_select(vi16_equal(tagged, best), best_row, number);
+            best = tagged;
+            number = vi16_add(number, one);
+        }
+        if (wanted == BORDER_ENDS && first + k >= w->first_noted_row) note_borders(w, first + k, cells);
+    }
+    WM_UNROLL for (int j = 0; j < WM_STRIP; j++) w->diagonal[j] = diagonal[j], w->f[j] = f[j];
+    w->best = best;
+    w->best_row = best_row;
+}
+
+typedef void (*row_filler)(filling *w, int64_t first, int64_t count, const uint8_t *choices);
+
+#define ROW_FILLER(name, wanted, banded)                                                                     \
+    static void name(filling *w, int64_t first, int64_t count, const uint8_t *choices) {                     \
+        fill_rows(w, first, count, choices, wanted, banded);                                                 \
+    }
+
+ROW_FILLER(fill_scores, LOCAL_SCORES, false)
+ROW_FILLER(fill_banded_scores, LOCAL_SCORES, true)
+ROW_FILLER(fill_ends, LOCAL_ENDS, false)
+ROW_FILLER(fill_banded_ends, LOCAL_ENDS, true)
+ROW_FILLER(fill_borders, BORDER_ENDS, false)
+ROW_FILLER(fill_banded_borders, BORDER_ENDS, true)
+
+/* ---- Strips ---- */
+
+/* H of a cell in row 0 or column 0. */
+static vi16 border(const filling *w, int64_t i, int64_t j) {
+    const wm_group *group = w->group;
+    const wm_scoring *scoring = w->tables->scoring;
+    if (j - i < group->hull.diagonals.lowest || j - i > group->hull.diagonals.highest) return w->floor;
+    const bool is_free =
+        i ? wm_rows_are_free(group->freedom.begins) : wm_columns_are_free(group->freedom.begins);
+    const int64_t cost = is_free || i + j == 0 ? 0 : scoring->gap_open + (i + j - 1) * scoring->gap_extend;
+    const vi16 h = vi16_sub(w->zero, spread(cost));
+    return group->banded ? vi16_min(h, *cap_of(w, j - i)) : h;
+}
+
+/* Sets what lies above row `first`. */
+static void begin_strip(filling *w, int64_t first) {
+    const row_end *row_ends = w->group->row_ends;
+    vi16 above = first > 1 ? row_ends[first - 2].h : border(w, 0, w->column);
+    for (int j = 0; j < WM_STRIP; j++) {
+        w->diagonal[j] = above;
+        above = border(w, 0, w->column + j + 1);
+        w->f[j] = vi16_max(vi16_sub(above, w->open), w->floor);
+    }
+}
+
+static void fill_strip(filling *w, row_filler fill) {
+    const wm_group *group = w->group;
+    const int64_t first = wm_max(w->column + 1 - group->hull.diagonals.highest, 1);
+    const int64_t end = wm_min(w->column + WM_STRIP - group->hull.diagonals.lowest, group->hull.rows);
+    const strip_row *codes = &w->source.targets[w->column % CHUNK / WM_STRIP];
+    begin_strip(w, first);
+    if (group->lookup == WM_LOOKUP_SHARED) {
+        look_up_letters(w->tables, codes, &w->source);
+        fill(w, first, end - first + 1, group->hull.query + first - 1);
+        return;
+    }
+
+    int32_t picks[WM_STRIP * LANES];
+    for (int j = 0; j < WM_STRIP && group->lookup == WM_LOOKUP_PROFILES; j++)
+        for (int lane = 0; lane < LANES; lane++)
+            picks[j * LANES + lane] = lane * PROFILE_LINES + codes->column[j][lane];
+    const vu8 *queries = group->queries;
+    for (int64_t done = first - 1, count = 0; done < end; done += count) {
+        const int64_t skipped = group->lookup == WM_LOOKUP_PROFILES ? done % CHUNK : 0;
+        count = wm_min(end - done, CHUNK - skipped);
+        if (group->lookup == WM_LOOKUP_PROFILES)
+            pick_from_profiles(queries + done / CHUNK * LANES * PROFILE_LINES, picks, w->source.scores);
+        else
+            compare_keys(w->tables, codes, queries + done, count, w->source.scores);
+        fill(w, done + 1, count, w->source.counting + skipped);
+    }
+}
+
+/* Between strips, the low bits of the best are all set, so that only a higher score replaces it. */
+static void search_local_ends(filling *w, row_filler fill) {
+    const vi16 before = w->best, tags = vi16_splat(WM_STRIP - 1);
+    fill_strip(w, fill);
+    const vi16 column = vi16_sub(spread(w->column + WM_STRIP), w->best & tags);
+    w->best_column = vi16_select(vi16_equal(w->best, before), w->best_column, column);
+    w->best |= tags;
+}
+
+/* The best is that of the last row short of the corner. */
+static void search_borders(filling *w, row_filler fill) {
+    const wm_group *group = w->group;
+    w->notes_last_column = false;
+    for (int lane = 0; lane < group->count && wm_rows_are_free(group->freedom.ends); lane++)
+        w->notes_last_column |= (group->grids[lane]->columns - 1) / WM_STRIP == w->column / WM_STRIP;
+    w->first_noted_row = w->notes_last_column ? 0 : group->least_rows;
+    for (int j = 0; j < WM_STRIP; j++) w->last_row[j] = w->floor;
+    fill_strip(w, fill);
+
+    for (int j = 0; j < WM_STRIP; j++) {
+        const vi16 column = spread(w->column + j + 1);
+        const vi16_mask is_corner = vi16_equal(w->columns, column);
+        w->corner = vi16_select(is_corner, w->last_row[j], w->corner);
+        w->unfinished = vi16_select(is_corner, w->floor, w->unfinished);
+        if (!wm_columns_are_free(group->freedom.ends)) continue;
+        const vi16 best = vi16_max(w->best, vi16_min(w->last_row[j], w->unfinished));
+        w->best_column = vi16_select(vi16_equal(best, w->best), w->best_column, column);
+        w->best = best;
+    }
+}
+
+/* ---- The whole group ---- */
+
+static void set_caps(const filling *w) {
+    const wm_group *group = w->group;
+    vi16 lowest = w->zero, highest = w->zero, cap = w->floor, *out = group->caps;
+    for (int lane = 0; lane < LANES; lane++) {
+        lowest[lane] = (int16_t)grid_in(group, lane)->diagonals.lowest;
+        highest[lane] = (int16_t)grid_in(group, lane)->diagonals.highest;
+    }
+    const wm_diagonals all = group->hull.diagonals;
+    for (int64_t diagonal = all.lowest - WM_STRIP; diagonal <= all.highest + WM_STRIP; diagonal++) {
+        cap = vi16_select(vi16_equal(lowest, spread(diagonal)), vi16_splat(INT16_MAX), cap);
+        *out++ = cap;
+        cap = vi16_select(vi16_equal(highest, spread(diagonal)), w->floor, cap);
+    }
+}
+
+static void begin_group(filling *w, kind wanted) {
+    const wm_group *group = w->group;
+    const wm_tables *tables = w->tables;
+    w->zero = spread(group->range.zero);
+    w->floor = w->corner = spread(group->range.floor);
+    w->open = spread(tables->scoring->gap_open * tables->scale);
+    w->extend = spread(tables->scoring->gap_extend * tables->scale);
+    w->best = spread(group->range.floor + tables->scale - 1);
+    w->rows = w->columns = w->best_row = w->best_column = vi16_splat(0);
+    w->unfinished = vi16_splat(INT16_MAX);
+    for (int lane = 0; lane < LANES; lane++) {
+        w->rows[lane] = (int16_t)grid_in(group, lane)->rows;
+        w->columns[lane] = (int16_t)grid_in(group, lane)->columns;
+    }
+    if (group->banded) set_caps(w);
+    prepare_scores(tables, group, &w->source);
+
+    row_end *row_ends = group->row_ends;
+    vi16 *last_column = group->last_column;
+    for (int64_t i = 1; i <= group->hull.rows; i++) {
+        const vi16 h = border(w, i, 0);
+        row_ends[i - 1] = (row_end){h, vi16_sub(h, w->open)};
+        if (wanted != BORDER_ENDS) continue;
+        if (wm_rows_are_free(group->freedom.ends)) last_column[i - 1] = w->floor;
+        if (wm_columns_are_free(group->freedom.ends))
+            w->best = vi16_select(vi16_equal(w->rows, spread(i)), h, w->best);
+    }
+}
+
+static int32_t score_in(const filling *w, const vi16 *v, int lane) {
+    const int32_t scaled = (*v)[lane] - w->group->range.zero;
+    return w->tables->scale == 1 ? scaled : scaled / WM_STRIP;
+}
+
+/* Whether the columns to come cannot change a lane's result. */
+static bool is_settled(const filling *w, int lane) {
+    const wm_grid *grid = w->group->grids[lane];
+    const int32_t score = score_in(w, &w->best, lane);
+    return w->column >= grid->columns || score >= grid->goal || score > w->group->range.ceiling;
+}
+
+static wm_cell best_cell(const filling *w, kind wanted, int lane) {
+    const wm_grid *grid = w->group->grids[lane];
+    wm_cell best = {score_in(w, &w->best, lane), (uint16_t)w->best_row[lane], (uint16_t)w->best_column[lane]};
+    if (wanted != BORDER_ENDS) return best;
+    best.row = grid->rows;
+    for (int32_t i = wm_rows_are_free(w->group->freedom.ends) ? 0 : grid->rows; i <= grid->rows; i++) {
+        vi16 cell = w->corner;
+        if (i < grid->rows)
+            cell = i ? ((const vi16 *)w->group->last_column)[i - 1] : border(w, 0, grid->columns);
+        const int32_t score = score_in(w, &cell, lane);
+        if (score > best.score) best = (wm_cell){score, i, grid->columns};
+    }
+    return best;
+}
+
+wm_status WM_SIMD_NAME(wm_search_group)(wm_bench *bench, const wm_group *group) {
+    static const row_filler fillers[KINDS][2] = {[LOCAL_SCORES] = {fill_scores, fill_banded_scores},
+                                                 [LOCAL_ENDS] = {fill_ends, fill_banded_ends},
+                                                 [BORDER_ENDS] = {fill_borders, fill_banded_borders}};
+    static void (*const searches[KINDS])(filling *, row_filler) = {
+        [LOCAL_SCORES] = fill_strip, [LOCAL_ENDS] = search_local_ends, [BORDER_ENDS] = search_borders};
+    const kind local = bench->tables->scale == 1 ? LOCAL_SCORES : LOCAL_ENDS;
+    const kind wanted = group->freedom.ends == WM_LOCAL ? local : BORDER_ENDS;
+    filling w;
+    w.tables = bench->tables;
+    w.group = group;
+    w.caps = group->caps;
+    w.column = 0;
+    begin_group(&w, wanted);
+
+    for (int settled = 0; settled < group->count;) {
+        if (w.column % CHUNK == 0) gather_chunk(group, false, w.column, (int8_t *)w.source.targets);
+        searches[wanted](&w, fillers[wanted][group->banded]);
+        w.column += WM_STRIP;
+        while (settled < group->count && is_settled(&w, settled)) settled++;
+        const wm_status status = wm_bench_poll(bench, wm_grid_height(&group->hull) * WM_STRIP * LANES);
+        if (status != WM_OK) return status;
+    }
+    for (int lane = 0; lane < group->count; lane++) group->grids[lane]->best = best_cell(&w, wanted, lane);
+    return WM_OK;
+}

@@ -1,0 +1,151 @@
+#include "align/cpu/small/solo.h"
+
+#include "align/small.h"
+
+/* A column costs at least as much as this many cells. */
+enum { CELLS_PER_COLUMN = 64 };
+
+static void put_lane(const wm_solo *solo, void *lane, int64_t value) {
+    if (solo->lane_bytes == 2)
+        *(int16_t *)lane = (int16_t)value;
+    else
+        *(int32_t *)lane = (int32_t)value;
+}
+
+void wm_solo_plan(wm_solo *solo, wm_bench *bench, const wm_grid *grid, wm_mode begins, int64_t peak) {
+    const wm_tables *tables = bench->tables;
+    const wm_scoring *scoring = tables->scoring;
+    const int64_t vector_bytes = bench->kernel->vector_bytes, ramp = vector_bytes / 2 * scoring->gap_extend;
+    const int64_t depth =
+        begins == WM_LOCAL ? 0 : wm_grid_depth(tables, grid, begins) + scoring->gap_open + 1;
+    const int64_t floor = INT16_MIN + scoring->gap_open + ramp - tables->lowest, zero = floor + depth;
+    const int64_t ceiling = INT16_MAX - ramp - tables->highest - zero;
+    const bool narrow = peak <= ceiling;
+    *solo = (wm_solo){.bench = bench, .grid = *grid, .begins = begins, .lane_bytes = narrow ? 2 : 4};
+    solo->slot_bytes =
+        wm_round_up((wm_grid_height(grid) + 1) * solo->lane_bytes, vector_bytes) + vector_bytes;
+    solo->column =
+        (wm_column){.scoring = scoring, .range = {0, (int32_t)-depth, INT32_MAX}, .ramp = solo->ramp};
+    if (narrow) solo->column.range = (wm_range){(int32_t)zero, (int32_t)floor, (int32_t)ceiling};
+    for (int64_t k = 0; k * solo->lane_bytes < vector_bytes; k++)
+        put_lane(solo, solo->ramp + k * solo->lane_bytes, k * scoring->gap_extend);
+}
+
+/* H of a cell in row 0 or column 0, as a lane holds it. */
+static int32_t border(const wm_solo *solo, int64_t i, int64_t j) {
+    const wm_scoring *scoring = solo->column.scoring;
+    const wm_range range = solo->column.range;
+    if (!wm_solo_has(solo, i, j)) return range.floor;
+    if (i + j == 0 || (i ? wm_rows_are_free(solo->begins) : wm_columns_are_free(solo->begins)))
+        return range.zero;
+    const bool is_open = solo->begin_gap == (i ? WM_CIGAR_INSERTION : WM_CIGAR_DELETION);
+    return (int32_t)(range.zero - (is_open ? scoring->gap_extend : scoring->gap_open) -
+                     (i + j - 1) * scoring->gap_extend);
+}
+
+static int64_t last_row(const wm_solo *solo, int64_t j) {
+    return wm_min(j - solo->grid.diagonals.lowest, solo->grid.rows);
+}
+
+/* The profile comes last, and so a vector may be read past the end of any slot. */
+wm_status wm_solo_begin(wm_solo *solo, int64_t slots, uint8_t begin_gap) {
+    solo->begin_gap = begin_gap;
+    solo->profile_stride = wm_round_up(solo->grid.rows, WM_LARGEST_GROUP) + WM_LARGEST_GROUP;
+    const int64_t profile_bytes = WM_LETTERS * solo->profile_stride * (int64_t)sizeof(int16_t);
+    const wm_status status = wm_bench_scratch(solo->bench, (slots + 1) * solo->slot_bytes + profile_bytes);
+    if (status != WM_OK) return status;
+    solo->e = solo->bench->scratch;
+    solo->slots = solo->e + solo->slot_bytes;
+    solo->profile = (int16_t *)wm_solo_slot(solo, slots);
+
+    const int64_t last = last_row(solo, 0);
+    for (int64_t i = 0; i <= last; i++) {
+        const int32_t h = border(solo, i, 0);
+        put_lane(solo, solo->slots + wm_solo_offset(solo, i - 1), h);
+        put_lane(solo, solo->e + wm_solo_offset(solo, i - 1), h - solo->column.scoring->gap_open);
+    }
+    put_lane(solo, solo->e + wm_solo_offset(solo, last), solo->column.range.floor);
+    return WM_OK;
+}
+
+int32_t wm_solo_fill(wm_solo *solo, int64_t j, const char *before, char *slot) {
+    const wm_small_kernel *kernel = solo->bench->kernel;
+    const int letter = solo->grid.target[j - 1];
+    int16_t *scores = solo->profile + letter * solo->profile_stride;
+    if (!(solo->profiled_letters >> letter & 1U)) {
+        kernel->score_rows(solo->bench->tables, &solo->grid, letter, scores);
+        solo->profiled_letters |= 1U << letter;
+    }
+
+    const int64_t first = wm_solo_first_row(solo, j), shift = first > 1;
+    wm_column *column = &solo->column;
+    column->count = last_row(solo, j) - first + 1;
+    column->above = border(solo, 0, j);
+    column->scores = scores + first - 1;
+    column->diagonal = before + wm_solo_offset(solo, shift - 1);
+    column->e = solo->e + wm_solo_offset(solo, shift);
+    column->h = slot + wm_solo_offset(solo, 0);
+    column->next_e = solo->e + wm_solo_offset(solo, 0);
+    put_lane(solo, slot + wm_solo_offset(solo, -1), column->above);
+    return (solo->lane_bytes == 2 ? kernel->fill_16(column) : kernel->fill_32(column)) - column->range.zero;
+}
+
+/* ---- Searching ---- */
+
+/* Lets the cells of column j, from row `from` down, challenge the best. */
+static void challenge(const wm_solo *solo, const char *slot, int64_t from, int64_t j, wm_cell *best) {
+    for (int64_t i = wm_max(from, j - solo->grid.diagonals.highest); i <= last_row(solo, j); i++) {
+        const int32_t score = wm_solo_score(solo, slot, i, j);
+        if (score > best->score) *best = (wm_cell){score, (int32_t)i, (int32_t)j};
+    }
+}
+
+/* Three slots serve in turn, so that the best column stays until its row is wanted. */
+static wm_status search_anywhere(wm_solo *solo, wm_cell *best) {
+    const wm_grid *grid = &solo->grid;
+    const int64_t enough = wm_min(grid->goal, solo->column.range.ceiling + INT64_C(1));
+    int64_t latest = 0, kept = 0, best_column = 0, best_score = 0;
+    wm_status status = WM_OK;
+    for (int64_t j = 1; j <= grid->columns && best_score < enough && status == WM_OK; j++) {
+        const int64_t spare = latest == kept ? (latest + 1) % 3 : 3 - latest - kept;
+        const int32_t score = wm_solo_fill(solo, j, wm_solo_slot(solo, latest), wm_solo_slot(solo, spare));
+        latest = spare;
+        if (score > best_score) best_score = score, best_column = j, kept = latest;
+        status = wm_bench_poll(solo->bench, solo->column.count + CELLS_PER_COLUMN);
+    }
+    challenge(solo, wm_solo_slot(solo, kept), 0, best_column, best);
+    return status;
+}
+
+static wm_status search_borders(wm_solo *solo, wm_mode ends, wm_cell *best) {
+    const wm_grid *grid = &solo->grid;
+    for (int64_t j = 0; j < grid->columns; j++) {
+        const char *slot = wm_solo_slot(solo, j % 2);
+        if (wm_columns_are_free(ends)) challenge(solo, slot, grid->rows, j, best);
+        if (best->score >= grid->goal) return WM_OK;
+        wm_solo_fill(solo, j + 1, slot, wm_solo_slot(solo, (j + 1) % 2));
+        const wm_status status = wm_bench_poll(solo->bench, solo->column.count + CELLS_PER_COLUMN);
+        if (status != WM_OK) return status;
+    }
+    challenge(solo, wm_solo_slot(solo, grid->columns % 2), wm_rows_are_free(ends) ? 0 : grid->rows,
+              grid->columns, best);
+    return WM_OK;
+}
+
+static wm_status search(wm_solo *solo, wm_mode ends, wm_cell *best) {
+    *best = (wm_cell){INT32_MIN, 0, 0};
+    const wm_status status = wm_solo_begin(solo, 3, 0);
+    if (status != WM_OK) return status;
+    return ends == WM_LOCAL ? search_anywhere(solo, best) : search_borders(solo, ends, best);
+}
+
+/* A local score shows when it outgrows narrow lanes, which is rare enough to take the risk. */
+wm_status wm_solo_search(wm_bench *bench, wm_freedom freedom, wm_grid *grid) {
+    const int64_t peak = wm_grid_peak(bench->tables, grid);
+    wm_solo solo;
+    wm_solo_plan(&solo, bench, grid, freedom.begins, freedom.ends == WM_LOCAL && !grid->capped ? 0 : peak);
+    const wm_status status = search(&solo, freedom.ends, &grid->best);
+    if (status != WM_OK || grid->best.score <= solo.column.range.ceiling) return status;
+    wm_solo_plan(&solo, bench, grid, freedom.begins, peak);
+    return search(&solo, freedom.ends, &grid->best);
+}

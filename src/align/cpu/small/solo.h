@@ -1,0 +1,65 @@
+/* Filling one grid on its own, column by column. */
+#ifndef WM_ALIGN_CPU_SMALL_SOLO_H
+#define WM_ALIGN_CPU_SMALL_SOLO_H
+
+#include "align/cpu/small/kernel.h"
+#include "runtime/arithmetic.h"
+
+/* A column of H or E is held in a *slot*, from its first row on the diagonals below row 0. The cell above
+ * that comes just before. */
+typedef struct wm_solo {
+    wm_bench *bench;
+    wm_grid grid;
+    wm_mode begins;
+    uint8_t begin_gap;
+
+    int lane_bytes;
+    int64_t slot_bytes;
+    wm_column column;
+    _Alignas(WM_ALIGNMENT) char ramp[WM_ALIGNMENT];
+
+    /* In the bench's scratch memory. */
+    char *e; /* of the column after the latest */
+    char *slots;
+    int16_t *profile; /* the rows' scores against each letter, made as the letters turn up */
+    int64_t profile_stride;
+    uint32_t profiled_letters;
+} wm_solo;
+
+/* Chooses lanes for scores up to `peak`. */
+void wm_solo_plan(wm_solo *solo, wm_bench *bench, const wm_grid *grid, wm_mode begins, int64_t peak);
+
+/* Takes memory for E and `slots` columns of H, and puts column 0 in slot 0. `begin_gap` is as in wm_piece. */
+WM_MUST_CHECK wm_status wm_solo_begin(wm_solo *solo, int64_t slots, uint8_t begin_gap);
+
+/* Fills column j from the one before it, and gives the highest H if paths are local. */
+int32_t wm_solo_fill(wm_solo *solo, int64_t j, const char *before, char *slot);
+
+/* Sets the grid's best cell. */
+WM_MUST_CHECK wm_status wm_solo_search(wm_bench *bench, wm_freedom freedom, wm_grid *grid);
+
+static inline char *wm_solo_slot(const wm_solo *solo, int64_t number) {
+    return solo->slots + number * solo->slot_bytes;
+}
+
+static inline int64_t wm_solo_first_row(const wm_solo *solo, int64_t j) {
+    return wm_max(j - solo->grid.diagonals.highest, 1);
+}
+
+static inline bool wm_solo_has(const wm_solo *solo, int64_t i, int64_t j) {
+    return j - i >= solo->grid.diagonals.lowest && j - i <= solo->grid.diagonals.highest;
+}
+
+/* A slot starts with a vector's worth of room for the cell above. */
+static inline int64_t wm_solo_offset(const wm_solo *solo, int64_t entry) {
+    return solo->bench->kernel->vector_bytes + entry * solo->lane_bytes;
+}
+
+/* The score in row i of the slot that holds column j. */
+static inline int32_t wm_solo_score(const wm_solo *solo, const char *slot, int64_t i, int64_t j) {
+    const void *lane = slot + wm_solo_offset(solo, i - wm_solo_first_row(solo, j));
+    return (solo->lane_bytes == 2 ? *(const int16_t *)lane : *(const int32_t *)lane) -
+           solo->column.range.zero;
+}
+
+#endif
