@@ -1,23 +1,36 @@
 # The executable sees only the public headers. Its objects are a library of their own, because the tests also
 # link them against the emulated GPU.
 add_library(wm_cli OBJECT
+    align.c
     devices.c
+    external.c
     files.c
+    hash.c
     help.c
     index.c
     job.c
     main.c
     message.c
     options.c
+    pairs/batches.c
+    pairs/feed.c
+    pairs/journal.c
+    pairs/pipeline.c
+    pairs/printer.c
+    pairs/spool.c
     progress.c
     report/hit.c
+    report/paf.c
     report/pairwise.c
+    report/sam.c
+    report/sam_header.c
     report/table.c
     scoring.c
     search.c
     signals.c
     slices.c
     sort.c
+    task.c
     text.c
     values.c
     writer.c)

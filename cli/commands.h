@@ -4,6 +4,6 @@
 
 #include "options.h"
 
-extern const command devices_command, index_command, search_command, sort_command;
+extern const command align_command, devices_command, index_command, search_command, sort_command;
 
 #endif

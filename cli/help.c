@@ -54,7 +54,7 @@ exit_code print_command_help(const command *c, const option_group *groups) {
 
 exit_code print_overview(const command *const *commands) {
     printf("Usage: warpmatch COMMAND [ARGUMENTS]\n\n"
-           "Exact sequence search and sorting, with the same results on GPUs and CPUs.\n\n"
+           "Exact search, alignment and sorting, with the same results on GPUs and CPUs.\n\n"
            "Commands:\n");
     for (; *commands; commands++) printf("  %-10s%s\n", (*commands)->name, (*commands)->summary);
     printf("\n'warpmatch help COMMAND' lists a command's options, and 'warpmatch --version'\n"

@@ -1,12 +1,21 @@
 #include "job.h"
 
 #include <inttypes.h>
-#include <pthread.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "files.h"
 #include "signals.h"
 #include "values.h"
+
+#if defined(__SANITIZE_ADDRESS__)
+#define CHECKS_LEAKS 1
+#elif defined(__has_feature)
+#define CHECKS_LEAKS __has_feature(address_sanitizer)
+#else
+#define CHECKS_LEAKS 0
+#endif
 
 #define FIELD(name) offsetof(common_settings, name)
 
@@ -51,19 +60,32 @@ void job_note(job *j, const char *format, ...) {
     va_end(arguments);
 }
 
+void job_note_placement(job *j) {
+    const char *placement = wm_context_placement(j->ctx);
+    if (strncmp(placement, j->placement, sizeof j->placement - 1) == 0) return;
+    snprintf(j->placement, sizeof j->placement, "%s", placement);
+    job_note(j, "device: %s", placement);
+}
+
 static exit_code explain(job *j, const wm_context *ctx, wm_status status, const char *advice) {
     if (status == WM_OK) return EXIT_OK;
     progress_clear(&j->progress);
     if (status == WM_ECANCELED) return EXIT_FAILED; /* whatever canceled it has the last word */
-    if (status == WM_ENOMEM && j->settings.memory > 0) advice = "try a larger --memory";
+    if (status == WM_ENOMEM && j->settings.memory > 0)
+        advice = j->memory_left < j->settings.memory ? "that is one stage's share, so try a larger --memory"
+                                                     : "try a larger --memory";
     return fail(status == WM_EINVAL ? EXIT_USAGE : EXIT_FAILED, "%s%s%s",
                 ctx ? wm_context_error(ctx) : wm_status_text(status), advice ? "; " : "",
                 advice ? advice : "");
 }
 
-exit_code job_fail(job *j, const char *message) {
+exit_code job_fail(job *j, const char *format, ...) {
     progress_clear(&j->progress);
-    return fail(EXIT_FAILED, "%s", message);
+    va_list arguments;
+    va_start(arguments, format);
+    say("error: ", format, arguments);
+    va_end(arguments);
+    return EXIT_FAILED;
 }
 
 exit_code job_check(job *j, wm_status status) { return explain(j, j->ctx, status, NULL); }
@@ -72,12 +94,23 @@ exit_code job_check_advising(job *j, wm_status status, const char *advice) {
     return explain(j, j->ctx, status, advice);
 }
 
+exit_code job_check_in(job *j, const wm_context *ctx, wm_status status) {
+    return explain(j, ctx, status, NULL);
+}
+
 /* ---- Beginning ---- */
+
+static bool may_go_on(void *user, const char *stage, double fraction) {
+    (void)stage;
+    (void)fraction;
+    const job *j = user;
+    return !j->abandoned && !signals_pending();
+}
 
 static bool on_progress(void *user, const char *stage, double fraction) {
     job *j = user;
     progress_update(&j->progress, stage, fraction);
-    return !j->abandoned && !signals_pending();
+    return may_go_on(j, stage, fraction);
 }
 
 static void on_warning(void *user, const char *message) { job_warn(user, "%s", message); }
@@ -95,7 +128,7 @@ static wm_status try_output(job *j) {
 }
 
 exit_code job_begin(job *j, const common_settings *settings, const char *const *inputs) {
-    *j = (job){.settings = *settings};
+    *j = (job){.settings = *settings, .memory_left = settings->memory};
     progress_start(&j->progress, !settings->quiet);
     exit_code code = check_files(inputs, settings->output);
     if (code != EXIT_OK) return code;
@@ -114,6 +147,71 @@ exit_code job_begin(job *j, const common_settings *settings, const char *const *
     return job_check(j, status);
 }
 
+exit_code job_add_context(job *j, int parts, wm_context **out) {
+    int64_t share = (j->settings.memory + parts - 1) / parts;
+    if (j->memory_left > share) j->memory_left -= share;
+    wm_status status = wm_context_create(out);
+    if (status == WM_OK) status = wm_context_set_threads(*out, j->settings.threads);
+    if (status == WM_OK) status = wm_context_set_memory(*out, share);
+    if (status != WM_OK) return job_check_in(j, *out, status);
+    wm_context_set_progress(*out, may_go_on, j);
+    return job_check(j, wm_context_set_memory(j->ctx, j->memory_left));
+}
+
+exit_code job_allocate(job *j, int64_t count, int64_t item_bytes, wm_array **out) {
+    return job_check(j, wm_array_create(j->ctx, (wm_device){WM_CPU, 0}, (wm_type){WM_UINT, 8, 1}, 2,
+                                        (int64_t[]){count, item_bytes}, out));
+}
+
+/* ---- Devices ---- */
+
+static bool is_automatic(const job *j) { return strcmp(j->settings.devices, "auto") == 0; }
+
+static void start_cuda(void *user) {
+    job *j = user;
+    warm_up *w = &j->warm_up;
+    w->status = wm_context_create(&w->ctx);
+    if (w->status == WM_OK)
+        w->status = wm_context_set_devices(w->ctx, is_automatic(j) ? "cuda" : j->settings.devices);
+    if (w->status != WM_OK && !is_automatic(j)) j->abandoned = true; /* "auto" does without a GPU */
+}
+
+/* News of a wrong device must not have to wait for a pipe. */
+static bool can_overlap(const job *j, const char *const *paths, int count) {
+    if (is_automatic(j)) return j->size != SIZE_UNKNOWN;
+    for (int i = 0; i < count; i++)
+        if (input_is_stream(paths[i])) return false;
+    return count > 0 && strstr(j->settings.devices, "cuda") != NULL;
+}
+
+exit_code job_start_devices(job *j, const char *const *paths, int count) {
+    if (!can_overlap(j, paths, count))
+        return job_check(j, wm_context_set_devices(j->ctx, j->settings.devices));
+    j->warm_up.pending = true;
+    task_start(&j->warm_up.task, start_cuda, j);
+    return EXIT_OK;
+}
+
+exit_code job_await_devices(job *j) {
+    warm_up *w = &j->warm_up;
+    if (!w->pending) return EXIT_OK;
+    w->pending = false;
+    double start = seconds_now();
+    task_await(&w->task);
+    exit_code code = is_automatic(j) ? EXIT_OK : job_check_in(j, w->ctx, w->status);
+    if (w->status == WM_OK) {
+        job_note(j, "waited %.3f s more for the devices to start", seconds_now() - start);
+        bool insist = is_automatic(j) && j->size == SIZE_LARGE_IN_PARTS;
+        code = job_check(j, wm_context_set_devices(j->ctx, insist ? "cuda" : j->settings.devices));
+    }
+    wm_context_free(w->ctx);
+    return code;
+}
+
+exit_code job_use_devices(job *j) {
+    return is_automatic(j) && task_is_busy(&j->warm_up.task) ? EXIT_OK : job_await_devices(j);
+}
+
 /* ---- Loading ---- */
 
 static wm_status read_sets(job *j, const char *const *paths, int count, wm_sequences **sets) {
@@ -128,50 +226,12 @@ static wm_status read_sets(job *j, const char *const *paths, int count, wm_seque
     return WM_OK;
 }
 
-/* CUDA takes 300 ms or more to start, once in a process. A spare context pays for that on its own thread
- * while the job's context reads, and allocates no data, so the job's memory budget still covers it all. */
-typedef struct warm_up {
-    job *job;
-    wm_context *ctx;
-    wm_status status;
-    pthread_t thread;
-} warm_up;
-
-static bool is_automatic(const job *j) { return strcmp(j->settings.devices, "auto") == 0; }
-
-static void *start_cuda(void *user) {
-    warm_up *w = user;
-    bool automatic = is_automatic(w->job);
-    wm_status status = wm_context_create(&w->ctx);
-    if (status == WM_OK)
-        status = wm_context_set_devices(w->ctx, automatic ? "cuda" : w->job->settings.devices);
-    w->status = automatic ? WM_OK : status; /* "auto" does without a GPU */
-    if (w->status != WM_OK) w->job->abandoned = true;
-    return NULL;
-}
-
-/* News of a wrong device must not have to wait for a pipe. */
-static bool can_overlap(const job *j, const char *const *paths, int count) {
-    for (int i = 0; i < count; i++)
-        if (input_is_stream(paths[i])) return false;
-    return count > 0 && (is_automatic(j) ? j->seems_large : strstr(j->settings.devices, "cuda") != NULL);
-}
-
 exit_code job_load(job *j, const char *const *paths, int count, wm_sequences **sets) {
-    warm_up w = {.job = j};
-    if (!can_overlap(j, paths, count) || pthread_create(&w.thread, NULL, start_cuda, &w) != 0) {
-        wm_status status = wm_context_set_devices(j->ctx, j->settings.devices);
-        return job_check(j, status == WM_OK ? read_sets(j, paths, count, sets) : status);
-    }
+    exit_code code = job_start_devices(j, paths, count);
+    if (code != EXIT_OK) return code;
     wm_status status = read_sets(j, paths, count, sets);
-    double start = seconds_now();
-    pthread_join(w.thread, NULL);
-    if (status == WM_OK) job_note(j, "waited %.3f s more for the devices to start", seconds_now() - start);
-    exit_code code = explain(j, w.ctx, w.status, NULL);
-    if (code == EXIT_OK)
-        code = job_check(j, status == WM_OK ? wm_context_set_devices(j->ctx, j->settings.devices) : status);
-    wm_context_free(w.ctx);
-    return code;
+    code = job_await_devices(j);
+    return code == EXIT_OK ? job_check(j, status) : code;
 }
 
 /* ---- Output ---- */
@@ -182,22 +242,38 @@ void job_guard_output(const job *j) {
 
 exit_code job_open_output(job *j) {
     job_guard_output(j);
-    j->writer.ctx = j->ctx;
+    j->writer = (writer){.ctx = j->ctx, .buffer = j->text, .capacity = sizeof j->text};
     wm_status status = wm_output_open(j->ctx, j->settings.output, &j->writer.output);
     signals_watch(j->writer.output);
     return job_check(j, status);
 }
 
-exit_code job_end(job *j, exit_code code) {
+static exit_code close_output(job *j, exit_code code) {
     progress_clear(&j->progress);
     wm_output *output = j->writer.output;
     signals_unwatch(output);
-    if (code == EXIT_OK && output && !signals_pending()) {
+    if (signals_pending()) code = EXIT_FAILED;
+    if (code == EXIT_OK && output) {
         wm_status status = writer_flush(&j->writer);
         code = job_check(j, status == WM_OK ? wm_output_commit(j->ctx, output) : status);
     }
     wm_output_free(output);
+    j->writer.output = NULL;
+    return code;
+}
+
+exit_code job_commit(job *j) { return close_output(j, EXIT_OK); }
+
+/* The driver takes back all that a process held, so freeing it and stopping CUDA first would only add time.
+ * A leak checker needs the long way out. */
+static void leave_gpu_to_the_driver(const job *j) {
+    if (!CHECKS_LEAKS && strstr(wm_context_placement(j->ctx), "cuda:")) _exit(EXIT_OK);
+}
+
+exit_code job_end(job *j, exit_code code) {
+    code = close_output(j, code);
     signals_resume();
+    if (code == EXIT_OK) leave_gpu_to_the_driver(j);
     wm_context_free(j->ctx);
     return code;
 }

@@ -1,11 +1,12 @@
 /* The warpmatch executable: finds the command and runs it. */
 #include "commands.h"
+#include "external.h"
 #include "help.h"
 #include "signals.h"
 #include "text.h"
 
-static const command *const commands[] = {&search_command, &index_command, &sort_command, &devices_command,
-                                          NULL};
+static const command *const commands[] = {
+    &search_command, &align_command, &index_command, &sort_command, &plot_command, &devices_command, NULL};
 
 static exit_code run_command(const char *name, const char *const *arguments) {
     suggestion s = {.typed = whole_word(name + strspn(name, "-"))};

@@ -58,18 +58,19 @@ static duration format_duration(double seconds) {
 static void draw(progress *p, const char *label, double elapsed) {
     char line[LINE_WIDTH * 2];
     double done = p->fraction;
-    if (done == 0 || (done < 0.001 && elapsed < SECONDS_TO_JUDGE_BY))
+    double gained = done - p->head_start;
+    if (gained <= 0 || (gained < 0.001 && elapsed < SECONDS_TO_JUDGE_BY))
         (void)snprintf(line, sizeof line, "%-10s %s so far", label, format_duration(elapsed).text);
     else
         (void)snprintf(line, sizeof line, "%-10s %3d%% [%-*.*s] %s left", label, (int)(done * 100), BAR_WIDTH,
-                       (int)(done * BAR_WIDTH), FULL, format_duration(elapsed * (1 - done) / done).text);
+                       (int)(done * BAR_WIDTH), FULL, format_duration(elapsed * (1 - done) / gained).text);
     replace_line(p, line);
 }
 
 static void begin_stage(progress *p, const char *stage) {
     p->stage = stage;
     p->stage_start = seconds_now();
-    p->fraction = 0;
+    p->fraction = p->head_start = 0;
 }
 
 void progress_update(progress *p, const char *stage, double fraction) {
@@ -89,7 +90,10 @@ void progress_update(progress *p, const char *stage, double fraction) {
 }
 
 void progress_set_part(progress *p, const char *stage, double from, double to) {
-    if (!p->in_parts) begin_stage(p, stage);
+    if (!p->in_parts || strcmp(stage, p->stage) != 0) {
+        begin_stage(p, stage);
+        p->head_start = from;
+    }
     p->in_parts = true;
     p->from = from;
     p->to = to;

@@ -12,6 +12,7 @@ typedef struct progress {
     const char *stage; /* what the bar measures */
     double stage_start;
     double fraction;
+    double head_start; /* the fraction that was done before the stage's clock started */
 
     bool in_parts;   /* set by progress_set_part */
     double from, to; /* the share of the stage that the current call does */

@@ -1,5 +1,6 @@
 #include "scoring.h"
 
+#include "files.h"
 #include "values.h"
 
 #define FIELD(name) offsetof(wm_scoring_options, name)
@@ -29,14 +30,40 @@ option_group scoring_options(wm_scoring_options *settings) {
     return (option_group){"Scoring", OPTIONS, settings};
 }
 
-bool alphabet_is_open(const wm_scoring_options *settings) {
+bool all_pairs_seem_many(const char *const *paths) {
+    const double cells = 1e12; /* seconds of work for a large CPU; a byte is about a letter */
+    return (double)input_size(paths[QUERIES]) * (double)input_size(paths[TARGETS]) >= cells;
+}
+
+/* Whether the options leave it to the sequences to tell the alphabet. */
+static bool alphabet_is_open(const wm_scoring_options *settings) {
     return settings->alphabet == WM_ALPHABET_AUTO && !settings->matrix && settings->match == WM_DEFAULT &&
            settings->mismatch == WM_DEFAULT;
 }
 
-const char *advice_on_guess(wm_alphabet guess) {
+static const char *advice_on_guess(wm_alphabet guess) {
     return guess == WM_PROTEIN ? "the targets look like proteins; give --alphabet nucleotide if they are not"
                                : "the targets look like nucleotides; give --alphabet protein if they are not";
+}
+
+const char *scoring_advice(const scoring_choice *c) {
+    return alphabet_is_open(&c->options) ? advice_on_guess(wm_scoring_alphabet(c->scoring)) : NULL;
+}
+
+static wm_status make_scoring(wm_context *ctx, scoring_choice *c, int32_t alphabet) {
+    wm_scoring_options options = c->options;
+    options.alphabet = alphabet;
+    wm_scoring_free(c->scoring);
+    wm_status status = wm_scoring_create(ctx, &options, &c->scoring);
+    return status == WM_OK ? c->suits(ctx, c->scoring, c->user) : status;
+}
+
+/* While the alphabet is open, options can be refused only if they suit neither. */
+exit_code scoring_try(job *j, scoring_choice *c) {
+    if (!alphabet_is_open(&c->options)) return job_check(j, make_scoring(j->ctx, c, c->options.alphabet));
+    wm_status status = make_scoring(j->ctx, c, WM_NUCLEOTIDE);
+    if (status != WM_OK && !c->wants_nucleotides) status = make_scoring(j->ctx, c, WM_PROTEIN);
+    return job_check(j, status);
 }
 
 /* Whether the queries look like the other kind, and the user has not said what they are. */
@@ -47,9 +74,10 @@ static bool seem_mixed(const wm_sequences *queries, const wm_sequences *targets,
            wm_sequences_guess_alphabet(queries) != wm_sequences_guess_alphabet(targets);
 }
 
-exit_code check_letters(job *j, const wm_sequences *queries, const wm_sequences *targets,
-                        const wm_scoring *scoring, const wm_scoring_options *settings) {
-    wm_alphabet alphabet = wm_scoring_alphabet(scoring);
+static exit_code check_first_letters(job *j, const scoring_choice *c, const wm_sequences *queries,
+                                     const wm_sequences *targets) {
+    const wm_scoring_options *settings = &c->options;
+    wm_alphabet alphabet = wm_scoring_alphabet(c->scoring);
     wm_status status = wm_sequences_check(j->ctx, queries, alphabet);
     if (status == WM_OK) status = wm_sequences_check(j->ctx, targets, alphabet);
 
@@ -68,5 +96,39 @@ exit_code check_letters(job *j, const wm_sequences *queries, const wm_sequences 
                 j, "the queries look like proteins and the targets like nucleotides, and warpmatch does not "
                    "translate; give --alphabet protein if both are proteins");
     }
-    return job_check_advising(j, status, alphabet_is_open(settings) ? advice_on_guess(alphabet) : NULL);
+    return job_check_advising(j, status, scoring_advice(c));
+}
+
+static wm_alphabet guess_alphabet(const scoring_choice *c, const wm_sequences *queries,
+                                  const wm_sequences *targets) {
+    const wm_sequences *sample = wm_sequences_count(targets) > 0 ? targets : queries;
+    if (wm_sequences_total_length(sample) == 0 && c->wants_nucleotides) return WM_NUCLEOTIDE;
+    return wm_sequences_guess_alphabet(sample);
+}
+
+exit_code scoring_settle(job *j, scoring_choice *c, const wm_sequences *queries,
+                         const wm_sequences *targets) {
+    if (alphabet_is_open(&c->options)) {
+        wm_alphabet guess = guess_alphabet(c, queries, targets);
+        exit_code code =
+            job_check_advising(j, make_scoring(j->ctx, c, (int32_t)guess), advice_on_guess(guess));
+        if (code != EXIT_OK) return code;
+    }
+    return check_first_letters(j, c, queries, targets);
+}
+
+exit_code scoring_check_letters(job *j, const scoring_choice *c, const wm_sequences *set) {
+    return job_check_advising(j, wm_sequences_check(j->ctx, set, wm_scoring_alphabet(c->scoring)),
+                              scoring_advice(c));
+}
+
+void scoring_note(job *j, const scoring_choice *c, bool both_strands, wm_detail detail) {
+    job_note(j, "scoring: %s%s; %s", wm_scoring_alphabet(c->scoring) == WM_PROTEIN ? "protein" : "nucleotide",
+             both_strands ? ", both strands" : "", wm_scoring_describe(c->scoring));
+    job_note(j, "detail: %s", detail_name(detail));
+}
+
+const char *detail_name(wm_detail detail) {
+    static const char *const names[] = {"score", "end", "span", "cigar"};
+    return names[detail];
 }

@@ -8,7 +8,6 @@
 #include "values.h"
 
 enum { FORMAT_TSV, FORMAT_PAIRWISE };
-enum { QUERIES, TARGETS, SETS };
 
 typedef struct report_settings {
     int32_t format;
@@ -18,12 +17,11 @@ typedef struct report_settings {
 
 typedef struct search {
     wm_search_options options;
-    wm_scoring_options scoring_options;
+    scoring_choice choice;
     report_settings report;
 
     table table;
-    wm_scoring *scoring;
-    wm_sequences *sets[SETS];
+    wm_sequences *sets[SIDES];
 } search;
 
 static const option SEARCH_OPTIONS[] = {
@@ -76,58 +74,32 @@ static exit_code choose_report(search *s) {
     return fail(EXIT_USAGE, "--%s goes with --format tsv, not pairwise", r->columns ? "columns" : "header");
 }
 
-static wm_status make_scoring(wm_context *ctx, search *s, int32_t alphabet) {
-    wm_scoring_options options = s->scoring_options;
-    options.alphabet = alphabet;
-    wm_scoring_free(s->scoring);
-    wm_status status = wm_scoring_create(ctx, &options, &s->scoring);
-    return status == WM_OK ? wm_search_check(ctx, s->scoring, &s->options) : status;
-}
-
-/* While the alphabet is open, options can be refused only if they suit neither. */
-static wm_status try_options(wm_context *ctx, search *s) {
-    if (!alphabet_is_open(&s->scoring_options)) return make_scoring(ctx, s, s->scoring_options.alphabet);
-    wm_status status = make_scoring(ctx, s, WM_NUCLEOTIDE);
-    if (status == WM_OK || s->options.strands == WM_STRANDS_BOTH) return status;
-    return make_scoring(ctx, s, WM_PROTEIN);
+static wm_status suits(wm_context *ctx, const wm_scoring *scoring, const void *options) {
+    return wm_search_check(ctx, scoring, options);
 }
 
 /* ---- Searching ---- */
 
-static exit_code settle_scoring(job *j, search *s) {
-    if (alphabet_is_open(&s->scoring_options)) {
-        const wm_sequences *sample = s->sets[wm_sequences_count(s->sets[TARGETS]) > 0 ? TARGETS : QUERIES];
-        wm_alphabet alphabet = wm_sequences_guess_alphabet(sample);
-        exit_code code =
-            job_check_advising(j, make_scoring(j->ctx, s, (int32_t)alphabet), advice_on_guess(alphabet));
-        if (code != EXIT_OK) return code;
-    }
-    return check_letters(j, s->sets[QUERIES], s->sets[TARGETS], s->scoring, &s->scoring_options);
-}
-
 /* Outside local mode nobody expects E-values, but a change of gap costs can lose them unawares. */
 static void warn_of_no_statistics(job *j, const search *s) {
     if (s->options.mode != WM_LOCAL || s->options.evalue != WM_EVALUE_DEFAULT) return;
-    if (wm_scoring_has_statistics(s->scoring)) return;
-    const char *gaps = wm_scoring_gaps_with_statistics(s->scoring);
+    if (wm_scoring_has_statistics(s->choice.scoring)) return;
+    const char *gaps = wm_scoring_gaps_with_statistics(s->choice.scoring);
     job_warn(j,
              "no Karlin-Altschul constants are published for %s, so E-values are NA and chance hits are not "
              "filtered out; give --evalue inf, or use %s%s",
-             wm_scoring_describe(s->scoring), *gaps ? "one of the gap costs " : "a standard scoring", gaps);
+             wm_scoring_describe(s->choice.scoring), *gaps ? "one of the gap costs " : "a standard scoring",
+             gaps);
 }
 
 static void settle_options(job *j, search *s) {
     wm_search_options *o = &s->options;
-    bool protein = wm_scoring_alphabet(s->scoring) == WM_PROTEIN;
+    bool protein = wm_scoring_alphabet(s->choice.scoring) == WM_PROTEIN;
     if (o->strands == WM_STRANDS_AUTO) o->strands = protein ? WM_STRANDS_PLUS : WM_STRANDS_BOTH;
     bool both = o->strands == WM_STRANDS_BOTH;
     o->detail = WM_DETAIL_CIGAR;
     if (s->report.format == FORMAT_TSV) o->detail = (int32_t)table_detail(&s->table, (wm_mode)o->mode, both);
-
-    static const char *const details[] = {"score", "end", "span", "cigar"};
-    job_note(j, "scoring: %s%s; %s", protein ? "protein" : "nucleotide", both ? ", both strands" : "",
-             wm_scoring_describe(s->scoring));
-    job_note(j, "detail: %s", details[o->detail]);
+    scoring_note(j, &s->choice, both, (wm_detail)o->detail);
 }
 
 static void write_results(const void *user, writer *w, const results *r) {
@@ -138,48 +110,43 @@ static void write_results(const void *user, writer *w, const results *r) {
         pairwise_write(w, r);
 }
 
-/* A guess from the sizes of the files, as a byte is about a letter. A wrong one costs only time. */
-static bool seems_large(const char *const *paths) {
-    const double cells =
-        1e12; /* seconds of work for a large CPU, and so well past where "auto" takes a GPU */
-    return (double)input_size(paths[QUERIES]) * (double)input_size(paths[TARGETS]) >= cells;
-}
-
 static exit_code run_search(job *j, search *s, const char *const *paths) {
-    j->seems_large = seems_large(paths);
-    exit_code code = job_check(j, try_options(j->ctx, s));
-    if (code == EXIT_OK) code = job_load(j, paths, SETS, s->sets);
-    if (code == EXIT_OK) code = settle_scoring(j, s);
+    if (all_pairs_seem_many(paths)) j->size = SIZE_LARGE;
+    s->choice.wants_nucleotides = s->options.strands == WM_STRANDS_BOTH;
+    exit_code code = scoring_try(j, &s->choice);
+    if (code == EXIT_OK) code = job_load(j, paths, SIDES, s->sets);
+    if (code == EXIT_OK) code = scoring_settle(j, &s->choice, s->sets[QUERIES], s->sets[TARGETS]);
     if (code == EXIT_OK) code = job_open_output(j);
     if (code != EXIT_OK) return code;
 
     warn_of_no_statistics(j, s);
     settle_options(j, s);
     if (s->report.header) table_write_header(&s->table, &j->writer);
-    return search_in_slices(
-        j, &(sliced_search){s->sets[QUERIES], s->sets[TARGETS], s->scoring, &s->options, write_results, s});
+    return search_in_slices(j, &(sliced_search){s->sets[QUERIES], s->sets[TARGETS], s->choice.scoring,
+                                                &s->options, write_results, s});
 }
 
 static exit_code run(const char *const *arguments) {
-    search s = {.options = WM_SEARCH_OPTIONS, .scoring_options = WM_SCORING_OPTIONS};
+    search s = {.options = WM_SEARCH_OPTIONS,
+                .choice = {WM_SCORING_OPTIONS, .suits = suits, .user = &s.options}};
     common_settings common = COMMON_SETTINGS;
     const option_group groups[] = {{"Search", SEARCH_OPTIONS, &s.options},
-                                   scoring_options(&s.scoring_options),
+                                   scoring_options(&s.choice.options),
                                    {"Report", REPORT_OPTIONS, &s.report},
                                    common_options(&common),
                                    {0}};
-    const char *inputs[SETS + 2] = {NULL};
+    const char *inputs[SIDES + 2] = {NULL};
     exit_code code = EXIT_OK;
     if (!read_arguments(&search_command, groups, arguments, inputs, &code)) return code;
     code = choose_report(&s);
     if (code != EXIT_OK) return code;
-    inputs[SETS] = s.scoring_options.matrix;
+    inputs[SIDES] = s.choice.options.matrix;
 
     job j;
     code = job_begin(&j, &common, inputs);
     if (code == EXIT_OK) code = run_search(&j, &s, inputs);
-    wm_scoring_free(s.scoring);
-    for (int i = 0; i < SETS; i++) wm_sequences_free(s.sets[i]);
+    wm_scoring_free(s.choice.scoring);
+    for (int i = 0; i < SIDES; i++) wm_sequences_free(s.sets[i]);
     return job_end(&j, code);
 }
 

@@ -1,8 +1,6 @@
 #include "slices.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "signals.h"
 
@@ -24,7 +22,6 @@ typedef struct slicer {
 
     int64_t queries_done, letters_done, hits, slices;
     double seconds_searching;
-    char placement[256]; /* the latest that was reported */
 } slicer;
 
 /* The hits to allow a query: twice the mean so far, or without that evidence as many as it may have. */
@@ -63,18 +60,12 @@ static void place_on_bar(const slicer *k, const wm_sequences *slice) {
     progress_set_part(&k->job->progress, "searching", done / total, (done + size) / total);
 }
 
-static void note_placement(slicer *k) {
-    const char *placement = wm_context_placement(k->job->ctx);
-    if (strncmp(placement, k->placement, sizeof k->placement - 1) == 0) return;
-    snprintf(k->placement, sizeof k->placement, "%s", placement);
-    job_note(k->job, "device: %s", placement);
-}
-
 static void report_slice(slicer *k, const wm_sequences *slice, const wm_hits *hits) {
     const sliced_search *s = k->search;
-    note_placement(k);
+    job_note_placement(k->job);
     progress_clear(&k->job->progress); /* the results may go to the same terminal */
-    s->report(s->user, &k->job->writer, &(results){slice, s->targets, s->scoring, hits, k->queries_done});
+    s->report(s->user, &k->job->writer,
+              &(results){slice, s->targets, s->scoring, hits, .earlier_queries = k->queries_done});
     k->queries_done += wm_sequences_count(slice);
     k->letters_done += wm_sequences_total_length(slice);
     k->hits += hits->count;

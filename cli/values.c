@@ -66,6 +66,10 @@ exit_code read_integer(const option *o, const char *text, void *field) {
     return EXIT_OK;
 }
 
+exit_code read_long(const option *o, const char *text, void *field) {
+    return parse_integer(text, field) ? EXIT_OK : refuse(o, "a whole number", text);
+}
+
 exit_code read_count(const option *o, const char *text, void *field) {
     int64_t value = INT64_MAX;
     if (strcmp(text, "all") != 0 && (!parse_integer(text, &value) || value < 1))
@@ -106,4 +110,15 @@ exit_code read_choice(const option *o, const char *text, void *field) {
     if (s.best.length == 0) return refuse(o, o->value, text);
     return fail(EXIT_USAGE, "--%s takes %s, not '%s'; did you mean %.*s?", o->name, o->value, text,
                 WORD_ARGUMENTS(s.best));
+}
+
+exit_code read_shard(const option *o, const char *text, void *field) {
+    enum { MOST_SHARDS = 1000000 };
+    shard s = {0, 0};
+    size_t length = strspn(text, DIGITS);
+    if (text[length] == '/' && parse_integer(text + length + 1, &s.count)) s.number = strtoll(text, NULL, 10);
+    if (s.number < 1 || s.number > s.count || s.count > MOST_SHARDS)
+        return refuse(o, "I/N, such as 1/4 to 4/4, with N up to a million", text);
+    *(shard *)field = s;
+    return EXIT_OK;
 }

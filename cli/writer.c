@@ -6,6 +6,7 @@
 #include "text.h"
 
 static void hand_on(writer *w, size_t count) {
+    if (w->await_turn) w->await_turn(w->user);
     if (w->status == WM_OK) w->status = wm_output_write(w->ctx, w->output, w->buffer, (int64_t)count);
     w->used -= count;
     memmove(w->buffer, w->buffer + count, w->used);
@@ -22,10 +23,10 @@ void writer_make_room(writer *w) {
 }
 
 void put_bytes(writer *w, const char *bytes, size_t count) {
-    while (count > WRITER_BYTES - w->used) {
-        size_t room = WRITER_BYTES - w->used;
+    while (count > w->capacity - w->used) {
+        size_t room = w->capacity - w->used;
         memcpy(w->buffer + w->used, bytes, room);
-        w->used = WRITER_BYTES;
+        w->used = w->capacity;
         writer_make_room(w);
         bytes += room;
         count -= room;

@@ -6,14 +6,16 @@
 
 #include "message.h"
 
-enum { WRITER_BYTES = 1 << 16 };
-
 typedef struct writer {
     wm_context *ctx;
     wm_output *output;
     wm_status status; /* with its message in `ctx` */
-    size_t used;
-    char buffer[WRITER_BYTES];
+    char *buffer;
+    size_t capacity, used;
+
+    /* For writers that share an output: it returns once this one may hand on text. NULL otherwise. */
+    void (*await_turn)(void *user);
+    void *user;
 } writer;
 
 /* Hands on what is buffered, and gives the writer's status. */
@@ -23,7 +25,7 @@ wm_status writer_flush(writer *w);
 void writer_make_room(writer *w);
 
 static inline void put_char(writer *w, char c) {
-    if (w->used == WRITER_BYTES) writer_make_room(w);
+    if (w->used == w->capacity) writer_make_room(w);
     w->buffer[w->used++] = c;
 }
 

@@ -18,12 +18,16 @@ extent target_extent(const results *r, int64_t row) {
     return r->hits->strand[row] < 0 ? (extent){e.last, e.first} : e;
 }
 
-void put_name(writer *w, record of) {
+const char *record_name(record of, made_up_name *spare) {
     const char *name = wm_sequences_name(of.set, of.index);
-    if (*name)
-        put_foreign(w, name);
-    else
-        put_format(w, "unnamed_%" PRId64, of.number);
+    if (*name) return name;
+    (void)snprintf(spare->text, sizeof spare->text, "unnamed_%" PRId64, of.number);
+    return spare->text;
+}
+
+void put_name(writer *w, record of) {
+    made_up_name spare;
+    put_foreign(w, record_name(of, &spare));
 }
 
 void put_title(writer *w, record of) {
@@ -68,6 +72,13 @@ double percent(int64_t part, int64_t whole) { return whole > 0 ? 100.0 * (double
 
 int64_t alignment_length(const results *r, int64_t row) {
     return r->hits->matches[row] + r->hits->mismatches[row] + r->hits->gap_letters[row];
+}
+
+void put_cigar(writer *w, const wm_hits *hits, int64_t row) {
+    for (int64_t i = hits->cigar_offsets[row]; i < hits->cigar_offsets[row + 1]; i++) {
+        put_integer(w, WM_CIGAR_LENGTH(hits->cigar[i]));
+        put_char(w, "MIDNSHP=X"[WM_CIGAR_OP(hits->cigar[i])]);
+    }
 }
 
 int64_t count_positives(const results *r, int64_t row) {

@@ -12,7 +12,8 @@ typedef struct results {
     const wm_sequences *queries, *targets;
     const wm_scoring *scoring;
     const wm_hits *hits;
-    int64_t earlier_queries; /* in the file, before these */
+    int64_t earlier_queries, earlier_targets; /* in the files, before these */
+    int64_t earlier_rows;
 } results;
 
 /* The positions of the first and last letters aligned, which are both 0 when there are none. */
@@ -34,10 +35,15 @@ static inline record query_record(const results *r, int64_t query) {
     return (record){r->queries, query, r->earlier_queries + query + 1};
 }
 static inline record target_record(const results *r, int64_t target) {
-    return (record){r->targets, target, target + 1};
+    return (record){r->targets, target, r->earlier_targets + target + 1};
 }
 
+typedef struct made_up_name {
+    char text[32];
+} made_up_name;
+
 /* A record without a name is shown by its number, so that its hits can be traced to it. */
+const char *record_name(record of, made_up_name *spare);
 void put_name(writer *w, record of);
 
 /* The name, and then the description if there is one. */
@@ -59,6 +65,9 @@ double percent(int64_t part, int64_t whole);
 /* ---- The rest needs WM_DETAIL_CIGAR ---- */
 
 int64_t alignment_length(const results *r, int64_t row);
+
+/* Its runs, if it has any. */
+void put_cigar(writer *w, const wm_hits *hits, int64_t row);
 
 /* The columns whose letters are identical or score above zero. */
 int64_t count_positives(const results *r, int64_t row);

@@ -16,6 +16,11 @@ static void put_share(writer *w, const char *label, int64_t part, int64_t whole)
     put_format(w, "%s = %" PRId64 "/%" PRId64 " (%d%%)", label, part, whole, share);
 }
 
+static void put_strand(writer *w, const results *r, int64_t row) {
+    if (wm_scoring_alphabet(r->scoring) == WM_PROTEIN) return;
+    put_string(w, r->hits->strand[row] > 0 ? "\n Strand=Plus/Plus" : "\n Strand=Plus/Minus");
+}
+
 static void put_summary(writer *w, const results *r, int64_t row) {
     const wm_hits *hits = r->hits;
     if (isnan(hits->bit_score[row]))
@@ -30,7 +35,24 @@ static void put_summary(writer *w, const results *r, int64_t row) {
     put_share(w, " Identities", hits->matches[row], length);
     if (protein) put_share(w, ", Positives", count_positives(r, row), length);
     put_share(w, ", Gaps", hits->gap_letters[row], length);
-    if (!protein) put_string(w, hits->strand[row] > 0 ? "\n Strand=Plus/Plus" : "\n Strand=Plus/Minus");
+    put_strand(w, r, row);
+    put_string(w, "\n\n");
+}
+
+/* With a decimal, since chromosomes differ in far less than one percent. 100.0% still means all. */
+static void put_fine_share(writer *w, const char *label, int64_t part, int64_t whole) {
+    double share = percent(part, whole);
+    if (share > 99.9 && part < whole) share = 99.9;
+    put_format(w, "%s = %" PRId64 "/%" PRId64 " (%.1f%%)", label, part, whole, share);
+}
+
+static void put_pair_summary(writer *w, const results *r, int64_t row) {
+    int64_t length = alignment_length(r, row);
+    put_format(w, " Score = %d, Length = %" PRId64 "\n", r->hits->score[row], length);
+    put_fine_share(w, " Identity", r->hits->matches[row], length);
+    put_fine_share(w, ", Similarity", count_positives(r, row), length);
+    put_fine_share(w, ", Gaps", r->hits->gap_letters[row], length);
+    put_strand(w, r, row);
     put_string(w, "\n\n");
 }
 
@@ -100,4 +122,12 @@ void pairwise_write(writer *w, const results *r) {
         if (row == first_row) put_string(w, "***** No hits found *****\n\n");
         put_char(w, '\n');
     }
+}
+
+void pairwise_write_pair(writer *w, const results *r, int64_t row) {
+    put_heading(w, "Query= ", query_record(r, r->hits->query[row]));
+    put_heading(w, "> ", target_record(r, r->hits->target[row]));
+    put_pair_summary(w, r, row);
+    put_alignment(w, r, row);
+    put_char(w, '\n');
 }

@@ -8,4 +8,7 @@
  * WM_DETAIL_CIGAR. */
 void pairwise_write(writer *w, const results *r);
 
+/* Writes one pair, with its length, identity, similarity and gaps. Needs WM_DETAIL_CIGAR. */
+void pairwise_write_pair(writer *w, const results *r, int64_t row);
+
 #endif

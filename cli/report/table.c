@@ -1,5 +1,7 @@
 #include "report/table.h"
 
+#include <math.h>
+
 #include "text.h"
 
 /* BLAST's twelve come first, in its order. */
@@ -122,13 +124,8 @@ static void put_aligned_letters(writer *w, const results *r, int64_t row, column
         put_bytes(w, side == QSEQ ? b.query : b.target, (size_t)b.columns);
 }
 
-static void put_cigar(writer *w, const wm_hits *hits, int64_t row) {
-    if (hits->cigar_offsets[row] == hits->cigar_offsets[row + 1]) put_char(w, '*');
-    for (int64_t i = hits->cigar_offsets[row]; i < hits->cigar_offsets[row + 1]; i++) {
-        put_integer(w, WM_CIGAR_LENGTH(hits->cigar[i]));
-        put_char(w, "MIDNSHP=X"[WM_CIGAR_OP(hits->cigar[i])]);
-    }
-}
+/* Pairs have no statistics at all. */
+static double statistic_of(const double *values, int64_t row) { return values ? values[row] : NAN; }
 
 static void put_cell(writer *w, cursor *at, column c) {
     const results *r = at->results;
@@ -145,8 +142,8 @@ static void put_cell(writer *w, cursor *at, column c) {
     case QEND: put_integer(w, query_extent(r, row).last); break;
     case SSTART: put_integer(w, target_extent(r, row).first); break;
     case SEND: put_integer(w, target_extent(r, row).last); break;
-    case EVALUE: put_string(w, format_evalue(&at->evalue, hits->evalue[row])); break;
-    case BITSCORE: put_string(w, format_bit_score(&at->bit_score, hits->bit_score[row])); break;
+    case EVALUE: put_string(w, format_evalue(&at->evalue, statistic_of(hits->evalue, row))); break;
+    case BITSCORE: put_string(w, format_bit_score(&at->bit_score, statistic_of(hits->bit_score, row))); break;
     case SCORE: put_integer(w, hits->score[row]); break;
     case QLEN: put_integer(w, wm_sequences_length(r->queries, hits->query[row])); break;
     case SLEN: put_integer(w, wm_sequences_length(r->targets, hits->target[row])); break;
@@ -160,7 +157,10 @@ static void put_cell(writer *w, cursor *at, column c) {
     case QCOVHSP: put_integer(w, query_coverage(r, row)); break;
     case QTITLE: put_title(w, query_record(r, hits->query[row])); break;
     case STITLE: put_title(w, target_record(r, hits->target[row])); break;
-    case CIGAR: put_cigar(w, hits, row); break;
+    case CIGAR:
+        if (alignment_length(r, row) == 0) put_char(w, '*');
+        put_cigar(w, hits, row);
+        break;
     }
 }
 
@@ -171,11 +171,18 @@ void table_write_header(const table *t, writer *w) {
     }
 }
 
-void table_write(const table *t, writer *w, const results *r) {
-    for (cursor at = {.results = r}; at.row < r->hits->count && w->status == WM_OK; at.row++) {
-        for (int i = 0; i < t->count; i++) {
-            put_cell(w, &at, (column)t->columns[i]);
-            put_char(w, i + 1 < t->count ? '\t' : '\n');
-        }
+static void put_row(const table *t, writer *w, cursor *at) {
+    for (int i = 0; i < t->count; i++) {
+        put_cell(w, at, (column)t->columns[i]);
+        put_char(w, i + 1 < t->count ? '\t' : '\n');
     }
+}
+
+void table_write(const table *t, writer *w, const results *r) {
+    for (cursor at = {.results = r}; at.row < r->hits->count && w->status == WM_OK; at.row++)
+        put_row(t, w, &at);
+}
+
+void table_write_row(const table *t, writer *w, const results *r, int64_t row) {
+    put_row(t, w, &(cursor){.results = r, .row = row});
 }

@@ -20,5 +20,6 @@ wm_detail table_detail(const table *t, wm_mode mode, bool both_strands);
 
 void table_write_header(const table *t, writer *w);
 void table_write(const table *t, writer *w, const results *r);
+void table_write_row(const table *t, writer *w, const results *r, int64_t row);
 
 #endif
