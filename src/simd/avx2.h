@@ -101,4 +101,6 @@ WM_INLINE vi64 vi64_partition(vi64 v, int64_t pivot, int *below) {
     return result;
 }
 
+WM_INLINE int vi64_any(vi64 v) { return !_mm256_testz_si256((native)v, (native)v); }
+
 #endif

@@ -102,4 +102,6 @@ WM_INLINE vi64 vi64_partition(vi64 v, int64_t pivot, int *below) {
     return (vi64)_mm512_permutexvar_epi64((native)order, (native)v);
 }
 
+WM_INLINE int vi64_any(vi64 v) { return _mm512_test_epi64_mask((native)v, (native)v) != 0; }
+
 #endif

@@ -90,12 +90,4 @@ WM_INLINE vi32 vi32_last(vi32 v) { RETURN_SHUFFLE(vi32, v, v, lanes - 1); }
 WM_INLINE vi16 vi16_if_greater(vi16 a, vi16 b, vi16 yes, vi16 no) { return no ^ ((a > b) & (yes ^ no)); }
 WM_INLINE vi32 vi32_if_greater(vi32 a, vi32 b, vi32 yes, vi32 no) { return no ^ ((a > b) & (yes ^ no)); }
 
-/* Whether any bit is set. */
-WM_INLINE int vi64_any(vi64 v) {
-    WM_UNROLL for (int step = __builtin_ctz(VECTOR_BYTES / 8) - 1; step >= 0; step--) {
-        v |= vi64_swap(v, 1 << step);
-    }
-    return v[0] != 0;
-}
-
 #endif

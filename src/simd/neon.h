@@ -62,4 +62,6 @@ WM_INLINE vi64 vi64_partition(vi64 v, int64_t pivot, int *below) {
     return vbslq_s64((uint64x2_t)vdupq_laneq_s64(less, 0), v, vi64_swap(v, 1));
 }
 
+WM_INLINE int vi64_any(vi64 v) { return vmaxvq_u32((vu32)v) != 0; }
+
 #endif

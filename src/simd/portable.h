@@ -92,4 +92,7 @@ WM_INLINE vi64 vi64_partition(vi64 v, int64_t pivot, int *below) {
     return (vi64){v[0] < v[1] ? v[0] : v[1], v[0] < v[1] ? v[1] : v[0]};
 }
 
+/* Whether any bit is set. */
+WM_INLINE int vi64_any(vi64 v) { return (v[0] | v[1]) != 0; }
+
 #endif
