@@ -7,18 +7,19 @@
 
 enum { WM_TILE_COLUMNS = 512 }; /* at most */
 
-/* The scores of a stripe's rows against each letter, in lanes of one width, made as the letters turn up. */
+/* The scores of a stripe's rows against each letter, made as the letters turn up. */
 typedef struct wm_stripe_profile {
-    _Alignas(64) int32_t codes[WM_STRIPE];
-    int32_t scores[WM_CODES][WM_STRIPE];
+    _Alignas(64) uint8_t scores[WM_CODES * WM_STRIPE * sizeof(int32_t)];
+    uint8_t codes[WM_STRIPE];
     uint32_t letters; /* bit c is set once code c has its scores; a new stripe clears it */
-    int lane_bytes;
 } wm_stripe_profile;
+
+enum { WM_LANE_WIDTHS = 3 }; /* 8, 16 and 32 bits */
 
 /* Coordinates count from the tile's corner. */
 typedef struct wm_tile {
     const wm_scoring *scoring;
-    wm_stripe_profile *profile;
+    wm_stripe_profile *profiles; /* one for each width */
     const uint8_t *row_codes, *column_codes;
     int32_t rows, columns;
     bool transposed, local;
@@ -31,8 +32,7 @@ typedef struct wm_tile {
     wm_edge_cell *row, *column;
     wm_edge_labels *row_labels, *column_labels;
 
-    bool watched; /* the rest is wanted */
-    int32_t peak; /* raised to the highest H */
+    int32_t peak; /* raised to the highest H; INT32_MAX if that is not wanted */
     wm_cell best; /* replaced by any cell that ranks before it */
 } wm_tile;
 
@@ -43,6 +43,11 @@ static inline bool wm_cell_ranks_before(wm_cell a, wm_cell b, bool transposed) {
 
 static inline bool wm_on_diagonals(wm_diagonals diagonals, int64_t i, int64_t j) {
     return diagonals.lowest <= j - i && j - i <= diagonals.highest;
+}
+
+/* Whether some of the tile or its edges is off the diagonals. */
+static inline bool wm_tile_is_cut(const wm_tile *tile) {
+    return tile->diagonals.lowest > -tile->rows || tile->diagonals.highest < tile->columns;
 }
 
 typedef struct wm_block_kernel {

@@ -32,7 +32,7 @@ typedef struct stripe {
     int32_t index, first_row, rows; /* it has the rows after `first_row` */
     const wm_handoff *above;
     wm_handoff *below;
-    wm_stripe_profile *profile;
+    wm_stripe_profile *profiles;
 
     /* As last read. */
     int64_t top_done;
@@ -147,13 +147,17 @@ static void copy_entries(const wm_cascade *c, wm_edge to, int64_t to_first, wm_e
 static wm_edge row_of(const wm_cascade *c) { return (wm_edge){.cells = c->row, .labels = c->row_labels}; }
 static wm_edge column_of(stripe *s) { return (wm_edge){.cells = s->column, .labels = s->column_labels}; }
 
-/* Gives the floor to the entries of the tile's row i and column j that are off the diagonals. */
-static void cut_to_band(const wm_tile *tile, int32_t i, int32_t j) {
-    const wm_edge_cell off = {tile->floor, tile->floor};
-    for (int32_t k = 0; k < tile->columns; k++)
-        if (!wm_on_diagonals(tile->diagonals, i, k + 1)) tile->row[k] = off;
-    for (int32_t k = 0; k < tile->rows; k++)
-        if (!wm_on_diagonals(tile->diagonals, k + 1, j)) tile->column[k] = off;
+/* Gives the floor to all of `count` entries but those from `begin` to `end`. */
+static void keep_only(wm_edge_cell *cells, int32_t count, int64_t begin, int64_t end, int32_t floor) {
+    const wm_edge_cell off = {floor, floor};
+    for (int64_t k = 0; k < wm_min(begin, count); k++) cells[k] = off;
+    for (int64_t k = wm_max(end, 0); k < count; k++) cells[k] = off;
+}
+
+/* The tile's edges are its row i and its column j. */
+static void cut_to_band(const wm_tile *t, int64_t i, int64_t j) {
+    keep_only(t->row, t->columns, i + t->diagonals.lowest - 1, i + t->diagonals.highest, t->floor);
+    keep_only(t->column, t->rows, j - t->diagonals.highest - 1, j - t->diagonals.lowest, t->floor);
 }
 
 /* ---- Neighbours ---- */
@@ -212,7 +216,7 @@ static wm_tile tile_to(stripe *s, int32_t end) {
     /* Any cell that has the goal ranks before this one. */
     const wm_cell wanted = {block->ends_anywhere ? s->goal : INT32_MAX, INT32_MAX, INT32_MAX};
     return (wm_tile){.scoring = c->scoring,
-                     .profile = s->profile,
+                     .profiles = s->profiles,
                      .row_codes = block->row_codes + s->first_row,
                      .column_codes = block->column_codes + s->at,
                      .rows = s->rows,
@@ -229,7 +233,6 @@ static wm_tile tile_to(stripe *s, int32_t end) {
                      .column = s->column,
                      .row_labels = block->labelled ? c->row_labels + s->at : NULL,
                      .column_labels = block->labelled ? s->column_labels : NULL,
-                     .watched = block->ends_anywhere || block->peaks,
                      .peak = s->peak,
                      .best = wanted};
 }
@@ -248,7 +251,7 @@ static void fill_tile(stripe *s) {
     clear_entries(c, c->row, c->row_labels, s->at, wm_min(s->top_begin, end));
     clear_entries(c, c->row, c->row_labels, wm_max(s->top_end, s->at), end);
     wm_tile tile = tile_to(s, end);
-    const bool cut = tile.diagonals.lowest > -tile.rows || tile.diagonals.highest < tile.columns;
+    const bool cut = wm_tile_is_cut(&tile);
     if (cut) cut_to_band(&tile, 0, 0);
     s->corner = c->row[end - 1].h;
     if (tile.row_labels) s->corner_label = c->row_labels[end - 1].h;
@@ -290,7 +293,9 @@ static void read_left_edge(stripe *s) {
 
     s->below->corner = s->column[s->rows - 1].h;
     s->below->corner_label = c->block->labelled ? s->column_labels[s->rows - 1].h : 0;
-    s->below->done = s->below->begin = s->below->end = 0;
+    s->below->done = 0;
+    s->below->begin = 0;
+    s->below->end = 0;
 }
 
 /* The stripes above have finished, so they have no more use for a left edge in the same place. */
@@ -312,7 +317,7 @@ static void write_results(stripe *s) {
     const wm_cascade *c = s->cascade;
     wm_block *block = c->block;
     write_right_edge(s);
-    if (block->peaks && s->peak > block->peaks[s->index]) block->peaks[s->index] = s->peak;
+    if (block->peaks) block->peaks[s->index] = s->peak;
     if (wm_cell_ranks_before(s->best, block->best, block->transposed)) block->best = s->best;
     if (s->index + 1 == wm_stripes_of(block) && block->bottom.cells) {
         const int32_t begin = block->bottom.begin = s->below->begin, end = block->bottom.end = s->below->end;
@@ -320,7 +325,7 @@ static void write_results(stripe *s) {
     }
 }
 
-wm_status wm_fill_stripe(wm_cascade *cascade, int32_t index, wm_stripe_profile *profile) {
+wm_status wm_fill_stripe(wm_cascade *cascade, int32_t index, wm_stripe_profile profiles[WM_LANE_WIDTHS]) {
     const wm_block *block = cascade->block;
     stripe s = {.cascade = cascade,
                 .index = index,
@@ -328,10 +333,10 @@ wm_status wm_fill_stripe(wm_cascade *cascade, int32_t index, wm_stripe_profile *
                 .rows = (int32_t)wm_min(block->rows - index * WM_STRIPE, WM_STRIPE),
                 .above = handoff_to(cascade, index),
                 .below = handoff_to(cascade, index + 1),
-                .profile = profile,
-                .peak = INT32_MIN,
+                .profiles = profiles,
+                .peak = block->peaks ? block->peaks[index] : INT32_MAX,
                 .best = {INT32_MIN, 0, 0}};
-    profile->letters = 0;
+    for (int width = 0; width < WM_LANE_WIDTHS; width++) profiles[width].letters = 0;
     read_left_edge(&s);
 
     wm_status status = WM_OK;

@@ -18,7 +18,7 @@ static const double SECONDS_PER_CELL = 1 / 10e9;
 typedef struct desk {
     wm_cascade cascade;
     _Atomic bool busy; /* with a block that has not finished */
-    wm_stripe_profile profile;
+    wm_stripe_profile profiles[WM_LANE_WIDTHS];
 } desk;
 
 typedef struct team {
@@ -50,7 +50,7 @@ static wm_status take_stripe(team *t, int thread, bool *found) {
         if (stripe < 0) continue;
         *found = true;
         const bool last = stripe + 1 == wm_stripes_of(owner->cascade.block);
-        const wm_status status = wm_fill_stripe(&owner->cascade, stripe, &t->desks[thread].profile);
+        const wm_status status = wm_fill_stripe(&owner->cascade, stripe, t->desks[thread].profiles);
         if (status == WM_OK && last) finish_block(t, owner);
         return status;
     }
