@@ -31,6 +31,7 @@ survey() {
     venv)
         need python3-venv python3 -c 'import ensurepip, venv'
         need python3-dev python3 -c 'import sysconfig; open(sysconfig.get_path("include") + "/Python.h")'
+        need samtools samtools --version # the judge of SAM in the tests that run from there
         ;;
     lint)
         need git git --version

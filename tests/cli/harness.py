@@ -1,8 +1,13 @@
 """Running the executable, and making inputs for it."""
 
+import contextlib
 import os
+import pty
 import random
+import select
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -109,3 +114,69 @@ def write_families(seed, alphabet, **sizes):
 
 def files_here():
     return sorted(path.name for path in Path().iterdir())
+
+
+@contextlib.contextmanager
+def running(program, *arguments, ignoring=(), **options):
+    def set_signals():
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGPIPE):
+            signal.signal(number, signal.SIG_IGN if number in ignoring else signal.SIG_DFL)
+
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+    with subprocess.Popen(program.command(*arguments), preexec_fn=set_signals, **options) as process:  # noqa: PLW1509
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def await_note(process, text):
+    assert any(text in line for line in process.stderr)
+
+
+@contextlib.contextmanager
+def on_a_terminal(program, *arguments):
+    """Runs with a terminal as standard error, and gives the process and the terminal's other end."""
+    ours, theirs = pty.openpty()
+    with os.fdopen(ours, "rb", buffering=0) as screen, running(program, *arguments, stderr=theirs) as process:
+        os.close(theirs)
+        yield process, screen
+
+
+def rest_of(screen):
+    shown = b""
+    with contextlib.suppress(OSError):  # a terminal that has closed gives EIO
+        while piece := screen.read(4096):
+            shown += piece
+    return shown
+
+
+def await_bars(screen, count):
+    """What the terminal shows until so many progress bars have told the time left."""
+    shown = b""
+    deadline = time.monotonic() + PATIENCE
+    while shown.count(b"left") < count:
+        assert select.select([screen], [], [], max(deadline - time.monotonic(), 0))[0]
+        assert time.monotonic() < deadline, shown[-200:]
+        shown += screen.read(4096)
+    return shown
+
+
+def write_pairs(seed, alphabet, count=30, longest=120):
+    """Writes q.fa and t.fa with as many records each, most of them related, on either strand."""
+    rng = random.Random(seed)
+    queries, targets = {}, {}
+    for i in range(count):
+        queries[f"q{i}"] = random_letters(rng, alphabet, rng.randint(1, longest))
+        core = mutate(rng, alphabet, queries[f"q{i}"][rng.randint(0, 5) :]) if i % 5 else ""
+        if alphabet.startswith(BASES) and i % 2:
+            core = reverse_complement(core)
+        before, after = (random_letters(rng, alphabet, rng.randint(least, 20)) for least in (0, 1))
+        targets[f"t{i}"] = before + core + after
+    write_fasta("q.fa", queries)
+    write_fasta("t.fa", targets)
+    return queries, targets
+
+
+def fields(output):
+    return [line.split("\t") for line in output.decode().splitlines()]

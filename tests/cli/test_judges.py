@@ -1,14 +1,25 @@
-"""Outside judges: parasail for scores, and BLAST for the table's conventions."""
+"""Outside judges: parasail and Biopython for scores, and BLAST for the table's conventions."""
 
 import gzip
 import random
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from harness import AMINO_ACIDS, BASES, MODES, need, reverse_complement, write_families, write_fasta
+from harness import (
+    AMINO_ACIDS,
+    BASES,
+    MODES,
+    fields,
+    need,
+    reverse_complement,
+    write_families,
+    write_fasta,
+    write_pairs,
+)
 
 FILES = ("q.fa", "db.fa")
 ALL = ("--top", "all", "--evalue", "inf")
@@ -88,6 +99,44 @@ def test_real_proteins(wm, parasail, mode):
     write_fasta("db.fa", targets)
     align = aligner(parasail, ROUTINES[mode], (12, 1), parasail.Matrix(ncbi_matrix("BLOSUM62")))
     assert searched(wm, "--mode", mode) == judged(align, mode, queries, targets)
+
+
+def biopythons_aligner(mode, matrix, gap_open, gap_extend):
+    align = pytest.importorskip("Bio.Align")
+    judge = align.PairwiseAligner(mode="local" if mode == "local" else "global")
+    judge.substitution_matrix = align.substitution_matrices.read(matrix)
+    judge.open_gap_score, judge.extend_gap_score = -gap_open, -gap_extend
+    if mode == "overlap":
+        judge.end_gap_score = 0
+    elif mode == "fit":
+        judge.end_deletion_score = 0
+    return lambda query, target: judge.score(target, query)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("alphabet", [AMINO_ACIDS + "BZX", BASES])
+def test_pairs(wm, parasail, mode, alphabet):
+    queries, targets = write_pairs(5, alphabet)
+    if alphabet == BASES:
+        rows = [" ".join([a, *("2" if a == b else "-3" for b in BASES)]) for a in BASES]
+        Path("matrix").write_text("\n".join(["  " + " ".join(BASES), *rows, ""]))
+        path, ours, gaps, options = (
+            "matrix",
+            parasail.matrix_create(BASES, 2, -3),
+            (7, 2),
+            ["--strand", "both"],
+        )
+    else:
+        path = ncbi_matrix("BLOSUM62")
+        ours, gaps, options = parasail.Matrix(path), (12, 1), []
+    by_parasail = aligner(parasail, ROUTINES[mode], gaps, ours)
+    by_biopython = biopythons_aligner(mode, path, *gaps)
+    scores = fields(wm.output("align", "q.fa", "t.fa", "--mode", mode, *options, "--columns", "score"))
+    for (score,), query, target in zip(scores, queries.values(), targets.values(), strict=True):
+        strands = [query, reverse_complement(query)] if options else [query]
+        assert int(score) == max(by_biopython(strand, target) for strand in strands)
+        theirs = max(by_parasail(strand, target).score for strand in strands)
+        assert int(score) == (max(theirs, 0) if mode == "overlap" else theirs)
 
 
 @pytest.mark.usefixtures("proteins")

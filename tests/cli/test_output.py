@@ -1,12 +1,10 @@
 """Output is whole or absent, whatever stops the command."""
 
-import contextlib
 import os
 import pty
 import random
 import re
 import resource
-import select
 import signal
 import subprocess
 import time
@@ -14,7 +12,20 @@ from pathlib import Path
 
 import pytest
 
-from harness import AMINO_ACIDS, BASES, PATIENCE, files_here, random_letters, write_families, write_fasta
+from harness import (
+    AMINO_ACIDS,
+    BASES,
+    PATIENCE,
+    await_bars,
+    await_note,
+    files_here,
+    on_a_terminal,
+    random_letters,
+    rest_of,
+    running,
+    write_families,
+    write_fasta,
+)
 
 SEARCH = ("search", "q.fa", "db.fa")
 ALL_SCORES = ("--top", "all", "--evalue", "inf", "--columns", "qseqid,sseqid,score")
@@ -33,24 +44,6 @@ def hours_of_work():
     piece = random_letters(rng, BASES, 1000)
     write_fasta("q.fa", {f"q{i}": piece for i in range(3000)})
     write_fasta("db.fa", {f"t{i}": random_letters(rng, BASES, 300) for i in range(10_000)})
-
-
-@contextlib.contextmanager
-def running(program, *arguments, ignoring=(), **options):
-    def set_signals():
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGPIPE):
-            signal.signal(number, signal.SIG_IGN if number in ignoring else signal.SIG_DFL)
-
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-    with subprocess.Popen(program.command(*arguments), preexec_fn=set_signals, **options) as process:  # noqa: PLW1509
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def await_note(process, text):
-    assert any(text in line for line in process.stderr)
 
 
 @pytest.mark.usefixtures("proteins")
@@ -229,23 +222,6 @@ def test_nohup_is_obeyed(wm):
     assert Path("hits").read_bytes() == wm.output(*SEARCH, *ALL_SCORES)
 
 
-@contextlib.contextmanager
-def on_a_terminal(program, *arguments):
-    """Runs with a terminal as standard error, and gives the process and the terminal's other end."""
-    ours, theirs = pty.openpty()
-    with os.fdopen(ours, "rb", buffering=0) as screen, running(program, *arguments, stderr=theirs) as process:
-        os.close(theirs)
-        yield process, screen
-
-
-def rest_of(screen):
-    shown = b""
-    with contextlib.suppress(OSError):  # a terminal that has closed gives EIO
-        while piece := screen.read(4096):
-            shown += piece
-    return shown
-
-
 @pytest.mark.usefixtures("hours_of_work")
 @pytest.mark.parametrize("options", [(), ("--top", "all", "--columns", "score", "--memory", "64M")])
 def test_progress_shows_on_a_terminal_and_is_rubbed_out(wm, options):
@@ -254,12 +230,7 @@ def test_progress_shows_on_a_terminal_and_is_rubbed_out(wm, options):
         on_a_terminal(wm, *ENDLESS, *options, "-o", "quiet", "--quiet") as (quiet, quiet_screen),
         on_a_terminal(wm, *ENDLESS, *options, "-o", "hits") as (process, screen),
     ):
-        shown = b""
-        deadline = time.monotonic() + PATIENCE
-        while shown.count(b"left") < 5:
-            assert select.select([screen], [], [], max(deadline - time.monotonic(), 0))[0]
-            assert time.monotonic() < deadline, shown[-200:]
-            shown += screen.read(4096)
+        shown = await_bars(screen, 5)
         for each in (piped, quiet, process):
             each.terminate()
         shown += rest_of(screen)
