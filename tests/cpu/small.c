@@ -163,6 +163,21 @@ static void groups(void) {
     }
 }
 
+/* With many diagonals to search, a local begin is found by following the forward peaks. */
+static void far_begins(void) {
+    for (uint64_t seed = 0; seed < rounds(24); seed++) {
+        test_case *c = random_case(seed, 250);
+        pair_list list = {.count = 0};
+        const wm_seq query = add_random(c, 150 + edgy_length(c, 100));
+        for (int i = 0; i < (seed % 8 ? 1 : 8); i++)
+            add_pair(&list, query, add_relative(c, query, 150 + edgy_length(c, 100)));
+        wm_rules rules = plain_rules(c, WM_LOCAL);
+        if (seed % 3 == 0) rules.band = 40 + edgy_length(c, 40);
+        check_rules(c, rules, &list);
+        free_case(c);
+    }
+}
+
 /* Little memory makes leaves of a few columns, under several levels of checkpoints. */
 static void checkpoints(void) {
     for (uint64_t seed = 0; seed < rounds(16); seed++) {
@@ -264,6 +279,7 @@ void check_small(const wm_small_kernel *chosen) {
     kernel = chosen;
     RUN(solos);
     RUN(groups);
+    RUN(far_begins);
     RUN(checkpoints);
     RUN(many_pairs);
     RUN(long_gaps);

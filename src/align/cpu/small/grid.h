@@ -11,6 +11,9 @@
 
 enum { WM_NO_GOAL = INT32_MAX };
 
+/* A strip is this many columns: strip 0 begins with column 1. */
+enum { WM_STRIP = 4 };
+
 typedef struct wm_grid {
     const uint8_t *query, *target; /* codes, followed by WM_SLACK bytes */
     int32_t rows, columns;
@@ -18,6 +21,7 @@ typedef struct wm_grid {
     int32_t goal;           /* the best score, if that is known */
     bool capped;            /* the goal is known, and no cell at all is higher */
     wm_cell best;           /* of the cells where a path may end: the first by column, then by row */
+    int32_t *peaks; /* NULL, or for each strip a bound on its H, which a search for a local end sets */
 } wm_grid;
 
 /* Where paths may begin and end. Either both are WM_LOCAL or neither. */

@@ -47,6 +47,11 @@ WM_INLINE const vi16 *cap_of(const filling *w, int64_t diagonal) {
     return &w->caps[diagonal - w->group->hull.diagonals.lowest + WM_STRIP];
 }
 
+static int32_t score_in(const filling *w, const vi16 *v, int lane) {
+    const int32_t scaled = (*v)[lane] - w->group->range.zero;
+    return w->tables->scale == 1 ? scaled : scaled / WM_STRIP;
+}
+
 /* ---- The rows of a strip ---- */
 
 /* Keeps the cells of row i that lie in a grid's last row or last column. */
@@ -155,7 +160,7 @@ static void fill_strip(filling *w, row_filler fill) {
     int32_t picks[WM_STRIP * LANES];
     for (int j = 0; j < WM_STRIP && group->lookup == WM_LOOKUP_PROFILES; j++)
         for (int lane = 0; lane < LANES; lane++)
-            picks[j * LANES + lane] = lane * PROFILE_LINES + codes->column[j][lane];
+            picks[j * LANES + lane] = (lane * PROFILE_LINES + codes->column[j][lane]) * CHUNK;
     const vu8 *queries = group->queries;
     for (int64_t done = first - 1, count = 0; done < end; done += count) {
         const int64_t skipped = group->lookup == WM_LOOKUP_PROFILES ? done % CHUNK : 0;
@@ -170,11 +175,19 @@ static void fill_strip(filling *w, row_filler fill) {
 
 /* Between strips, the low bits of the best are all set, so that only a higher score replaces it. */
 static void search_local_ends(filling *w, row_filler fill) {
-    const vi16 before = w->best, tags = vi16_splat(WM_STRIP - 1);
+    const vi16 before = w->best, row_before = w->best_row, tags = vi16_splat(WM_STRIP - 1);
+    w->best = w->zero;
     fill_strip(w, fill);
+    for (int lane = 0; lane < w->group->count; lane++) {
+        const wm_grid *grid = w->group->grids[lane];
+        if (grid->peaks && w->column < grid->columns)
+            grid->peaks[w->column / WM_STRIP] = score_in(w, &w->best, lane);
+    }
     const vi16 column = vi16_sub(spread(w->column + WM_STRIP), w->best & tags);
-    w->best_column = vi16_select(vi16_equal(w->best, before), w->best_column, column);
-    w->best |= tags;
+    w->best = vi16_max(w->best | tags, before);
+    const vi16_mask is_old = vi16_equal(w->best, before);
+    w->best_row = vi16_select(is_old, row_before, w->best_row);
+    w->best_column = vi16_select(is_old, w->best_column, column);
 }
 
 /* The best is that of the last row short of the corner. */
@@ -243,11 +256,6 @@ static void begin_group(filling *w, kind wanted) {
         if (wm_columns_are_free(group->freedom.ends))
             w->best = vi16_select(vi16_equal(w->rows, spread(i)), h, w->best);
     }
-}
-
-static int32_t score_in(const filling *w, const vi16 *v, int lane) {
-    const int32_t scaled = (*v)[lane] - w->group->range.zero;
-    return w->tables->scale == 1 ? scaled : scaled / WM_STRIP;
 }
 
 /* Whether the columns to come cannot change a lane's result. */

@@ -30,13 +30,13 @@ typedef struct score_source {
     uint32_t shared_letters;
 } score_source;
 
-/* Byte k of lines[picks[lane]] goes to out[k * stride + lane]. Each round of interleaving turns one bit of
- * the lane's number into a bit of the place within a block of 16 bytes. */
+/* Byte k of the line at offset picks[lane] goes to out[k * stride + lane]. Each round of interleaving turns
+ * one bit of the lane's number into a bit of the place within a block of 16 bytes. */
 WM_INLINE void transpose(const vu8 *lines, const int32_t *picks, int8_t *out, int64_t stride) {
     enum { SIDE = LANES < 16 ? LANES : 16, PER_BLOCK = 16 / SIDE };
     for (int first = 0; first < LANES; first += SIDE) {
         vu8 v[SIDE], next[SIDE];
-        WM_UNROLL for (int k = 0; k < SIDE; k++) v[k] = lines[picks[first + k]];
+        WM_UNROLL for (int k = 0; k < SIDE; k++) v[k] = vu8_load((const uint8_t *)lines + picks[first + k]);
         WM_UNROLL for (int round = 0; round < __builtin_ctz(SIDE); round++) {
             WM_UNROLL for (int k = 0; k < SIDE; k++) {
                 next[k] = vu8_interleave(v[k / 2], v[k / 2 + SIDE / 2], k % 2);
@@ -70,7 +70,7 @@ static void gather_chunk(const wm_group *group, bool of_queries, int64_t from, i
         const wm_grid *grid = grid_in(group, lane);
         lines[lane] = of_queries ? load_chunk(grid->query, grid->rows, from)
                                  : load_chunk(grid->target, grid->columns, from);
-        picks[lane] = lane;
+        picks[lane] = lane * CHUNK;
     }
     transpose(lines, picks, out, LANES);
 }

@@ -7,9 +7,6 @@
 
 enum { WM_LARGEST_GROUP = 32 };
 
-/* A group takes this many columns at a time. To find local ends, it scales its scores by as much. */
-enum { WM_STRIP = 4 };
-
 /* What lanes hold. Their sums wrap around, so there is room below the floor and above the ceiling for all
  * that one step can do. */
 typedef struct wm_range {
@@ -55,7 +52,7 @@ typedef struct wm_column {
     const int16_t *scores; /* s(i, j) */
     const void *diagonal;  /* H[i-1][j-1] */
     const void *e;
-    void *h, *next_e; /* `next_e` may be `e`, or one entry before it */
+    void *h, *next_e;
 } wm_column;
 
 typedef struct wm_small_kernel {

@@ -9,13 +9,16 @@
 
 #include "align/cpu/small/kernel.h"
 #include "align/cpu/small/search.h"
+#include "align/cpu/small/solo.h"
 #include "runtime/arithmetic.h"
 #include "sort/cpu/words.h"
+
+/* With more diagonals to search for a local begin, it is quicker to follow the forward peaks solo. */
+enum { MOST_GROUPED_DIAGONALS = 96 };
 
 typedef struct member {
     wm_grid forward, other; /* the other is the minus strand's, and later that of the reversed prefixes */
     bool minus;
-    wm_cell begin;
 } member;
 
 typedef struct lot {
@@ -26,6 +29,7 @@ typedef struct lot {
     member *members;
     wm_grid **grids;
     uint64_t *keys;
+    int32_t *free_peaks;
     uint8_t *free_letters;
 } lot;
 
@@ -37,20 +41,30 @@ static bool finds_begins(const wm_small_batch *batch) {
            rules->detail >= (rules->both_strands ? WM_DETAIL_END : WM_DETAIL_SPAN);
 }
 
+/* For each strand. */
+static int64_t peaks_of(const wm_small_batch *batch, const wm_small_pair *pair) {
+    return batch->rules.mode == WM_LOCAL && finds_begins(batch) ? wm_divide_up(pair->target_length, WM_STRIP)
+                                                                : 0;
+}
+
 static wm_status take_memory(lot *l) {
     wm_lot_worker *worker = l->worker;
-    const int copies = 1 + finds_begins(l->batch);
+    const int copies = 1 + finds_begins(l->batch), strands = 1 + l->batch->rules.both_strands;
+    int64_t peaks = 0;
     int64_t bytes = l->count * (int64_t)(sizeof(member) + sizeof(wm_grid *) + sizeof(uint64_t)) + WM_SLACK;
     for (int64_t k = 0; k < l->count; k++) {
         const wm_small_pair *pair = &l->batch->pairs[l->rows[k]];
-        bytes += (copies + l->batch->rules.both_strands) * pair->query_length + copies * pair->target_length;
+        bytes += (copies + strands - 1) * pair->query_length + copies * pair->target_length;
+        peaks += strands * peaks_of(l->batch, pair);
     }
+    bytes += peaks * (int64_t)sizeof(int32_t);
     const wm_status status = wm_reserve(worker->bench.ctx, bytes, 1, &worker->memory, &worker->memory_bytes);
     if (status != WM_OK) return status;
     l->members = (member *)worker->memory;
     l->grids = (wm_grid **)(l->members + l->count);
     l->keys = (uint64_t *)(l->grids + l->count);
-    l->free_letters = (uint8_t *)(l->keys + l->count);
+    l->free_peaks = (int32_t *)(l->keys + l->count);
+    l->free_letters = (uint8_t *)(l->free_peaks + peaks);
     return WM_OK;
 }
 
@@ -78,15 +92,14 @@ static void take_pair(lot *l, int64_t k) {
     const wm_small_pair *pair = &batch->pairs[l->rows[k]], *before = &batch->pairs[l->rows[k - (k > 0)]];
     const int32_t rows = pair->query_length, columns = pair->target_length;
     member *m = &l->members[k];
-    m->forward = (wm_grid){
-        .target = take_codes(l, batch->targets, pair->target, columns),
-        .rows = rows,
-        .columns = columns,
-        .diagonals = wm_diagonals_of_band(batch->pieces ? WM_NO_BAND : batch->rules.band, rows, columns),
-        .goal = WM_NO_GOAL};
+    m->forward = (wm_grid){.target = take_codes(l, batch->targets, pair->target, columns),
+                           .rows = rows,
+                           .columns = columns,
+                           .diagonals = wm_diagonals_of_band(batch->rules.band, rows, columns),
+                           .goal = WM_NO_GOAL};
     m->other = m->forward;
     m->minus = false;
-    m->begin = (wm_cell){0};
+
     if (k > 0 && pair->query == before->query && rows == before->query_length) {
         m->forward.query = m[-1].forward.query;
         m->other.query = m[-1].other.query;
@@ -115,8 +128,12 @@ static const uint8_t *take_reversed(lot *l, const uint8_t *end, int64_t length) 
 
 static wm_status search_strand(lot *l, bool minus) {
     const wm_mode mode = l->batch->rules.mode;
-    for (int64_t k = 0; k < l->count; k++)
+    for (int64_t k = 0; k < l->count; k++) {
+        const int64_t peaks = peaks_of(l->batch, &l->batch->pairs[l->rows[k]]);
         l->grids[k] = minus ? &l->members[k].other : &l->members[k].forward;
+        l->grids[k]->peaks = peaks > 0 ? l->free_peaks : NULL;
+        l->free_peaks += peaks;
+    }
     return wm_search_grids(&l->worker->bench, (wm_freedom){mode, mode}, l->grids, l->count);
 }
 
@@ -133,84 +150,105 @@ static wm_status find_ends(lot *l) {
 
 /* ---- Begins ---- */
 
-/* The part of the forward grid between two cells, with a path that attains its best score. */
-static wm_grid box_of(const lot *l, const wm_grid *forward, wm_cell begin) {
-    const int32_t rows = forward->best.row - begin.row, columns = forward->best.column - begin.column;
-    const int64_t shift = begin.column - begin.row;
-    return (wm_grid){forward->query + begin.row,
-                     forward->target + begin.column,
-                     rows,
-                     columns,
-                     wm_diagonals_within(forward->diagonals.lowest - shift,
-                                         forward->diagonals.highest - shift, rows, columns),
-                     forward->best.score,
-                     .capped = l->batch->rules.mode == WM_LOCAL};
+/* The diagonals of a grid as they are numbered backward from its cell (i, j). */
+static wm_diagonals turned(wm_diagonals diagonals, int32_t i, int32_t j) {
+    return wm_diagonals_within(j - i - diagonals.highest, j - i - diagonals.lowest, i, j);
 }
 
 static wm_grid reversed_prefixes(lot *l, const wm_grid *forward) {
-    wm_grid grid = box_of(l, forward, (wm_cell){0});
-    const int32_t corner = grid.columns - grid.rows;
-    grid.diagonals = (wm_diagonals){corner - grid.diagonals.highest, corner - grid.diagonals.lowest};
+    const wm_cell end = forward->best;
+    wm_grid grid = {forward->query,
+                    forward->target,
+                    end.row,
+                    end.column,
+                    turned(forward->diagonals, end.row, end.column),
+                    end.score,
+                    .capped = l->batch->rules.mode == WM_LOCAL};
     wm_grid_confine_to_goal(l->worker->bench.tables, &grid);
-    grid.query = take_reversed(l, forward->query + forward->best.row, grid.rows);
-    grid.target = take_reversed(l, forward->target + forward->best.column, grid.columns);
+    grid.query = take_reversed(l, forward->query + end.row, grid.rows);
+    grid.target = take_reversed(l, forward->target + end.column, grid.columns);
     return grid;
 }
 
 static bool needs_begin(const lot *l, const member *m) {
-    return (m->minus || l->batch->rules.detail >= WM_DETAIL_SPAN) && m->forward.best.row > 0;
+    return finds_begins(l->batch) && (m->minus || l->batch->rules.detail >= WM_DETAIL_SPAN) &&
+           m->forward.best.row > 0;
 }
 
-/* Like scores go with like lengths and like diagonals. */
+/* For groups, like scores go with like lengths and like diagonals. */
 static wm_status find_begins(lot *l) {
+    wm_bench *bench = &l->worker->bench;
     int64_t count = 0;
     for (int64_t k = 0; k < l->count; k++) {
         member *m = &l->members[k];
-        m->other.best = (wm_cell){0};
         if (!needs_begin(l, m)) continue;
         m->other = reversed_prefixes(l, &m->forward);
-        l->keys[count++] = (uint64_t)(WM_SMALL_SCORE_RANGE - m->other.goal) * WM_LOT_PAIRS + (uint64_t)k;
+        if (m->forward.peaks &&
+            m->other.diagonals.highest - m->other.diagonals.lowest >= MOST_GROUPED_DIAGONALS) {
+            const wm_status status = wm_solo_search_back(bench, &m->forward, &m->other);
+            if (status != WM_OK) return status;
+        } else {
+            l->keys[count++] = (uint64_t)(WM_SMALL_SCORE_RANGE - m->other.goal) * WM_LOT_PAIRS + (uint64_t)k;
+        }
     }
     wm_sort_words(l->worker->isa, l->keys, count);
     for (int64_t k = 0; k < count; k++) l->grids[k] = &l->members[l->keys[k] % WM_LOT_PAIRS].other;
-
     const wm_mode mode = l->batch->rules.mode;
-    const wm_freedom freedom = {mode == WM_LOCAL ? WM_LOCAL : WM_GLOBAL, mode};
-    const wm_status status = wm_search_grids(&l->worker->bench, freedom, l->grids, count);
-    for (member *m = l->members; m < l->members + l->count; m++)
-        m->begin = (wm_cell){0, m->forward.best.row - m->other.best.row,
-                             m->forward.best.column - m->other.best.column};
-    return status;
+    return wm_search_grids(bench, (wm_freedom){mode == WM_LOCAL ? WM_LOCAL : WM_GLOBAL, mode}, l->grids,
+                           count);
+}
+
+/* The part of the forward grid from the begin to the end. Where the begin was not sought, a global alignment
+ * begins at the corner, and any other is empty or its begin is not wanted. */
+static wm_grid box_of(const lot *l, const member *m) {
+    const wm_cell end = m->forward.best;
+    wm_grid box = m->forward;
+    box.goal = end.score;
+    if (l->batch->rules.mode == WM_GLOBAL) return box;
+    const bool sought = needs_begin(l, m);
+    box.rows = sought ? m->other.best.row : 0;
+    box.columns = sought ? m->other.best.column : 0;
+    box.query += end.row - box.rows;
+    box.target += end.column - box.columns;
+    box.diagonals = sought ? turned(m->other.diagonals, box.rows, box.columns) : (wm_diagonals){0, 0};
+    box.capped = l->batch->rules.mode == WM_LOCAL;
+    return box;
 }
 
 /* ---- Results ---- */
 
-static void report(const wm_columns *columns, int64_t row, const member *m) {
-    const wm_cell begin = m->begin, end = m->forward.best;
+static void report(const wm_columns *columns, int64_t row, const member *m, const wm_grid *box) {
+    const wm_cell end = m->forward.best;
+    const int32_t query_end = m->minus ? m->forward.rows - end.row + box->rows : end.row;
     if (columns->score) columns->score[row] = end.score;
     if (columns->strand) columns->strand[row] = m->minus ? -1 : 1;
-    if (columns->query_end) columns->query_end[row] = m->minus ? m->forward.rows - begin.row : end.row;
+    if (columns->query_end) columns->query_end[row] = query_end;
     if (columns->target_end) columns->target_end[row] = end.column;
-    if (columns->query_begin) columns->query_begin[row] = m->minus ? m->forward.rows - end.row : begin.row;
-    if (columns->target_begin) columns->target_begin[row] = begin.column;
+    if (columns->query_begin) columns->query_begin[row] = query_end - box->rows;
+    if (columns->target_begin) columns->target_begin[row] = end.column - box->columns;
 }
 
-static wm_status trace(const lot *l, int64_t row, const member *m) {
-    wm_lot_worker *worker = l->worker;
-    const wm_piece piece = l->batch->pieces ? l->batch->pieces[row] : (wm_piece){0};
-    wm_grid box = m->forward;
-    if (l->batch->pieces) {
-        box.goal = piece.score;
-        wm_grid_confine(&box, piece.diagonals.lowest, piece.diagonals.highest);
-    } else {
-        box = box_of(l, &m->forward, m->begin);
-    }
+static wm_status trace(wm_lot_worker *worker, int64_t row, wm_grid box, uint8_t begin_gap, uint8_t end_gap) {
     const int64_t begin = worker->cigars.count;
-    const wm_status status =
-        wm_trace_grid(&worker->bench, box, piece.begin_gap, piece.end_gap, &worker->cigars);
+    const wm_status status = wm_trace_grid(&worker->bench, box, begin_gap, end_gap, &worker->cigars);
     worker->cigar_places[row] =
         (wm_cigar_place){begin, (int32_t)(worker->cigars.count - begin), worker->thread};
     return status;
+}
+
+static wm_status finish_pair(const lot *l, int64_t row, const member *m) {
+    const wm_grid box = box_of(l, m);
+    report(&l->batch->columns, row, m, &box);
+    return l->worker->cigar_places ? trace(l->worker, row, box, 0, 0) : WM_OK;
+}
+
+static wm_status finish_piece(const lot *l, int64_t row, const member *m) {
+    const wm_piece *piece = &l->batch->pieces[row];
+    wm_grid box = m->forward;
+    box.goal = piece->score;
+    box.diagonals =
+        wm_diagonals_within(piece->diagonals.lowest, piece->diagonals.highest, box.rows, box.columns);
+    return trace(l->worker, row, box, piece->begin_gap, piece->end_gap);
 }
 
 wm_status wm_align_lot(wm_lot_worker *worker, const int32_t *rows, int64_t count) {
@@ -220,9 +258,7 @@ wm_status wm_align_lot(wm_lot_worker *worker, const int32_t *rows, int64_t count
     for (int64_t k = 0; k < count && status == WM_OK; k++) take_pair(&l, k);
     if (status == WM_OK && !batch->pieces) status = find_ends(&l);
     if (status == WM_OK && finds_begins(batch)) status = find_begins(&l);
-    for (int64_t k = 0; k < count && status == WM_OK; k++) {
-        if (!batch->pieces) report(&batch->columns, rows[k], &l.members[k]);
-        if (worker->cigar_places) status = trace(&l, rows[k], &l.members[k]);
-    }
+    for (int64_t k = 0; k < count && status == WM_OK; k++)
+        status = (batch->pieces ? finish_piece : finish_pair)(&l, rows[k], &l.members[k]);
     return status;
 }

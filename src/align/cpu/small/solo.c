@@ -1,5 +1,7 @@
 #include "align/cpu/small/solo.h"
 
+#include <string.h>
+
 #include "align/small.h"
 
 /* A column costs at least as much as this many cells. */
@@ -52,10 +54,11 @@ wm_status wm_solo_begin(wm_solo *solo, int64_t slots, uint8_t begin_gap) {
     solo->begin_gap = begin_gap;
     solo->profile_stride = wm_round_up(solo->grid.rows, WM_LARGEST_GROUP) + WM_LARGEST_GROUP;
     const int64_t profile_bytes = WM_LETTERS * solo->profile_stride * (int64_t)sizeof(int16_t);
-    const wm_status status = wm_bench_scratch(solo->bench, (slots + 1) * solo->slot_bytes + profile_bytes);
+    const wm_status status = wm_bench_scratch(solo->bench, (slots + 2) * solo->slot_bytes + profile_bytes);
     if (status != WM_OK) return status;
     solo->e = solo->bench->scratch;
-    solo->slots = solo->e + solo->slot_bytes;
+    solo->old_e = solo->e + solo->slot_bytes;
+    solo->slots = solo->old_e + solo->slot_bytes;
     solo->profile = (int16_t *)wm_solo_slot(solo, slots);
 
     const int64_t last = last_row(solo, 0);
@@ -66,6 +69,12 @@ wm_status wm_solo_begin(wm_solo *solo, int64_t slots, uint8_t begin_gap) {
     }
     put_lane(solo, solo->e + wm_solo_offset(solo, last), solo->column.range.floor);
     return WM_OK;
+}
+
+static void swap_e(wm_solo *solo) {
+    char *e = solo->e;
+    solo->e = solo->old_e;
+    solo->old_e = e;
 }
 
 int32_t wm_solo_fill(wm_solo *solo, int64_t j, const char *before, char *slot) {
@@ -83,7 +92,8 @@ int32_t wm_solo_fill(wm_solo *solo, int64_t j, const char *before, char *slot) {
     column->above = border(solo, 0, j);
     column->scores = scores + first - 1;
     column->diagonal = before + wm_solo_offset(solo, shift - 1);
-    column->e = solo->e + wm_solo_offset(solo, shift);
+    swap_e(solo);
+    column->e = solo->old_e + wm_solo_offset(solo, shift);
     column->h = slot + wm_solo_offset(solo, 0);
     column->next_e = solo->e + wm_solo_offset(solo, 0);
     put_lane(solo, slot + wm_solo_offset(solo, -1), column->above);
@@ -100,6 +110,11 @@ static void challenge(const wm_solo *solo, const char *slot, int64_t from, int64
     }
 }
 
+static void note_peak(int32_t *peaks, int64_t j, int32_t score) {
+    int32_t *peak = &peaks[(j - 1) / WM_STRIP];
+    if ((j - 1) % WM_STRIP == 0 || score > *peak) *peak = score;
+}
+
 /* Three slots serve in turn, so that the best column stays until its row is wanted. */
 static wm_status search_anywhere(wm_solo *solo, wm_cell *best) {
     const wm_grid *grid = &solo->grid;
@@ -110,6 +125,7 @@ static wm_status search_anywhere(wm_solo *solo, wm_cell *best) {
         const int64_t spare = latest == kept ? (latest + 1) % 3 : 3 - latest - kept;
         const int32_t score = wm_solo_fill(solo, j, wm_solo_slot(solo, latest), wm_solo_slot(solo, spare));
         latest = spare;
+        if (grid->peaks) note_peak(grid->peaks, j, score);
         if (score > best_score) best_score = score, best_column = j, kept = latest;
         status = wm_bench_poll(solo->bench, solo->column.count + CELLS_PER_COLUMN);
     }
@@ -148,4 +164,72 @@ wm_status wm_solo_search(wm_bench *bench, wm_freedom freedom, wm_grid *grid) {
     if (status != WM_OK || grid->best.score <= solo.column.range.ceiling) return status;
     wm_solo_plan(&solo, bench, grid, freedom.begins, peak);
     return search(&solo, freedom.ends, &grid->best);
+}
+
+/* ---- Searching back ----
+ *
+ * A cell of a best path scores at least the goal less the forward peak of its column, and more than 0. So the
+ * search starts with a few diagonals, and takes more only when a cell on the outermost one is that high. */
+
+enum { WIDENING = 8 };
+
+/* Lays column j out for more diagonals. Their cells get the floor. */
+static void widen_slot(const wm_solo *solo, char *slot, int64_t j, wm_diagonals wider) {
+    const int64_t first = wm_solo_first_row(solo, j), count = last_row(solo, j) - first + 1;
+    const int64_t added = first - wm_max(j - wider.highest, 1);
+    const int64_t end = wm_min(j - wider.lowest, solo->grid.rows) - first + 1 + added;
+    memmove(slot + wm_solo_offset(solo, added), slot + wm_solo_offset(solo, 0),
+            (size_t)(count * solo->lane_bytes));
+    for (int64_t k = added > 0 ? -1 : 0; k < added; k++)
+        put_lane(solo, slot + wm_solo_offset(solo, k), solo->column.range.floor);
+    for (int64_t k = added + count; k <= end; k++)
+        put_lane(solo, slot + wm_solo_offset(solo, k), solo->column.range.floor);
+}
+
+static bool reaches(const wm_solo *solo, const char *slot, int64_t i, int64_t j, int64_t least) {
+    return i > 0 && i <= solo->grid.rows && wm_solo_score(solo, slot, i, j) >= wm_max(least, 1);
+}
+
+/* The diagonals that column j turns out to need, within `limits`. A gap along a row that has been cut at the
+ * column has paid to open on both sides. */
+static wm_diagonals needed(const wm_solo *solo, const char *slot, int64_t j, int64_t least,
+                           wm_diagonals limits) {
+    const int64_t surcharge = solo->column.scoring->gap_open - solo->column.scoring->gap_extend;
+    wm_diagonals d = solo->grid.diagonals;
+    if (reaches(solo, slot, j - d.lowest, j, least))
+        d.lowest = (int32_t)wm_max(d.lowest - WIDENING, limits.lowest);
+    if (reaches(solo, slot, j - d.highest, j, least - surcharge))
+        d.highest = (int32_t)wm_min(d.highest + WIDENING, limits.highest);
+    return d;
+}
+
+wm_status wm_solo_search_back(wm_bench *bench, const wm_grid *forward, wm_grid *grid) {
+    wm_solo solo;
+    wm_solo_plan(&solo, bench, grid, WM_GLOBAL, grid->goal);
+    wm_diagonals *own = &solo.grid.diagonals;
+    *own = (wm_diagonals){(int32_t)wm_max(own->lowest, 1 - WIDENING),
+                          (int32_t)wm_min(own->highest, WIDENING - 1)};
+    wm_status status = wm_solo_begin(&solo, 2, 0);
+    for (int64_t j = 1; status == WM_OK;) {
+        char *before = wm_solo_slot(&solo, (j - 1) % 2), *slot = wm_solo_slot(&solo, j % 2);
+        const int32_t score = wm_solo_fill(&solo, j, before, slot);
+        const int64_t rest = forward->best.column - j,
+                      peak = rest > 0 ? forward->peaks[(rest - 1) / WM_STRIP] : 0;
+        const wm_diagonals wider = needed(&solo, slot, j, grid->goal - peak, grid->diagonals);
+        if (wider.lowest != own->lowest || wider.highest != own->highest) {
+            swap_e(&solo);
+            widen_slot(&solo, before, j - 1, wider);
+            widen_slot(&solo, solo.e, j - 1, wider);
+            *own = wider;
+        } else if (score == grid->goal) {
+            grid->diagonals = *own;
+            grid->best.score = INT32_MIN;
+            challenge(&solo, slot, 0, j, &grid->best);
+            break;
+        } else {
+            j++;
+        }
+        status = wm_bench_poll(bench, solo.column.count + CELLS_PER_COLUMN);
+    }
+    return status;
 }

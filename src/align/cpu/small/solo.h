@@ -19,7 +19,7 @@ typedef struct wm_solo {
     _Alignas(WM_ALIGNMENT) char ramp[WM_ALIGNMENT];
 
     /* In the bench's scratch memory. */
-    char *e; /* of the column after the latest */
+    char *e, *old_e; /* of the column after the latest, and of the latest */
     char *slots;
     int16_t *profile; /* the rows' scores against each letter, made as the letters turn up */
     int64_t profile_stride;
@@ -32,11 +32,15 @@ void wm_solo_plan(wm_solo *solo, wm_bench *bench, const wm_grid *grid, wm_mode b
 /* Takes memory for E and `slots` columns of H, and puts column 0 in slot 0. `begin_gap` is as in wm_piece. */
 WM_MUST_CHECK wm_status wm_solo_begin(wm_solo *solo, int64_t slots, uint8_t begin_gap);
 
-/* Fills column j from the one before it, and gives the highest H if paths are local. */
+/* Fills column j from the one before it, and gives its highest H below row 0. */
 int32_t wm_solo_fill(wm_solo *solo, int64_t j, const char *before, char *slot);
 
 /* Sets the grid's best cell. */
 WM_MUST_CHECK wm_status wm_solo_search(wm_bench *bench, wm_freedom freedom, wm_grid *grid);
+
+/* Does the same for the reversed prefixes of a local alignment, given the forward grid with its peaks. It
+ * also narrows the diagonals, to some that hold every best path. */
+WM_MUST_CHECK wm_status wm_solo_search_back(wm_bench *bench, const wm_grid *forward, wm_grid *grid);
 
 static inline char *wm_solo_slot(const wm_solo *solo, int64_t number) {
     return solo->slots + number * solo->slot_bytes;
