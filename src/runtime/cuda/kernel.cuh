@@ -13,6 +13,8 @@
 #define WM_DYNAMIC_SHARED(type, name) extern __shared__ type name[]
 #endif
 
+#define WM_NOT_INLINE __attribute__((noinline))
+
 constexpr int WM_WARP = 32;
 constexpr unsigned WM_ALL_LANES = 0xffffffffU;
 constexpr int WM_PLAIN_SHARED_BYTES = 48 << 10; // a kernel must ask for more

@@ -17,12 +17,12 @@ using namespace blocks;
 
 namespace {
 
-constexpr int LAP = WM_WARP, LAST_LANE = WM_WARP - 1;
+constexpr int LAP = WM_WARP, SMOOTH_STEPS = 4, LAST_LANE = WM_WARP - 1;
 constexpr unsigned WAIT_NANOSECONDS = 100;
 
 template <int HEIGHT, bool LABELLED>
 struct Shared {
-    Entry<LABELLED> above[LAP], below[LAP];
+    Entry<LABELLED> above[LAP + 1], below[LAP]; // the loads of a step set out one step early
     int letters[2 * LAP + 1];           // places in the profile, for the last lap's columns and this one's
     Scores<HEIGHT> profile[1][WM_WARP]; // a row for each letter of the alphabet
 };
@@ -40,8 +40,11 @@ struct Strip {
     wm_strip_report &report;
     const int number, lane = int(threadIdx.x);
     const int rows_above = number * ROWS + lane * HEIGHT; // this lane's
-    const int columns = block.columns;
-    const Costs costs = {-work.gap_open, -work.gap_extend, work.floor, !block.transposed};
+    const int last_row = block.rows, columns = block.columns;
+    const bool transposed = block.transposed, banded = block.banded;
+    const wm_diagonals diagonals = block.diagonals;
+    const wm_outlook outlook = block.outlook;
+    const Costs costs = {-work.gap_open, -work.gap_extend, work.floor, !transposed};
     const int32_t ceiling = block.ceilings ? block.ceilings[number * ROWS / WM_STRIPE] : INT32_MAX;
 
     Rows<HEIGHT, LABELLED> rows = {};
@@ -60,10 +63,10 @@ struct Strip {
     // ---- What is given ----
 
     __device__ void build_profile() {
-        const int16_t *table = work.tables + block.transposed * WM_BLOCK_TABLE_SIDE * WM_BLOCK_TABLE_SIDE;
+        const int16_t *table = work.tables + transposed * WM_BLOCK_TABLE_SIDE * WM_BLOCK_TABLE_SIDE;
         int codes[HEIGHT];
 #pragma unroll
-        for (int k = 0; k < HEIGHT; k++) codes[k] = block.row_codes[min(rows_above + k, block.rows - 1)];
+        for (int k = 0; k < HEIGHT; k++) codes[k] = block.row_codes[min(rows_above + k, last_row - 1)];
         Scores<HEIGHT> *next = &shared.profile[0][lane];
         for (uint32_t left = work.alphabet; left; left &= left - 1, next += WM_WARP) {
             const int16_t *scores = table + (__ffs(int(left)) - 1) * WM_BLOCK_TABLE_SIDE;
@@ -111,12 +114,11 @@ struct Strip {
     // ---- Life and death ----
 
     __device__ __forceinline__ bool may_live(int32_t h, int i0, int i1, int j0, int j1) const {
-        return h + min(wm_prospect(block.outlook, i0, i1, j0, j1), int64_t{ceiling}) >= goal;
+        return h + min(wm_prospect(outlook, i0, i1, j0, j1), int64_t{ceiling}) >= goal;
     }
 
     __device__ __forceinline__ bool is_live(int32_t h, int i, int j) const {
-        const bool allowed =
-            !block.banded || (j - i >= block.diagonals.lowest && j - i <= block.diagonals.highest);
+        const bool allowed = !banded || (j - i >= diagonals.lowest && j - i <= diagonals.highest);
         return allowed && may_live(h, i, i, j, j);
     }
 
@@ -126,7 +128,7 @@ struct Strip {
             const Window window = {block.top.begin < block.top.end ? block.top.begin : columns,
                                    block.top.begin < block.top.end ? block.top.end : 0};
             if (!block.local) return window;
-            return {min(window.begin, block.banded ? max(block.diagonals.lowest - 1, 0) : 0), window.end};
+            return {min(window.begin, banded ? max(diagonals.lowest - 1, 0) : 0), window.end};
         }
         for (;; __nanosleep(WAIT_NANOSECONDS)) {
             const Window window = Window::of(__shfl_sync(WM_ALL_LANES, Window::read((&report)[-1]), 0));
@@ -136,12 +138,12 @@ struct Strip {
 
     __device__ void set_out() {
         rows.corner = left_of_row(rows_above);
-        bool live = rows_above < block.rows && is_live(rows.corner.h, rows_above, 0);
+        bool live = rows_above < last_row && is_live(rows.corner.h, rows_above, 0);
 #pragma unroll
         for (int k = 0; k < HEIGHT; k++) {
             const int i = rows_above + k + 1;
             rows.cells[k] = left_of_row(i);
-            live |= i <= block.rows && is_live(rows.cells[k].h, i, 0);
+            live |= i <= last_row && is_live(rows.cells[k].h, i, 0);
         }
         const bool from_left = __any_sync(WM_ALL_LANES, live);
         top = await_top();
@@ -204,7 +206,7 @@ struct Strip {
         const Cell entry = floored(shared.below[lane]);
         const bool done = column >= start && column < columns;
         const uint32_t live = __ballot_sync(
-            WM_ALL_LANES, done && is_live(entry.h, min((number + 1) * ROWS, block.rows), column + 1));
+            WM_ALL_LANES, done && is_live(entry.h, min((number + 1) * ROWS, last_row), column + 1));
         const bool opens = live && bottom.begin == Window::UNKNOWN;
         if (opens) bottom.begin = first - LAST_LANE + __ffs(int(live)) - 1;
         if (live) live_end = first + 1 - __clz(int(live));
@@ -218,57 +220,68 @@ struct Strip {
     __device__ __forceinline__ Exceptions exceptions_in(int column) const {
         const auto from = [](int64_t k) { return ~0U << min(max(k, int64_t{0}), int64_t{HEIGHT}); };
         const int64_t diagonal = column - rows_above; // of the lane's first row
-        const uint32_t off =
-            ~from(diagonal - block.diagonals.highest) | from(diagonal - block.diagonals.lowest + 1);
-        return {block.banded ? off : 0, from(block.rows - rows_above)};
+        const uint32_t off = ~from(diagonal - diagonals.highest) | from(diagonal - diagonals.lowest + 1);
+        return {banded ? off : 0, from(last_row - rows_above)};
     }
 
-    __device__ __forceinline__ void note_best(int32_t score, int column) {
-        int row = 0;
+    // Columns come in order, so an equal score is better only in an earlier row.
+    __device__ __forceinline__ void note_best(const int32_t (&h)[HEIGHT], int column) {
+        wm_cell cell = {h[0], 0, column + 1};
 #pragma unroll
-        for (int k = HEIGHT - 1; k >= 0; k--)
-            if (rows.cells[k].h == score) row = min(rows_above + k + 1, block.rows);
-        if (score > best.score || (block.transposed && row < best.row)) best = {score, row, column + 1};
+        for (int k = 1; k < HEIGHT; k++)
+            if (h[k] > cell.score) cell = {h[k], k, column + 1};
+        cell.row = min(rows_above + cell.row + 1, last_row);
+        if (cell.score >= goal && wm_cell_is_better(cell, best, transposed)) best = cell;
     }
 
     // Gives the lane's highest H. A ROUGH lap has a lane that is off the block or the diagonals at some
-    // point.
+    // point. Any other takes several steps without a branch, which would keep their loads from setting out
+    // early.
     template <bool LOCAL, bool ROUGH>
     __device__ __forceinline__ int32_t run_lap(int first) {
+        constexpr int STEPS = ROUGH ? 1 : SMOOTH_STEPS;
         const char *profile = reinterpret_cast<const char *>(&shared.profile[0][lane]);
         const int *letters = shared.letters + LAP - lane;
         const auto scores_at = [&](int step) {
             return *reinterpret_cast<const Scores<HEIGHT> *>(profile + letters[step]);
         };
-        int32_t notable = block.ends_anywhere ? max(goal, best.score) : INT32_MAX;
+        int32_t notable = !LABELLED && block.ends_anywhere ? max(goal, best.score) : INT32_MAX;
         int32_t noted = INT32_MIN, recent = INT32_MIN;
         Scores<HEIGHT> upcoming = scores_at(0);
-#pragma unroll(ROUGH ? 1 : 4)
-        for (int step = 0; step < LAP; step++) {
-            const int column = first + step - lane;
-            const Scores<HEIGHT> scores = upcoming;
-            upcoming = scores_at(step + 1);
-            edge = from_lane_above(edge);
-            if (lane == 0) edge = shared.above[step];
-            if (ROUGH && (column < start || column >= columns)) continue;
-            rows.template advance<LOCAL>(scores, costs, ROUGH ? exceptions_in(column) : Exceptions{}, edge,
-                                         recent);
-            if (lane == LAST_LANE) shared.below[step] = edge;
-            if (!LABELLED && recent >= notable) {
-                note_best(recent, column);
-                noted = notable = recent;
-                recent = INT32_MIN;
+        Cell inherited = shared.above[0];
+#pragma unroll 1
+        for (int done = 0; done < LAP; done += STEPS) {
+            int32_t h[STEPS][HEIGHT] = {};
+#pragma unroll
+            for (int i = 0; i < STEPS; i++) {
+                const int step = done + i, column = first + step - lane;
+                const Scores<HEIGHT> scores = upcoming;
+                edge = from_lane_above(edge);
+                if (lane == 0) edge = inherited;
+                upcoming = scores_at(step + 1);
+                inherited = shared.above[step + 1];
+                if (ROUGH && (column < start || column >= columns)) continue;
+                rows.template advance<LOCAL>(scores, costs, ROUGH ? exceptions_in(column) : Exceptions{},
+                                             edge, recent);
+                if (lane == LAST_LANE) shared.below[step] = edge;
+#pragma unroll
+                for (int k = 0; k < HEIGHT; k++) h[i][k] = rows.cells[k].h;
             }
+            if (recent < notable) continue;
+#pragma unroll
+            for (int i = 0; i < STEPS; i++)
+                if (!LABELLED) note_best(h[i], first + done + i - lane);
+            noted = notable = recent;
+            recent = INT32_MIN;
         }
         return max(noted, recent);
     }
 
     __device__ __forceinline__ bool is_rough(int first) const {
         const int top_row = number * ROWS + 1, bottom_row = top_row + ROWS - 1;
-        const bool on_diagonals = first + 2 - LAP - bottom_row >= block.diagonals.lowest &&
-                                  first + LAP - top_row <= block.diagonals.highest;
-        return first == start || first + LAP > columns || bottom_row > block.rows ||
-               (block.banded && !on_diagonals);
+        const bool on_diagonals =
+            first + 2 - LAP - bottom_row >= diagonals.lowest && first + LAP - top_row <= diagonals.highest;
+        return first == start || first + LAP > columns || bottom_row > last_row || (banded && !on_diagonals);
     }
 
     // Gives the column after the last that this lane did.
@@ -286,8 +299,8 @@ struct Strip {
                 atomicMax(&block_report.seen, uint32_t(highest) ^ uint32_t(INT32_MIN));
 
             const int next = first + LAP - lane;
-            const bool live = rows_above < block.rows &&
-                              may_live(highest, rows_above, rows_above + HEIGHT, next - LAP, next);
+            const bool live =
+                rows_above < last_row && may_live(highest, rows_above, rows_above + HEIGHT, next - LAP, next);
             const bool top_is_spent = top.finished() && top.end <= first;
             if (first + 1 >= columns || (top_is_spent && !__any_sync(WM_ALL_LANES, live))) return next;
         }
@@ -296,11 +309,11 @@ struct Strip {
     // ---- Results ----
 
     __device__ void write_right_edge(bool reached) const {
-        int begin = block.rows, end = 0;
+        int begin = last_row, end = 0;
 #pragma unroll
         for (int k = 0; k < HEIGHT; k++) {
             const int row = rows_above + k;
-            if (row >= block.rows) break;
+            if (row >= last_row) break;
             const Cell cell = reached ? floored(rows.cells[k]) : absent();
             block.right.cells[row] = {cell.h, cell.gap};
             if constexpr (LABELLED) block.right.labels[row] = {cell.h_label, cell.gap_label};
@@ -309,7 +322,7 @@ struct Strip {
             end = row + 1;
         }
         if (end == 0) return;
-        atomicMax(&block_report.right_from_end, block.rows - begin);
+        atomicMax(&block_report.right_from_end, last_row - begin);
         atomicMax(&block_report.right_end, end);
     }
 
@@ -319,7 +332,7 @@ struct Strip {
             const wm_cell other = {__shfl_xor_sync(WM_ALL_LANES, best.score, flip),
                                    __shfl_xor_sync(WM_ALL_LANES, best.row, flip),
                                    __shfl_xor_sync(WM_ALL_LANES, best.column, flip)};
-            if (wm_cell_is_better(other, best, block.transposed)) best = other;
+            if (wm_cell_is_better(other, best, transposed)) best = other;
         }
         if (lane != 0) return;
         report.peak = peak;

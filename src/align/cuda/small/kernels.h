@@ -20,7 +20,7 @@ extern "C" {
  * the heights suit reads of 76, 101, 125, 151, 251 and 301 letters. */
 enum {
     WM_GROUP_LANES = 8, /* that share a matrix */
-    WM_LEAST_GROUP_HEIGHT = 4,
+    WM_LEAST_GROUP_HEIGHT = 7,
     WM_GROUP_HEIGHT_STEP = 3,
     WM_MOST_GROUP_HEIGHT = 19,
     WM_MOST_GROUP_ROWS = WM_GROUP_LANES * WM_MOST_GROUP_HEIGHT,

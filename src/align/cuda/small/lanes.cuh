@@ -15,6 +15,33 @@ using Cells = uint32_t;
 
 constexpr int TABLE_LINE = WM_WARP * int(sizeof(uint32_t));
 
+__device__ __forceinline__ uint32_t *table() {
+    WM_DYNAMIC_SHARED(uint32_t, words);
+    return words;
+}
+
+// Left to itself, nvcc adds the table's address again for every cell.
+#ifdef WM_EMULATOR
+inline int table_address() { return 0; }
+
+template <class T>
+Cells table_entry(int address) {
+    return Cells(int64_t{reinterpret_cast<const T *>(table())[size_t(address) / sizeof(T)]});
+}
+#else
+__device__ __forceinline__ int table_address() { return int(__cvta_generic_to_shared(table())); }
+
+template <class T>
+__device__ __forceinline__ Cells table_entry(int address) {
+    Cells entry;
+    if constexpr (sizeof(T) == 2)
+        asm("ld.shared.s16 %0, [%1];" : "=r"(entry) : "r"(address));
+    else
+        asm("ld.shared.b32 %0, [%1];" : "=r"(entry) : "r"(address));
+    return entry;
+}
+#endif
+
 // A key is a score and, in its low bits, a number that is larger for an earlier row of a lane.
 constexpr int KEY_ROWS = 32;
 
@@ -24,8 +51,14 @@ struct Sighting {
     int row, column;
 };
 
+// Constants that nvcc cannot see. A product with one keeps an operation off the integer pipe, which the
+// maxima fill.
+struct Factors {
+    Cells one = 1, key_rows = KEY_ROWS;
+};
+
 // One matrix, in 32 bits.
-struct Wide {
+struct Wide : Factors {
     static constexpr wm_lane_kind KIND = WM_WIDE_LANES;
     static constexpr int MATRICES = 1;
     static constexpr int COLUMN_LINES = (WM_FILLER_CODE + 1) / 2, LINES = WM_SMALL_CODES * COLUMN_LINES;
@@ -49,8 +82,8 @@ struct Wide {
     }
     static __device__ __forceinline__ Cells placed(int /*matrix*/, int32_t score) { return Cells(score); }
 
-    static __device__ __forceinline__ Cells matched(Cells diagonal, const char *entry) {
-        return diagonal + Cells(int32_t{*reinterpret_cast<const int16_t *>(entry)});
+    __device__ __forceinline__ Cells matched(Cells diagonal, int address) const {
+        return diagonal * one + table_entry<int16_t>(address);
     }
     static __device__ __forceinline__ Cells largest(Cells a, Cells b, Cells c) {
         return Cells(__vimax3_s32_relu(int32_t(a), int32_t(b), int32_t(c)));
@@ -81,7 +114,7 @@ struct Wide {
 };
 
 // Two matrices of nucleotides that match or mismatch, with scores below WM_HALF_LIMIT.
-struct Packed {
+struct Packed : Factors {
     static constexpr wm_lane_kind KIND = WM_PACKED_LANES;
     static constexpr int MATRICES = 2;
     static constexpr int LINES = WM_BASE_SUMS * WM_BASE_SUMS;
@@ -108,8 +141,8 @@ struct Packed {
         return Cells(score) << 16 * matrix;
     }
 
-    static __device__ __forceinline__ Cells matched(Cells diagonal, const char *entry) {
-        return packed::add(diagonal, *reinterpret_cast<const Cells *>(entry));
+    static __device__ __forceinline__ Cells matched(Cells diagonal, int address) {
+        return packed::add(diagonal, table_entry<uint32_t>(address));
     }
     static __device__ __forceinline__ Cells largest(Cells a, Cells b, Cells c) {
         return packed::largest(a, b, c);
@@ -144,13 +177,14 @@ struct Packed {
 
 // For the whole block. Filler rows are explained in stripe.cuh.
 template <class Lanes>
-__device__ void build_table(const wm_small_work &work, bool filler_matches, uint32_t *table) {
+__device__ void build_table(const wm_small_work &work, bool filler_matches) {
+
     const int lane = int(threadIdx.x) % WM_WARP;
     for (int first = int(threadIdx.x) - lane; first < Lanes::LINES; first += int(blockDim.x)) {
         const int line = first + lane;
         const uint32_t word = line < Lanes::LINES ? Lanes::table_word(work, line, filler_matches) : 0;
         for (int i = 0; i < WM_WARP && line < Lanes::LINES; i++)
-            table[line * WM_WARP + (lane + i) % WM_WARP] = word;
+            table()[line * WM_WARP + (lane + i) % WM_WARP] = word;
     }
     __syncthreads();
 }

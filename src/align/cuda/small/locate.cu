@@ -15,17 +15,21 @@ struct Lookout {
     const Course<Lanes> &course;
     int (&last_columns)[MATRICES]; // of those that are still of interest
     bool knows_scores, has_last_row;
+    const Freedom freedom = course.freedom;
+    const bool with_rows = course.work.detail != WM_DETAIL_SCORE;
+    const Cells key_rows = course.lanes.key_rows;
+    const int ends[2] = {course.matrices[0].columns.length, course.matrices[MATRICES - 1].columns.length};
     typename Lanes::Best best = {};
 
     __device__ __forceinline__ void cell(Cells /*h*/, Cells /*matched*/, Cells /*from_left*/,
                                          Cells /*opened*/, Cells /*e*/, Cells /*f*/) const {}
 
-    static __device__ __forceinline__ Cells key_of(Cells h, int row) {
-        return h * KEY_ROWS + Cells(KEY_ROWS - 1 - row) * Lanes::ONE_EACH;
+    __device__ __forceinline__ Cells key_of(Cells h, int row) const {
+        return h * key_rows + Cells(KEY_ROWS - 1 - row) * Lanes::ONE_EACH;
     }
 
     template <bool WITH_ROWS, int HEIGHT>
-    static __device__ __forceinline__ Cells best_key(const Cells (&h)[HEIGHT]) {
+    __device__ __forceinline__ Cells best_key(const Cells (&h)[HEIGHT]) const {
         const auto key = [&](int k) {
             return WITH_ROWS ? key_of(h[min(k, HEIGHT - 1)], min(k, HEIGHT - 1)) : h[min(k, HEIGHT - 1)];
         };
@@ -37,19 +41,20 @@ struct Lookout {
 
     // Past a matrix's last column its letters mismatch, so a local score cannot rise there.
     template <int HEIGHT>
-    __device__ __forceinline__ void column(const Cells (&h)[HEIGHT], int j) {
-        if (course.freedom.anywhere) {
-            const Cells keys = course.work.detail == WM_DETAIL_SCORE ? best_key<false>(h) : best_key<true>(h);
+    __device__ __forceinline__ void column(const Cells (&h)[HEIGHT], int j, bool in_span) {
+        if (freedom.anywhere) {
+            const Cells keys = with_rows ? best_key<true>(h) : best_key<false>(h);
 #pragma unroll
-            for (int matrix = 0; matrix < MATRICES; matrix++) best.offer(matrix, keys, j);
+            for (int matrix = 0; matrix < MATRICES; matrix++) best.offer(matrix, in_span ? keys : 0, j);
             return;
         }
+        if (!in_span || (!has_last_row && j != ends[0] && j != ends[1])) return;
 #pragma unroll
         for (int matrix = 0; matrix < MATRICES; matrix++) {
-            const int last = course.matrices[matrix].columns.length;
-            if (j == last && course.freedom.last_column)
+            const int last = ends[matrix];
+            if (j == last && freedom.last_column)
                 best.offer(matrix, best_key<true>(h), j);
-            else if (has_last_row && (j == last || (j < last && course.freedom.last_row)))
+            else if (has_last_row && (j == last || (j < last && freedom.last_row)))
                 best.offer(matrix, key_of(h[HEIGHT - 1], HEIGHT - 1), j);
         }
     }
@@ -99,7 +104,7 @@ struct Search {
     }
 
     template <int HEIGHT>
-    __device__ __forceinline__ void run() {
+    __device__ WM_NOT_INLINE void run() {
         constexpr int ROWS = HEIGHT * WM_GROUP_LANES;
         int tops[MATRICES], last_columns[MATRICES];
         Relay relay = {boundary, -1, 0, nullptr};
@@ -142,11 +147,11 @@ struct Search {
 template <class Lanes, bool MASKED>
 __global__ void __launch_bounds__(WM_SMALL_WARPS *WM_WARP, WM_SMALL_BLOCKS)
     locate(const __grid_constant__ wm_small_work work, wm_small_pass pass, Lanes lanes) {
-    __shared__ uint32_t table[Lanes::LINES * WM_WARP];
+
     const Bundles bundles(work, pass, Lanes::KIND);
     if (!bundles.occupy_this_block<Lanes>()) return;
-    Course<Lanes> course = {work, lanes, Freedom(work.mode, pass), reinterpret_cast<const char *>(table), {}};
-    build_table<Lanes>(work, course.freedom.first_row, table);
+    Course<Lanes> course = {work, lanes, Freedom(work.mode, pass), {}};
+    build_table<Lanes>(work, course.freedom.first_row);
 
     while (bundles.take(pass, course)) {
         int rows = 0, columns = 0;
@@ -167,8 +172,8 @@ __global__ void __launch_bounds__(WM_SMALL_WARPS *WM_WARP, WM_SMALL_BLOCKS)
 template <class Lanes, bool MASKED>
 cudaError_t launch(const wm_small_work &work, wm_small_pass pass, cudaStream_t stream) {
     const auto kernel = locate<Lanes, MASKED>;
-    WM_LAUNCH(kernel, blocks_for(work), WM_SMALL_WARPS * WM_WARP, 0, stream, work, pass,
-              Lanes(work.gap_open, work.gap_extend));
+    WM_LAUNCH(kernel, blocks_for(work), WM_SMALL_WARPS * WM_WARP, Lanes::LINES * TABLE_LINE, stream, work,
+              pass, Lanes(work.gap_open, work.gap_extend));
     return cudaGetLastError();
 }
 

@@ -55,6 +55,9 @@ struct Relay {
     __device__ __forceinline__ Edge receive(int j) const {
         return j <= above_last ? above[j] : Edge{otherwise, 0};
     }
+    __device__ __forceinline__ void send(int j, Span span, Edge edge) const {
+        if (below && j <= span.last) below[j] = edge;
+    }
 };
 
 // What stays the same for a warp while it has a bundle.
@@ -63,7 +66,7 @@ struct Course {
     const wm_small_work &work;
     Lanes lanes;
     Freedom freedom;
-    const char *table;
+
     Matrix matrices[Lanes::MATRICES];
 
     __device__ int32_t bias(int matrix) const {
@@ -78,6 +81,8 @@ struct Stripe {
     static_assert(!MASKED || MATRICES == 1);
 
     const Course<Lanes> &course;
+    const Lanes lanes = course.lanes;
+    const wm_diagonals diagonals = course.matrices[0].diagonals;
     Cells h[HEIGHT] = {}, e[HEIGHT] = {}; // this lane's rows, in the last column that it computed
     int row_offsets[HEIGHT];
     int first_rows[MATRICES];
@@ -134,25 +139,25 @@ struct Stripe {
     __device__ __forceinline__ uint32_t rows_on_diagonals(int j) const {
         if (!MASKED) return ~0U;
         const auto from = [](int k) { return ~0U << min(max(k, 0), HEIGHT); };
-        const wm_diagonals diagonals = course.matrices[0].diagonals;
         return from(j - first_rows[0] - diagonals.highest) & ~from(j - first_rows[0] - diagonals.lowest + 1);
     }
 
     // Computes column j, and gives the edge below it.
     template <class Visitor>
-    __device__ __forceinline__ Edge advance(int j, const char *scores, Cells corner, Cells f,
+    __device__ __forceinline__ Edge advance(int j, int column_offset, Cells corner, Cells f,
                                             Visitor &visitor) {
+        // From the bottom up, each H gives way to the match below it, in place.
+#pragma unroll
+        for (int k = HEIGHT - 1; k >= 0; k--)
+            h[k] = lanes.matched(k ? h[k - 1] : corner, column_offset + row_offsets[k]);
         const uint32_t allowed = rows_on_diagonals(j);
-        Cells upcoming = Lanes::matched(corner, scores + row_offsets[0]);
 #pragma unroll
         for (int k = 0; k < HEIGHT; k++) {
-            const Cells matched = upcoming, from_left = e[k];
-            // Using h[k] up before its successor is made lets the two share a register.
-            if (k + 1 < HEIGHT) upcoming = Lanes::matched(h[k], scores + row_offsets[k + 1]);
+            const Cells matched = h[k], from_left = e[k];
             h[k] = allowed >> k & 1 ? Lanes::largest(matched, from_left, f) : 0;
-            const Cells opened = course.lanes.opened(h[k]);
-            e[k] = course.lanes.extended_or(from_left, opened);
-            f = course.lanes.extended_or(f, opened);
+            const Cells opened = lanes.opened(h[k]);
+            e[k] = lanes.extended_or(from_left, opened);
+            f = lanes.extended_or(f, opened);
             visitor.cell(h[k], matched, from_left, opened, e[k], f);
         }
         return {h[HEIGHT - 1], f};
@@ -170,7 +175,7 @@ struct Stripe {
     };
 
     __device__ __forceinline__ int column_offset(const Fetched &fetched) {
-        int offset = 0;
+        int offset = table_address();
 #pragma unroll
         for (int matrix = 0; matrix < MATRICES; matrix++)
             offset += Lanes::column_offset(matrix,
@@ -178,44 +183,60 @@ struct Stripe {
         return offset;
     }
 
+    // What a lane carries from step to step.
+    struct Crossing {
+        Span span;
+        Relay relay;
+        bool relays;
+        Edge edge, inherited;
+        Cells corner;
+        int held; // the offset of the column that this lane fetched last, until all have used it
+    };
+
+    // Takes as many steps as there are lanes. In the FIRST lap each lane waits for its turn. Past the span's
+    // end it computes on unobserved, since a branch around the cells would cost a move for each.
+    template <bool FIRST, class Visitor>
+    __device__ __forceinline__ void lap(int lead, int upcoming, Crossing &at, Visitor &visitor) {
+        const int lane = lane_in_group();
+#pragma unroll(FIRST ? 1 : 2)
+        for (int step = 0; step < WM_GROUP_LANES; step++) {
+            const int j = lead + step - lane;
+            if (step == lane) at.held = upcoming;
+            const int offset = __shfl_sync(WM_ALL_LANES, at.held, step - lane, WM_GROUP_LANES);
+
+            // The last lane stands in for the stripe above.
+            const Edge sent = lane == LAST_LANE ? at.inherited : at.edge;
+            const Cells diagonal = at.corner;
+            at.corner = __shfl_sync(WM_ALL_LANES, sent.h, lane - 1, WM_GROUP_LANES);
+            const Cells f = __shfl_sync(WM_ALL_LANES, sent.f, lane - 1, WM_GROUP_LANES);
+            if (at.relays) at.inherited = at.relay.receive(j + WM_GROUP_LANES);
+            if (FIRST && step <= lane) continue;
+            at.edge = advance(j, offset, diagonal, f, visitor);
+            visitor.column(h, j, j <= at.span.last);
+            if (at.relays) at.relay.send(j, at.span, at.edge);
+        }
+    }
+
     // For the whole warp at once. The visitor sees each cell and each column, and may end the span early.
     // Gives the last column that was done.
     template <class Visitor>
-    __device__ __forceinline__ int cross(Span span, const Relay &relay, Visitor &visitor) {
-        const int lane = lane_in_group();
-        const bool receives = lane == LAST_LANE && relay.above_last >= span.first;
-        const bool sends = lane == LAST_LANE && relay.below;
-        Edge edge = {h[HEIGHT - 1], 0}, inherited = {relay.otherwise, 0};
-        if (receives) inherited = relay.receive(span.first);
-        Fetched fetched(course, span.first);
-        Cells corner = 0;
-        int held = 0; // the offset of the column that this lane fetched last, until all have used it
+    __device__ __forceinline__ int cross(Span span, Relay relay, Visitor &visitor) {
+        const bool relays = lane_in_group() == LAST_LANE && (relay.below || relay.above_last >= span.first);
+        Crossing at = {span, relay, relays, {h[HEIGHT - 1], 0}, {relay.otherwise, 0}, 0, 0};
+        if (relays) at.inherited = relay.receive(span.first);
+        if (relays) relay.send(span.first, span, at.edge);
+        visitor.column(h, span.first, span.first <= span.last);
 
-        for (int lead = span.first; __any_sync(WM_ALL_LANES, lead - LAST_LANE <= span.last);
-             lead += WM_GROUP_LANES) {
+        Fetched fetched(course, span.first + WM_GROUP_LANES);
+        lap<true>(span.first, column_offset(Fetched(course, span.first)), at, visitor);
+        for (int lead = span.first + WM_GROUP_LANES;
+             __any_sync(WM_ALL_LANES, lead - LAST_LANE <= at.span.last); lead += WM_GROUP_LANES) {
             const int upcoming = column_offset(fetched);
             fetched = Fetched(course, lead + WM_GROUP_LANES);
-#pragma unroll 1
-            for (int ahead = -lane; ahead < WM_GROUP_LANES - lane; ahead++) {
-                const int j = lead + ahead;
-                if (ahead == 0) held = upcoming;
-                const int offset = __shfl_sync(WM_ALL_LANES, held, ahead, WM_GROUP_LANES);
-
-                // The last lane stands in for the stripe above.
-                const Edge sent = lane == LAST_LANE ? inherited : edge;
-                const Cells diagonal = corner;
-                corner = __shfl_sync(WM_ALL_LANES, sent.h, lane - 1, WM_GROUP_LANES);
-                const Cells f = __shfl_sync(WM_ALL_LANES, sent.f, lane - 1, WM_GROUP_LANES);
-                if (receives) inherited = relay.receive(j + WM_GROUP_LANES);
-
-                if (j < span.first || j > span.last) continue;
-                if (j > span.first) edge = advance(j, course.table + offset, diagonal, f, visitor);
-                visitor.column(h, j);
-                if (sends) relay.below[j] = edge;
-            }
-            span.last = min(span.last, visitor.last_column(lead + LAST_LANE));
+            lap<false>(lead, upcoming, at, visitor);
+            at.span.last = min(at.span.last, visitor.last_column(lead + LAST_LANE));
         }
-        return span.last;
+        return at.span.last;
     }
 };
 
@@ -265,7 +286,8 @@ struct Cut {
     }
 };
 
-// Calls job.run<HEIGHT>() with the least of the compiled heights that is enough.
+// Calls job.run<HEIGHT>() with the least of the compiled heights that is enough. That should not be inlined:
+// then what only the kernel needs waits on the stack, and leaves the registers to the stripe.
 template <int HEIGHT = WM_MOST_GROUP_HEIGHT, class Job>
 __device__ __forceinline__ void run_at_height(int height, Job &job) {
     if constexpr (HEIGHT > WM_LEAST_GROUP_HEIGHT)

@@ -48,7 +48,7 @@ struct alignas(WM_CHOICE_BYTES) Choices {
 struct Bystander {
     __device__ __forceinline__ void cell(Cells /*h*/, Cells /*matched*/, Cells /*from_left*/,
                                          Cells /*opened*/, Cells /*e*/, Cells /*f*/) const {}
-    __device__ __forceinline__ void column(const Cells * /*h*/, int /*j*/) const {}
+    __device__ __forceinline__ void column(const Cells * /*h*/, int /*j*/, bool /*in_span*/) const {}
     static __device__ __forceinline__ int last_column(int /*reached*/) { return WM_SMALL_LENGTH; }
 };
 
@@ -76,8 +76,8 @@ struct Scribe : Bystander {
         note_if_less(choices.deletion_goes_on, opened, e);
         note_if_less(choices.insertion_goes_on, opened, f);
     }
-    __device__ __forceinline__ void column(const Cells * /*h*/, int j) const {
-        notebook.at(lane_in_group(), j) = choices;
+    __device__ __forceinline__ void column(const Cells * /*h*/, int j, bool in_span) const {
+        if (in_span) notebook.at(lane_in_group(), j) = choices;
     }
 };
 
@@ -122,7 +122,7 @@ struct Walker {
 
     // For the whole warp at once. The lanes look up the diagonal together, so a run of matches costs one
     // wait.
-    __device__ __forceinline__ void walk(const Course<Wide> &course, Notebook notebook, int top, int height) {
+    __device__ WM_NOT_INLINE void walk(const Course<Wide> &course, Notebook notebook, int top, int height) {
         const Matrix &matrix = course.matrices[0];
         const auto inside = [&](int up) { return i - up >= max(top, 1) && j - up > 0; };
         while (__any_sync(WM_ALL_LANES, inside(0))) {
@@ -182,7 +182,7 @@ struct Traceback {
     }
 
     template <int HEIGHT>
-    __device__ __forceinline__ void run() {
+    __device__ WM_NOT_INLINE void run() {
         constexpr int ROWS = HEIGHT * WM_GROUP_LANES;
         if constexpr (ROWS > WM_MOST_GROUP_ROWS / 2) {
 #pragma unroll 1
@@ -208,12 +208,11 @@ struct Traceback {
 
 __global__ void __launch_bounds__(WM_SMALL_WARPS *WM_WARP, WM_SMALL_BLOCKS)
     trace(const __grid_constant__ wm_small_work work, Wide lanes) {
-    __shared__ uint32_t table[Wide::LINES * WM_WARP];
+
     const Bundles bundles(work, WM_PATH_PASS, Wide::KIND);
     if (!bundles.occupy_this_block<Wide>()) return;
-    Course<Wide> course = {
-        work, lanes, Freedom(work.mode, WM_PATH_PASS), reinterpret_cast<const char *>(table), {}};
-    build_table<Wide>(work, false, table);
+    Course<Wide> course = {work, lanes, Freedom(work.mode, WM_PATH_PASS), {}};
+    build_table<Wide>(work, false);
 
     while (bundles.take(WM_PATH_PASS, course)) {
         const Matrix &matrix = course.matrices[0];
@@ -244,7 +243,7 @@ int wm_launch_small_trace(const wm_small_work *work, wm_stream stream) {
     int error = cudaGetLastError();
     if (!error) error = wm_launch_small_order(work, WM_PATH_PASS, stream);
     if (error) return error;
-    WM_LAUNCH(trace, blocks_for(*work), WM_SMALL_WARPS * WM_WARP, 0, stream, *work,
+    WM_LAUNCH(trace, blocks_for(*work), WM_SMALL_WARPS * WM_WARP, Wide::LINES * TABLE_LINE, stream, *work,
               Wide(work->gap_open, work->gap_extend));
     return cudaGetLastError();
 }
