@@ -49,14 +49,15 @@ static void survey_edge(survey *s, const wm_edge_cell *cells, int32_t count, int
     enum { CELLS = VI32_LANES / 2 };
     const vi32 most = vi32_splat(INT32_MAX);
     vi32 live = most, low = most, high = ~most;
-    for (int32_t k = 0; k < count; k += CELLS) {
-        wm_edge_cell last[CELLS];
-        const bool whole = k + CELLS <= count;
-        for (int i = 0; i < CELLS && !whole; i++) last[i] = cells[wm_min(k + i, count - 1)];
-        const vi32 v = vi32_load((const int32_t *)(whole ? cells + k : last));
+    wm_edge_cell last[CELLS];
+    for (int i = 0; i < CELLS; i++) last[i] = cells[wm_max(count - 1 - i, 0)];
+    vi32 v = vi32_load(&last->h);
+    for (int32_t k = 0;; k += CELLS) {
         live = vi32_min(live, vi32_if_greater(v, vi32_splat(dead), v, most));
         low = vi32_min(low, v);
         high = vi32_max(high, v);
+        if (k + CELLS >= count) break;
+        v = vi32_load(&cells[k].h);
     }
     s->lowest_gap = INT32_MAX;
     s->highest_gap = INT32_MIN;
@@ -76,8 +77,6 @@ static survey survey_of(const wm_tile *t) {
     return s;
 }
 
-static bool is_notable(const wm_tile *t, int64_t score) { return score > t->peak || score >= t->best.score; }
-
 /* From the bottom up, 16 bits must hold: a fall from nothing, and a rise from it to the cutoff; a fall from
  * the lowest live score; the live scores; and a rise from the highest, with the tilt. */
 static fitting fit(const wm_tile *t, survey edges) {
@@ -88,7 +87,7 @@ static fitting fit(const wm_tile *t, survey edges) {
         (WM_STRIPE + t->columns) * extend + 3 * (int64_t)s->gap_open + steps * wm_max(-s->lowest, 0);
 
     const bool local = t->local && t->dead < 0 && (wm_tile_is_cut(t) || edges.lowest_gap < t->rows * extend);
-    const bool watched = is_notable(t, edges.highest + steps * wm_max(s->highest, 0));
+    const bool watched = wm_is_notable(t, edges.highest + steps * wm_max(s->highest, 0));
     const int64_t lowest = wm_min(edges.lowest_live, local ? 0 : edges.highest);
     const int64_t nothing = INT16_MIN + fall, cutoff = nothing + rise, base = lowest - (cutoff + fall + 1);
     if (edges.highest - base + rise + fall > INT16_MAX || base > INT32_MAX)
@@ -106,7 +105,7 @@ static void note_cell(wm_tile *t, wm_cell cell) {
 static void watch_first_row(wm_tile *t) {
     for (int32_t j = 1; j <= t->columns; j++) {
         const int32_t gap = t->row[j - 1].gap;
-        if (is_notable(t, gap) && wm_on_diagonals(t->diagonals, 1, j)) note_cell(t, (wm_cell){gap, 1, j});
+        if (wm_is_notable(t, gap) && wm_on_diagonals(t->diagonals, 1, j)) note_cell(t, (wm_cell){gap, 1, j});
     }
 }
 
@@ -122,7 +121,7 @@ static void watch_first_row(wm_tile *t) {
 
 static void fill_tile(wm_tile *t) {
     const survey edges = survey_of(t);
-    if (is_notable(t, edges.highest_gap)) watch_first_row(t);
+    if (wm_is_notable(t, edges.highest_gap)) watch_first_row(t);
     if (WM_SIMD_NAME(wm_fill_low_tile)(t, edges.highest)) return;
     const fitting f = fit(t, edges);
     (f.narrow ? fill_vi16 : fill_vi32)(t, f);

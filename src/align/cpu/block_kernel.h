@@ -7,19 +7,17 @@
 
 enum { WM_TILE_COLUMNS = 512 }; /* at most */
 
-/* The scores of a stripe's rows against each letter, made as the letters turn up. */
+/* The scores of a stripe's rows against each letter, in lanes of 1, 2 and 4 bytes. They are made as the
+ * letters turn up. */
 typedef struct wm_stripe_profile {
-    _Alignas(64) uint8_t scores[WM_CODES * WM_STRIPE * sizeof(int32_t)];
-    uint8_t codes[WM_STRIPE];
-    uint32_t letters; /* bit c is set once code c has its scores; a new stripe clears it */
+    _Alignas(64) uint8_t scores[1 + 2 + 4][WM_LETTERS * WM_STRIPE];
+    uint32_t letters[3]; /* bit c is set once code c has its scores; a new stripe clears them */
 } wm_stripe_profile;
-
-enum { WM_LANE_WIDTHS = 3 }; /* 8, 16 and 32 bits */
 
 /* Coordinates count from the tile's corner. */
 typedef struct wm_tile {
     const wm_scoring *scoring;
-    wm_stripe_profile *profiles; /* one for each width */
+    wm_stripe_profile *profile;
     const uint8_t *row_codes, *column_codes;
     int32_t rows, columns;
     bool transposed, local;

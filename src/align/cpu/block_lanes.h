@@ -7,6 +7,11 @@
 #include "runtime/arithmetic.h"
 #include "simd/simd.h"
 
+/* Whether a cell with this score would change the tile's peak, or could be its best. */
+WM_INLINE bool wm_is_notable(const wm_tile *t, int64_t score) {
+    return score > t->peak || score >= t->best.score;
+}
+
 /* `from` has `rows` rows of `columns` items, each of `size` bytes. */
 WM_INLINE void wm_transpose(void *restrict to, const void *restrict from, int64_t rows, int64_t columns,
                             size_t size) {
@@ -16,37 +21,39 @@ WM_INLINE void wm_transpose(void *restrict to, const void *restrict from, int64_
                    (const char *)from + (i * (size_t)columns + j) * size, size);
 }
 
-WM_INLINE void wm_add_to_profile(wm_stripe_profile *profile, const wm_tile *t, int letter, size_t lane_bytes,
-                                 int32_t bonus) {
+/* Sets the lanes to the scores of the striped `codes` against a letter, plus `bonus`. */
+WM_INLINE void wm_score_letter(const wm_tile *t, const uint8_t *codes, int letter, int32_t bonus,
+                               size_t lane_bytes, uint8_t *restrict lanes) {
     int32_t by_code[WM_CODES];
     for (int code = 0; code < WM_CODES; code++)
         by_code[code] =
             bonus + t->scoring->substitution[t->transposed ? letter : code][t->transposed ? code : letter];
-    uint8_t *scores = profile->scores + (size_t)letter * WM_STRIPE * lane_bytes;
     for (size_t i = 0; i < WM_STRIPE; i++) {
-        const int32_t score = by_code[profile->codes[i]];
-        if (lane_bytes == sizeof(int8_t)) scores[i] = (uint8_t)score;
+        const int32_t score = by_code[codes[i]];
+        if (lane_bytes == sizeof(int8_t)) lanes[i] = (uint8_t)score;
         if (lane_bytes == sizeof(int16_t))
-            memcpy(scores + i * lane_bytes, &(int16_t){(int16_t)score}, lane_bytes);
-        if (lane_bytes == sizeof(int32_t)) memcpy(scores + i * lane_bytes, &score, lane_bytes);
+            memcpy(lanes + i * lane_bytes, &(int16_t){(int16_t)score}, lane_bytes);
+        if (lane_bytes == sizeof(int32_t)) memcpy(lanes + i * lane_bytes, &score, lane_bytes);
     }
-    profile->letters |= 1U << letter;
 }
 
 /* Gives WM_STRIPE lanes for each letter. Those of the tile's columns hold their scores plus `bonus`. */
 WM_INLINE const void *wm_profile_for(const wm_tile *t, size_t lane_bytes, int vectors, int32_t bonus) {
-    wm_stripe_profile *profile = &t->profiles[lane_bytes / 2];
-    if (!profile->letters) {
-        uint8_t codes[WM_STRIPE];
-        memset(codes, WM_CODE_PAD, WM_STRIPE);
-        memcpy(codes, t->row_codes, (size_t)t->rows);
-        memset(profile->codes, WM_CODE_PAD, WM_STRIPE);
-        wm_transpose(profile->codes, codes, (int64_t)(VECTOR_BYTES / lane_bytes), vectors, 1);
+    uint8_t *scores = (uint8_t *)t->profile->scores + (lane_bytes - 1) * sizeof t->profile->scores[0];
+    uint32_t *letters = &t->profile->letters[lane_bytes / 2];
+    uint32_t missing = wm_letters_in((wm_seq){t->column_codes, t->columns}, *letters) & ~*letters;
+    if (!missing) return scores;
+
+    uint8_t padded[WM_STRIPE], codes[WM_STRIPE] = {0};
+    memset(padded, WM_CODE_PAD, WM_STRIPE);
+    memcpy(padded, t->row_codes, (size_t)t->rows);
+    wm_transpose(codes, padded, (int64_t)(VECTOR_BYTES / lane_bytes), vectors, 1);
+    for (*letters |= missing; missing; missing &= missing - 1) {
+        const int letter = __builtin_ctz(missing);
+        wm_score_letter(t, codes, letter, bonus, lane_bytes,
+                        scores + (size_t)letter * WM_STRIPE * lane_bytes);
     }
-    const uint32_t letters = wm_letters_in((wm_seq){t->column_codes, t->columns}, profile->letters);
-    for (uint32_t missing = letters & ~profile->letters; missing; missing &= missing - 1)
-        wm_add_to_profile(profile, t, __builtin_ctz(missing), lane_bytes, bonus);
-    return profile->scores;
+    return scores;
 }
 
 /* Fills a local tile in bytes, given the highest score on its edges. It gives false, and changes no edge, if

@@ -84,11 +84,12 @@ WM_INLINE vu8 enter(const work *w, vu8 last, uint8_t top) {
     return vu8_sub(vu8_slide(last, 1, all(top)), all(VECTORS * w->extend));
 }
 
-WM_INLINE void begin_vector(work *w, pass *p, int k, const vu8 *scores) {
+WM_INLINE void begin_vector(work *w, pass *p, int k, const vu8 *scores, bool exact) {
     const vu8 along = vu8_max(vu8_sub(w->e[k], p->open), p->zeros[k]);
     const vu8 x = w->h[k] = vu8_max(vu8_add(p->diagonal, scores[k]), along);
     p->highest = k ? vu8_max(p->highest, x) : x;
-    p->peak = vu8_max(p->peak, vu8_sub(x, p->zeros[k]));
+    if (exact) p->peak = vu8_max(p->peak, vu8_sub(x, p->zeros[k]));
+    if (!exact && k == VECTORS - 1) p->peak = vu8_max(p->peak, vu8_sub(p->highest, p->zeros[0]));
 }
 
 WM_INLINE vu8 end_vector(work *w, pass *p, int k, int32_t j) {
@@ -113,14 +114,15 @@ WM_INLINE void scan(const work *w, pass *p, int32_t j) {
     p->diagonal = vu8_max(enter(w, w->h[VECTORS - 1], w->top.h[j]), vu8_sub(p->f, p->toll));
 }
 
-/* Gives the highest X. */
-static int32_t fill_columns(work *restrict w, const vu8 *profile, const uint8_t *codes, int32_t columns) {
+/* Gives the highest X, or unless `exact` that with some tilt. */
+WM_INLINE int32_t fill_columns(work *restrict w, const vu8 *profile, const uint8_t *codes, int32_t columns,
+                               bool exact) {
     pass p = {.open = all(w->open), .extend = all(w->extend), .toll = all(w->open - w->extend)};
     WM_UNROLL for (int k = 0; k < VECTORS; k++) p.zeros[k] = all(w->zero + k * w->extend);
     p.diagonal = enter(w, w->h[VECTORS - 1], w->top.h[0]);
     WM_UNROLL for (int k = 0; k < VECTORS; k++) {
         const vu8 h = w->h[k];
-        begin_vector(w, &p, k, profile + codes[0] * VECTORS);
+        begin_vector(w, &p, k, profile + codes[0] * VECTORS, exact);
         p.diagonal = h;
     }
     for (int32_t j = 1;; j++) {
@@ -129,7 +131,7 @@ static int32_t fill_columns(work *restrict w, const vu8 *profile, const uint8_t 
         const vu8 *scores = profile + codes[j] * VECTORS;
         WM_UNROLL for (int k = 0; k < VECTORS; k++) {
             const vu8 h = end_vector(w, &p, k, j);
-            begin_vector(w, &p, k, scores);
+            begin_vector(w, &p, k, scores, exact);
             p.diagonal = h;
         }
     }
@@ -154,8 +156,10 @@ bool WM_SIMD_NAME(wm_fill_low_tile)(wm_tile *t, int32_t highest) {
     w.extend = s->gap_extend;
     w.zero = (int32_t)zero;
     read_edges(&w, t);
-    const int32_t peak =
-        fill_columns(&w, wm_profile_for(t, 1, VECTORS, w.extend), t->column_codes, t->columns);
+    const vu8 *profile = wm_profile_for(t, 1, VECTORS, w.extend);
+    const int32_t peak = wm_is_notable(t, limit)
+                             ? fill_columns(&w, profile, t->column_codes, t->columns, true)
+                             : fill_columns(&w, profile, t->column_codes, t->columns, false);
     if (peak > limit || peak >= t->best.score) return false;
     write_edges(&w, t);
     if (peak > t->peak) t->peak = peak;

@@ -21,9 +21,9 @@ enum { LEAST_SHARED_COLUMNS = 128, LEAST_PROBE_COLUMNS = 32 };
 
 enum { TILES_BETWEEN_POLLS = 64 };
 
-/* A tile takes some microseconds, and so do the spins. A longer wait means that the other thread may need
- * this core, or that there is no work for this one. */
-enum { SPINS = 2000, YIELDS = 50, NAP_NANOSECONDS = 100000 };
+/* After a microsecond or so a waiting thread offers its core, which the other may need. After the time of
+ * some tens of tiles it sleeps. */
+enum { SPINS = 2000, YIELDS = 500, NAP_NANOSECONDS = 100000 };
 
 static const int64_t FINISHED = INT64_MAX;
 
@@ -32,7 +32,7 @@ typedef struct stripe {
     int32_t index, first_row, rows; /* it has the rows after `first_row` */
     const wm_handoff *above;
     wm_handoff *below;
-    wm_stripe_profile *profiles;
+    wm_stripe_profile *profile;
 
     /* As last read. */
     int64_t top_done;
@@ -216,7 +216,7 @@ static wm_tile tile_to(stripe *s, int32_t end) {
     /* Any cell that has the goal ranks before this one. */
     const wm_cell wanted = {block->ends_anywhere ? s->goal : INT32_MAX, INT32_MAX, INT32_MAX};
     return (wm_tile){.scoring = c->scoring,
-                     .profiles = s->profiles,
+                     .profile = s->profile,
                      .row_codes = block->row_codes + s->first_row,
                      .column_codes = block->column_codes + s->at,
                      .rows = s->rows,
@@ -325,7 +325,7 @@ static void write_results(stripe *s) {
     }
 }
 
-wm_status wm_fill_stripe(wm_cascade *cascade, int32_t index, wm_stripe_profile profiles[WM_LANE_WIDTHS]) {
+wm_status wm_fill_stripe(wm_cascade *cascade, int32_t index, wm_stripe_profile *profile) {
     const wm_block *block = cascade->block;
     stripe s = {.cascade = cascade,
                 .index = index,
@@ -333,10 +333,10 @@ wm_status wm_fill_stripe(wm_cascade *cascade, int32_t index, wm_stripe_profile p
                 .rows = (int32_t)wm_min(block->rows - index * WM_STRIPE, WM_STRIPE),
                 .above = handoff_to(cascade, index),
                 .below = handoff_to(cascade, index + 1),
-                .profiles = profiles,
+                .profile = profile,
                 .peak = block->peaks ? block->peaks[index] : INT32_MAX,
                 .best = {INT32_MIN, 0, 0}};
-    for (int width = 0; width < WM_LANE_WIDTHS; width++) profiles[width].letters = 0;
+    memset(profile->letters, 0, sizeof profile->letters);
     read_left_edge(&s);
 
     wm_status status = WM_OK;
@@ -359,8 +359,7 @@ wm_status wm_fill_stripe(wm_cascade *cascade, int32_t index, wm_stripe_profile p
 wm_status wm_cascade_start(wm_cascade *c) {
     wm_block *block = c->block;
     const int64_t ring_bytes = (c->threads + 1) * (int64_t)sizeof *c->handoffs;
-    const int64_t entry_bytes = sizeof *c->row + (block->labelled ? sizeof *c->row_labels : 0);
-    const wm_status status = wm_alloc(c->ctx, ring_bytes + block->columns * entry_bytes, 1, &c->handoffs);
+    const wm_status status = wm_alloc(c->ctx, ring_bytes + wm_row_bytes(block), 1, &c->handoffs);
     if (status != WM_OK) return status;
     c->row = (wm_edge_cell *)(c->handoffs + c->threads + 1);
     c->row_labels = block->labelled ? (wm_edge_labels *)(c->row + block->columns) : NULL;

@@ -38,12 +38,15 @@ typedef struct wm_cascade {
 
 static inline int32_t wm_stripes_of(const wm_block *block) { return (block->rows - 1) / WM_STRIPE + 1; }
 
+static inline int64_t wm_row_bytes(const wm_block *block) {
+    return block->columns * (int64_t)(sizeof(wm_edge_cell) + (block->labelled ? sizeof(wm_edge_labels) : 0));
+}
+
 /* Given the fields down to `block`, sets the rest and offers stripe 0. The caller frees `handoffs`. */
 WM_MUST_CHECK wm_status wm_cascade_start(wm_cascade *cascade);
 
 /* Fills the stripe whose ticket the thread took. The last stripe completes the block's results. */
-WM_MUST_CHECK wm_status wm_fill_stripe(wm_cascade *cascade, int32_t stripe,
-                                       wm_stripe_profile profiles[WM_LANE_WIDTHS]);
+WM_MUST_CHECK wm_status wm_fill_stripe(wm_cascade *cascade, int32_t stripe, wm_stripe_profile *profile);
 
 /* Passes some time while waiting for another thread, and polls. `rounds` counts the calls of this wait. */
 WM_MUST_CHECK wm_status wm_back_off(wm_context *ctx, int64_t rounds);

@@ -18,7 +18,7 @@ static const double SECONDS_PER_CELL = 1 / 10e9;
 typedef struct desk {
     wm_cascade cascade;
     _Atomic bool busy; /* with a block that has not finished */
-    wm_stripe_profile profiles[WM_LANE_WIDTHS];
+    wm_stripe_profile profile;
 } desk;
 
 typedef struct team {
@@ -50,7 +50,7 @@ static wm_status take_stripe(team *t, int thread, bool *found) {
         if (stripe < 0) continue;
         *found = true;
         const bool last = stripe + 1 == wm_stripes_of(owner->cascade.block);
-        const wm_status status = wm_fill_stripe(&owner->cascade, stripe, t->desks[thread].profiles);
+        const wm_status status = wm_fill_stripe(&owner->cascade, stripe, &t->desks[thread].profile);
         if (status == WM_OK && last) finish_block(t, owner);
         return status;
     }
@@ -75,15 +75,18 @@ static wm_status work(void *user, int64_t item, int thread) {
     return status;
 }
 
-static int useful_threads(const wm_context *ctx, const wm_blocks *blocks) {
+static int useful_threads(wm_context *ctx, const wm_blocks *blocks) {
     double cells = 0;
-    int64_t stripes = 0;
+    int64_t stripes = 0, row_bytes = 0;
     for (int64_t b = 0; b < blocks->count; b++) {
         const wm_block *block = &blocks->items[b];
         cells += (double)wm_stripes_of(block) * WM_STRIPE * block->columns;
         stripes += wm_stripes_of(block);
+        row_bytes = wm_max(row_bytes, wm_row_bytes(block));
     }
-    return (int)wm_clamp(stripes, 1, wm_threads_for(ctx, cells * SECONDS_PER_CELL));
+    const int64_t thread_bytes = (int64_t)sizeof(desk) + (blocks->count > 1 ? row_bytes : 0);
+    const int64_t affordable = (wm_memory_left(ctx) - row_bytes) / 2 / thread_bytes;
+    return (int)wm_clamp(wm_min(stripes, affordable), 1, wm_threads_for(ctx, cells * SECONDS_PER_CELL));
 }
 
 wm_status wm_cpu_fill_blocks(wm_worker *worker, const wm_blocks *blocks) {
