@@ -161,11 +161,13 @@ static void waypoint(wm_archive *a, const wm_scoring *scoring, const wm_findings
     wm_archive_require(a, to->gap == 0 || (to->gap == wm_gap_down(area) ? area.rows : area.columns) > 0);
 }
 
-static void path(wm_archive *a, const wm_scoring *scoring, wm_findings *pair) {
+static void path(wm_archive *a, const wm_group *group, wm_findings *pair) {
     const int64_t count = number(a, pair->waypoints, 2, (int64_t)pair->plus.rows + pair->plus.columns + 2);
     if (!room_for(a, count, sizeof *pair->path, &pair->path)) return;
     pair->waypoints = count;
-    for (int64_t k = 0; k < count && a->status == WM_OK; k++) waypoint(a, scoring, pair, k);
+    for (int64_t k = 0; k < count && a->status == WM_OK; k++) waypoint(a, group->job->rules.scoring, pair, k);
+    if (is_loading(a) && group->phase == WM_PHASE_TRACE)
+        wm_archive_require(a, wm_plan_cuts(group, pair, NULL) == 0);
 }
 
 static void findings(wm_archive *a, const wm_group *group, int64_t k) {
@@ -185,7 +187,7 @@ static void findings(wm_archive *a, const wm_group *group, int64_t k) {
     const int64_t rows = pair->end.row - pair->begin.row;
     if (flag(a, pair->peaks) && room_for(a, wm_divide_up(rows, WM_STRIPE), sizeof *pair->peaks, &pair->peaks))
         peaks(a, pair->peaks, rows);
-    if (group->phase != WM_PHASE_BEGIN && rules.detail == WM_DETAIL_CIGAR) path(a, rules.scoring, pair);
+    if (group->phase != WM_PHASE_BEGIN && rules.detail == WM_DETAIL_CIGAR) path(a, group, pair);
 }
 
 static void result(wm_archive *a, wm_long_pair pair, wm_long_result *r) {
@@ -237,9 +239,6 @@ void wm_archive_job(wm_archive *archive, wm_group *group, wm_long_result *result
         archive->status = wm_group_take(group, count);
     }
     for (int64_t k = 0; k < count && archive->status == WM_OK; k++) findings(archive, group, k);
-
-    /* Cutting is planned again, so that nothing is traced that is not small. */
-    if (is_loading(archive) && phase == WM_PHASE_TRACE) group->phase = WM_PHASE_CUT;
     if (is_loading(archive)) archive->status = wm_group_open_passes(group);
     for (int64_t p = 0; p < group->passes.count && archive->status == WM_OK; p++)
         pass_state(archive, &group->passes.items[p]);

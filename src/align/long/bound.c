@@ -29,10 +29,16 @@ static int64_t worst_path(const wm_scoring *scoring, wm_area area) {
     return wm_min(area.rows, area.columns) * scoring->lowest - corner_gap(scoring, area);
 }
 
+/* The two corners' diagonals, and a gap between them where that does most good. */
 static int64_t straight_path(const wm_scoring *scoring, wm_area area) {
-    int64_t score = -corner_gap(scoring, area);
-    for (int64_t k = 0; k < wm_min(area.rows, area.columns); k++) score += substitution(scoring, &area, k, k);
-    return score;
+    const int64_t pairs = wm_min(area.rows, area.columns);
+    int64_t before = 0, after = 0;
+    for (int64_t k = 0; k < pairs; k++) {
+        before += substitution(scoring, &area, k, k);
+        after = wm_max(after + substitution(scoring, &area, area.rows - pairs + k, area.columns - pairs + k),
+                       before);
+    }
+    return after - corner_gap(scoring, area);
 }
 
 /* Gotoh's recurrence on the area's diagonals. Entry k of a row is on the diagonal k above the lowest. */
