@@ -10,10 +10,14 @@ if(NOT Python_FOUND)
 endif()
 
 add_library(wm_extension OBJECT
+    extension/align.c
     extension/context.c
     extension/dlpack.c
+    extension/handles.c
+    extension/hits.c
     extension/module.c
-    extension/search.c
+    extension/output.c
+    extension/sequences.c
     extension/sort.c
     extension/view.c)
 target_compile_definitions(wm_extension PRIVATE Py_LIMITED_API=0x030B0000)
@@ -36,3 +40,8 @@ function(wm_python_package target library directory)
 endfunction()
 
 wm_python_package(warpmatch_python warpmatch ${CMAKE_CURRENT_BINARY_DIR})
+
+# The executable looks for the Python commands beside itself. They come with the extension, which they need.
+add_custom_command(TARGET warpmatch_python POST_BUILD
+                   COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/warpmatch-plot.in
+                           ${PROJECT_BINARY_DIR}/warpmatch-plot)

@@ -15,6 +15,12 @@ PyObject *text_or_none(const char *text) {
     return text ? PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "backslashreplace") : none();
 }
 
+bool check_range(long long begin, long long end, long long length) {
+    if (begin >= 0 && begin <= end && end <= length) return true;
+    PyErr_Format(PyExc_IndexError, "%lld to %lld is not a range within %lld items", begin, end, length);
+    return false;
+}
+
 PyObject *list_of(const void *source, int64_t count, PyObject *(*item)(const void *source, int64_t i)) {
     PyObject *list = PyList_New(count);
     for (int64_t i = 0; list && i < count; i++) {
@@ -30,7 +36,8 @@ static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type) {
 }
 
 static bool fill(PyObject *module) {
-    PyMethodDef *const tables[] = {context_functions, view_functions, sort_functions, search_functions, NULL};
+    PyMethodDef *const tables[] = {align_functions,    context_functions, hits_functions, output_functions,
+                                   sequence_functions, sort_functions,    view_functions, NULL};
     for (PyMethodDef *const *table = tables; *table; table++)
         if (PyModule_AddFunctions(module, *table) < 0) return false;
     device_error = PyErr_NewExceptionWithDoc("warpmatch.DeviceError", "A device is missing or failed.",

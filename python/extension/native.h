@@ -17,7 +17,8 @@ extern PyObject *device_error;
 
 /* What each file adds to the module. */
 extern PyType_Spec context_spec, view_spec;
-extern PyMethodDef context_functions[], view_functions[], sort_functions[], search_functions[];
+extern PyMethodDef align_functions[], context_functions[], hits_functions[], output_functions[],
+    sequence_functions[], sort_functions[], view_functions[];
 
 /* In Python 3.12's headers Py_RETURN_NONE takes no reference, which 3.11 needs. */
 static inline PyObject *none(void) { return Py_NewRef(Py_None); }
@@ -27,6 +28,9 @@ void free_instance(PyObject *self);
 
 /* Text from files and drivers need not be UTF-8. NULL gives None. */
 PyObject *text_or_none(const char *text);
+
+/* Raises IndexError unless 0 <= begin <= end <= length. */
+bool check_range(long long begin, long long end, long long length);
 
 /* Makes a list of item(source, 0) to item(source, count - 1). */
 PyObject *list_of(const void *source, int64_t count, PyObject *(*item)(const void *source, int64_t i));
@@ -60,15 +64,31 @@ typedef struct view {
     PyObject ob_base;
     wm_array array; /* its strides are always filled in */
     bool read_only;
-    PyObject *owner;     /* a DLPack capsule, another view, or the context of `allocated` */
+    PyObject *owner;     /* a capsule, another view, or the context of `allocated` */
     wm_array *allocated; /* or NULL */
     int64_t shape[WM_MAX_AXES], strides[WM_MAX_AXES];
 } view;
+
+/* Copies a description whose axes are checked. */
+view *view_of(const wm_array *array, PyObject *owner, bool read_only);
 
 /* Converters for "O&" that give a `wm_array *`, or NULL for None. The array lasts as long as its view. */
 int as_input(PyObject *object, void *array);
 int as_output(PyObject *object, void *array);
 
 static inline int64_t item_bytes(wm_type type) { return (int64_t)type.bits * type.lanes / 8; }
+
+static inline void *first_item(const view *v) {
+    return v->array.data ? (char *)v->array.data + v->array.byte_offset : NULL;
+}
+
+/* Freeing waits for a card, whose work may include another library's callback into Python. So it goes between
+ * these two, which release the GIL. */
+static inline PyThreadState *before_freeing(wm_device device) {
+    return device.kind == WM_CUDA ? PyEval_SaveThread() : NULL;
+}
+static inline void after_freeing(PyThreadState *thread) {
+    if (thread) PyEval_RestoreThread(thread);
+}
 
 #endif

@@ -15,8 +15,7 @@ static int64_t unwrap(int64_t stride, int64_t bytes) {
     return (int64_t)((uint64_t)stride * (uint64_t)bytes) / bytes;
 }
 
-/* Copies a description whose axes are checked. */
-static view *view_of(const wm_array *array, PyObject *owner, bool read_only) {
+view *view_of(const wm_array *array, PyObject *owner, bool read_only) {
     view *v = PyObject_New(view, view_type);
     if (!v) return NULL;
     v->array = *array;
@@ -51,10 +50,9 @@ static PyObject *view_new(PyTypeObject *Py_UNUSED(type), PyObject *arguments, Py
 
 static void view_dealloc(PyObject *self) {
     view *v = (view *)self;
-    /* Freeing waits for the card, whose work may include another library's callback into Python. */
-    PyThreadState *thread = v->allocated && v->array.device.kind == WM_CUDA ? PyEval_SaveThread() : NULL;
+    PyThreadState *thread = v->allocated ? before_freeing(v->array.device) : NULL;
     wm_array_free(v->allocated);
-    if (thread) PyEval_RestoreThread(thread);
+    after_freeing(thread);
     Py_DECREF(v->owner);
     free_instance(self);
 }
@@ -117,6 +115,20 @@ static PyObject *view_reshape(PyObject *self, PyObject *arguments) {
     return (PyObject *)view_of(&array, self, v->read_only);
 }
 
+static PyObject *view_part(PyObject *self, PyObject *arguments) {
+    const view *v = (view *)self;
+    long long begin = 0, end = 0;
+    if (v->array.axes != 1) return PyErr_Format(PyExc_ValueError, "only an array of one axis has parts");
+    if (!PyArg_ParseTuple(arguments, "LL", &begin, &end) || !check_range(begin, end, v->shape[0]))
+        return NULL;
+    view *part = view_of(&v->array, self, v->read_only);
+    if (!part) return NULL;
+    part->shape[0] = end - begin;
+    if (begin < end)
+        part->array.data = (char *)v->array.data + begin * v->strides[0] * item_bytes(v->array.type);
+    return (PyObject *)part;
+}
+
 static PyObject *view_export(PyObject *self, PyObject *arguments) {
     int versioned = 0, copied = 0;
     if (!PyArg_ParseTuple(arguments, "pp", &versioned, &copied)) return NULL;
@@ -149,6 +161,7 @@ static PyObject *view_type_name(PyObject *self, void *Py_UNUSED(closure)) {
 
 static PyMethodDef methods[] = {
     {"reshape", view_reshape, METH_VARARGS, NULL},
+    {"part", view_part, METH_VARARGS, NULL},
     {"export", view_export, METH_VARARGS, NULL},
     {0},
 };

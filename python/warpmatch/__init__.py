@@ -1,14 +1,16 @@
-"""Exact sequence search and stable sorts on NVIDIA GPUs and CPU SIMD, with the same results on every device.
+"""Exact sequence alignment, search and stable sorts on NVIDIA GPUs and CPU SIMD, alike on every device.
 
 Importing this starts no CUDA and imports no framework but NumPy. `warpmatch.torch` is imported by itself.
 """
 
 from warpmatch import _native
+from warpmatch._align import align
 from warpmatch._array import Array
 from warpmatch._database import Database
 from warpmatch._devices import Device, devices
 from warpmatch._hits import Hits
 from warpmatch._native import DeviceError
+from warpmatch._pairwise import Summary
 from warpmatch._scoring import Scoring
 from warpmatch._session import Settings, release_memory
 from warpmatch._sort import argsort, lexsort, sort, sort_by_key, sort_with_indices, topk
@@ -23,6 +25,8 @@ __all__ = [
     "Hits",
     "Scoring",
     "Settings",
+    "Summary",
+    "align",
     "argsort",
     "devices",
     "lexsort",

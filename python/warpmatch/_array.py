@@ -112,3 +112,11 @@ class Array:
             raise BufferError(f"the array is on {self.device}, and is exported elsewhere only as a host copy")
         source = self.to("cpu" if moves else self.device) if moves or copy else self
         return source._view.export(max_version is not None and max_version[0] >= 1, source is not self)
+
+
+def on_host(x: object) -> npt.NDArray[Any]:
+    """Returns the items of any array, with a copy only if they are on a GPU."""
+    if isinstance(x, np.ndarray) or not hasattr(x, "__dlpack__"):
+        return np.asarray(x)
+    array = x if isinstance(x, Array) else Array(x)
+    return np.asarray(array if array._view.device == HOST else array.to("cpu"))

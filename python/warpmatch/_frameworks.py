@@ -74,6 +74,10 @@ class Framework(ABC):
         """Turns an array from `empty` into a result for a caller who gave `given`."""
         return made
 
+    def receive(self, made: Array, given: AnyArray) -> AnyArray:
+        """As `present`, for an array that the library made. It is not copied."""
+        return self.present(made, given)
+
 
 class NumPy(Framework):
     name = "NumPy"
@@ -99,6 +103,9 @@ class NumPy(Framework):
 
     def upload(self, source: npt.NDArray[Any], like: AnyArray) -> AnyArray:
         return source
+
+    def receive(self, made: Array, given: AnyArray) -> AnyArray:
+        return np.asarray(made)
 
 
 class Torch(Framework):
@@ -151,6 +158,11 @@ class Torch(Framework):
     def stream(self, like: AnyArray) -> int:
         return int(self._stream_of(like.get_device())) if like.is_cuda else 0
 
+    def receive(self, made: Array, given: AnyArray) -> AnyArray:
+        if 0 in made.shape:  # it has no address to hand over
+            return self.empty(given, made.shape, made.dtype)
+        return self._torch.from_dlpack(made._view.export(False, False))
+
 
 class CuPy(Framework):
     name = "CuPy"
@@ -171,6 +183,12 @@ class CuPy(Framework):
 
     def stream(self, like: AnyArray) -> int:
         return int(self._cupy.cuda.get_current_stream(like.device.id).ptr)
+
+    def receive(self, made: Array, given: AnyArray) -> AnyArray:
+        if 0 in made.shape:  # it has no address to hand over
+            return self.empty(given, made.shape, made.dtype)
+        with given.device:
+            return self._cupy.from_dlpack(made)
 
     def release_cache(self, like: AnyArray) -> bool:
         with like.device:
@@ -219,7 +237,7 @@ class Jax(Producer):
 
     def adopt(self, x: AnyArray) -> AnyArray:
         if isinstance(x, self._jax.core.Tracer):
-            raise TypeError("a traced JAX array has no items yet; sort outside jit, grad and vmap")
+            raise TypeError("a traced JAX array has no items yet; call warpmatch outside jit, grad and vmap")
         return super().adopt(x)
 
     def adopt_output(self, out: AnyArray) -> AnyArray:

@@ -1,55 +1,158 @@
-"""Sets of sequences, from files or from memory."""
+"""The queries or the targets of a call, and looking into them."""
 
+import functools
 import os
-from collections.abc import Iterable, Mapping
-from typing import TypeAlias
+from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
 from warpmatch import _dlpack, _native
+from warpmatch._array import Array, on_host
+from warpmatch._frameworks import AnyArray, framework_of
+from warpmatch._inputs import Packed, Source, pack
+from warpmatch._native import View
+from warpmatch._scoring import NUCLEOTIDE, PROTEIN
 from warpmatch._session import Progress, Session
 
-Letters: TypeAlias = str | bytes
-Source: TypeAlias = (
-    Letters | os.PathLike[str] | Mapping[str, Letters] | Iterable[Letters] | Iterable[tuple[str, Letters]]
-)
+_SAMPLE = 10_000  # the letters from which the alphabet is guessed
 
 
-def _encode(what: str, number: int, text: object) -> bytes:
-    if isinstance(text, str):
-        return text.encode(errors="surrogateescape")
-    if isinstance(text, bytes | bytearray):
-        return bytes(text)
-    raise TypeError(f"{what} {number} is of type {type(text).__name__}; give str or bytes")
+class Sequences(ABC):
+    count: int
+    named: bool
+
+    @property
+    @abstractmethod
+    def total_length(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def guessed_alphabet(self) -> int: ...
+
+    @abstractmethod
+    def name(self, i: int) -> str:
+        """The first word of a header, or else the sequence's number."""
+
+    @abstractmethod
+    def length(self, i: int) -> int: ...
+
+    @abstractmethod
+    def letters(self, i: int, begin: int, end: int) -> bytes:
+        """In upper case."""
+
+    def names(self, numbers: npt.NDArray[Any]) -> npt.NDArray[np.object_]:
+        distinct, places = np.unique(numbers, return_inverse=True)
+        return np.fromiter(map(self.name, distinct.tolist()), object, len(distinct))[places]
 
 
-def _gather(records: Iterable[object]) -> tuple[bytes, _native.View, tuple[bytes, ...]]:
-    """Returns the letters, offsets and names of sequences, or of pairs of a name and a sequence."""
-    names, sequences = [], []
-    for number, record in enumerate(records):
-        name, letters = record if isinstance(record, tuple) and len(record) == 2 else (str(number), record)
-        names.append(_encode("name", number, name))
-        sequences.append(_encode("sequence", number, letters))
-    offsets = np.cumsum([0, *map(len, sequences)], dtype=np.int64)
-    return b"".join(sequences), _dlpack.view_of_ndarray(offsets), tuple(names)
+class SequenceSet(Sequences):
+    """The library's own copy. It never changes, so any thread and any forked child may read it."""
 
-
-class Sequences:
-    """A set never changes, so any thread and any forked child may read it."""
+    named = True
 
     def __init__(self, source: Source, session: Session, progress: Progress) -> None:
         if isinstance(source, str | bytes | os.PathLike):
             if source != "-":
                 os.stat(source)  # for the usual subclasses of OSError
             self.handle = session.run(progress, _native.read_sequences, os.fsencode(source))
-        elif isinstance(source, Iterable):
-            records = source.items() if isinstance(source, Mapping) else source
-            self.handle = session.run(progress, _native.make_sequences, *_gather(records))
         else:
-            raise TypeError(f"give a path or a collection of sequences, not {type(source).__name__}")
-        self.count, self.letters, self.guessed_alphabet = _native.describe_sequences(self.handle)
+            self.handle = session.run(progress, _native.make_sequences, *Strings(pack(source)).for_copying())
+        self.count, self._total_length, self._alphabet = _native.describe_sequences(self.handle)
 
-    def names(self, numbers: npt.NDArray[np.int64]) -> npt.NDArray[np.object_]:
-        distinct, places = np.unique(numbers, return_inverse=True)
-        return np.array([_native.sequence_name(self.handle, i) for i in distinct.tolist()], object)[places]
+    @property
+    def total_length(self) -> int:
+        return self._total_length
+
+    @property
+    def guessed_alphabet(self) -> int:
+        return self._alphabet
+
+    def name(self, i: int) -> str:
+        return _native.sequence_name(self.handle, i)
+
+    def length(self, i: int) -> int:
+        return _native.sequence_length(self.handle, i)
+
+    def letters(self, i: int, begin: int, end: int) -> bytes:
+        return _native.sequence_letters(self.handle, i, begin, end)
+
+    def unpack(self) -> Packed:
+        return pack([(self.name(i), self.letters(i, 0, self.length(i))) for i in range(self.count)])
+
+
+class Operand:
+    """A caller's array, as given and as the library sees it."""
+
+    def __init__(self, name: str, given: AnyArray, types: tuple[str, ...]) -> None:
+        self.given = given
+        self.framework = framework_of(given)
+        self.array = self.framework.adopt(given)
+        self.view = self.framework.view(self.array)
+        self.on_card = self.view.device != _dlpack.HOST
+        if self.view.type_name not in types:
+            raise TypeError(f"{name} must be {' or '.join(types)}, not {self.array.dtype}")
+
+    def fetch(self, begin: int, end: int) -> npt.NDArray[Any]:
+        """Returns some items on the host, after the work that fills them."""
+        settled = Array(self.array)._view if self.on_card else self.view
+        return on_host(Array._of(settled.part(begin, end)))
+
+
+class Strings(Sequences):
+    """The caller's letters and offsets, where they are. The library checks their contents."""
+
+    def __init__(self, packed: Packed) -> None:
+        self.text = Operand("letters", packed.letters, ("uint8", "int8"))
+        self.offsets = Operand("offsets", packed.offsets, ("int32", "int64"))
+        self._names = packed.names
+        self.named = packed.names is not None
+        if len(shape := self.text.view.shape) != 1:
+            raise ValueError(f"letters have the shape {shape}; give one axis")
+        if len(shape := self.offsets.view.shape) != 1 or shape == (0,):
+            raise ValueError(f"offsets have the shape {shape}; give one axis, one longer than the sequences")
+        self.count = shape[0] - 1
+
+    @functools.cached_property
+    def _extent(self) -> tuple[int, int]:
+        begin, end = (int(self.offsets.fetch(i, i + 1)[0]) for i in (0, self.count))
+        (length,) = self.text.view.shape
+        if not 0 <= begin <= end <= length:
+            raise ValueError(f"the offsets run from {begin} to {end}, but there are {length} letters")
+        return begin, end
+
+    @property
+    def total_length(self) -> int:
+        return self._extent[1] - self._extent[0]
+
+    @functools.cached_property
+    def guessed_alphabet(self) -> int:
+        """By the rule of wm_sequences_guess_alphabet."""
+        begin, end = self._extent
+        sample = self.text.fetch(begin, min(end, begin + _SAMPLE)).tobytes().upper()
+        return (
+            NUCLEOTIDE if sample and 10 * len(sample.translate(None, b"ACGTUN")) <= len(sample) else PROTEIN
+        )
+
+    def name(self, i: int) -> str:
+        if self._names is None:
+            return str(i)
+        return b"".join(self._names[i].split(maxsplit=1)[:1]).decode(errors="backslashreplace")
+
+    @functools.cached_property
+    def _host_offsets(self) -> npt.NDArray[Any]:
+        return self.offsets.fetch(0, self.count + 1)
+
+    def length(self, i: int) -> int:
+        return int(self._host_offsets[i + 1] - self._host_offsets[i])
+
+    def letters(self, i: int, begin: int, end: int) -> bytes:
+        first = int(self._host_offsets[i])
+        return self.text.fetch(first + begin, first + end).tobytes().upper()
+
+    def for_copying(self) -> tuple[View, View, tuple[bytes, ...] | None]:
+        """The arguments of make_sequences."""
+        letters = np.ascontiguousarray(self.text.fetch(0, self._extent[1]))
+        offsets = np.ascontiguousarray(self._host_offsets, np.int64)
+        return _dlpack.view_of_ndarray(letters), _dlpack.view_of_ndarray(offsets), self._names

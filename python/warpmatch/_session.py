@@ -1,9 +1,10 @@
 """The settings that every call takes, and the library's contexts that carry them out."""
 
+import contextlib
 import functools
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Concatenate, ParamSpec, TypeAlias, TypedDict, TypeVar
 
 from warpmatch import _native
@@ -17,7 +18,7 @@ Progress: TypeAlias = bool | Callable[[str, float | None], object] | None
 SECONDS_BEFORE_BAR = 1.0
 
 # The calls for which the library chooses a device.
-JOBS = frozenset({"search", "sort", "argsort", "topk", "sort_by_key", "lexsort"})
+JOBS = frozenset({"align", "search", "sort", "argsort", "topk", "sort_by_key", "lexsort"})
 
 log = logging.getLogger("warpmatch")
 
@@ -111,6 +112,28 @@ def release_memory() -> None:
 os.register_at_fork(after_in_child=_idle_sessions.cache_clear)
 
 
+@contextlib.contextmanager
+def session_for_results(settings: Settings) -> Iterator[Session]:
+    """A session for calls whose results stay in the library's memory.
+
+    Under a cap it is not shared, or the results that a caller keeps would take from the next call's budget.
+    """
+    resources = resources_of(settings)
+    idle = [] if settings.get("memory") else _idle_sessions(resources)
+    session = _take(idle, resources)
+    try:
+        yield session
+    finally:
+        idle.append(session)
+
+
+def _take(idle: list[Session], resources: Resources) -> Session:
+    try:
+        return idle.pop()
+    except IndexError:
+        return Session(resources)
+
+
 def run(
     settings: Settings,
     call: Callable[Concatenate[_native.Context, P], T],
@@ -120,10 +143,7 @@ def run(
     """Makes a call of the extension in a shared session."""
     resources = resources_of(settings)
     idle = _idle_sessions(resources)
-    try:
-        session = idle.pop()
-    except IndexError:
-        session = Session(resources)
+    session = _take(idle, resources)
     try:
         return session.run(settings.get("progress"), call, *arguments, **keywords)
     finally:

@@ -1,6 +1,8 @@
 """These test the `warpmatch` that imports: an installed one, or a build's with BUILD/python on PYTHONPATH."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -21,3 +23,25 @@ def card():
 @pytest.fixture(params=["cpu", "card"])
 def device(request):
     return "cpu" if request.param == "cpu" else request.getfixturevalue("card")
+
+
+@pytest.fixture(scope="session")
+def executable():
+    if not os.environ.get("WARPMATCH"):
+        pytest.skip("WARPMATCH does not name the executable")
+    return os.path.abspath(os.environ["WARPMATCH"])
+
+
+@pytest.fixture
+def command(executable, monkeypatch):
+    """Runs the executable, which must exit with `code`. A build's Python commands get this interpreter."""
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
+
+    def run(*arguments, code=0, **options):
+        result = subprocess.run(
+            [executable, *arguments], capture_output=True, timeout=300, check=False, **options
+        )
+        assert result.returncode == code, result.stderr
+        return result
+
+    return run

@@ -25,8 +25,8 @@ def test_devices_start_with_the_cpu():
 def test_small_jobs_load_nothing_heavy():
     run_python("""
         import sys, warpmatch as wm
-        wm.sort([2, 1]), wm.Database(["MKV"]).search(["MKV"])
-        assert not {"torch", "jax", "cupy", "pandas", "pyarrow", "tqdm"} & sys.modules.keys()
+        wm.sort([2, 1]), wm.Database(["MKV"]).search(["MKV"]), wm.align("MKV", "MKV")
+        assert not {"torch", "jax", "cupy", "pandas", "pyarrow", "tqdm", "matplotlib"} & sys.modules.keys()
         assert "libcuda.so" not in open("/proc/self/maps").read()
     """)
 

@@ -1,0 +1,46 @@
+#include "handles.h"
+
+static const char *const NAMES[] = {[SEQUENCES] = "warpmatch.sequences",
+                                    [SCORING] = "warpmatch.scoring",
+                                    [DATABASE] = "warpmatch.database",
+                                    [HITS] = "warpmatch.hits"};
+
+static void free_hits(wm_hits *hits) {
+    PyThreadState *thread = hits ? before_freeing(hits->device) : NULL;
+    wm_hits_free(hits);
+    after_freeing(thread);
+}
+
+static void free_pointer(const char *name, void *pointer) {
+    if (name == NAMES[SEQUENCES]) wm_sequences_free(pointer);
+    if (name == NAMES[SCORING]) wm_scoring_free(pointer);
+    if (name == NAMES[DATABASE]) wm_database_free(pointer);
+    if (name == NAMES[HITS]) free_hits(pointer);
+}
+
+static void free_handle(PyObject *handle) {
+    const char *name = PyCapsule_GetName(handle);
+    free_pointer(name, PyCapsule_GetPointer(handle, name));
+    Py_XDECREF(PyCapsule_GetContext(handle));
+}
+
+PyObject *handle_for(bool ok, handle_kind kind, void *pointer, PyObject *needs) {
+    PyObject *handle = ok ? PyCapsule_New(pointer, NAMES[kind], free_handle) : NULL;
+    if (handle)
+        PyCapsule_SetContext(handle, Py_NewRef(needs));
+    else
+        free_pointer(NAMES[kind], pointer);
+    return handle;
+}
+
+int as_sequences(PyObject *handle, void *out) {
+    return (*(wm_sequences **)out = PyCapsule_GetPointer(handle, NAMES[SEQUENCES])) != NULL;
+}
+
+int as_scoring(PyObject *handle, void *out) {
+    return (*(wm_scoring **)out = PyCapsule_GetPointer(handle, NAMES[SCORING])) != NULL;
+}
+
+int as_database(PyObject *handle, void *out) {
+    return (*(wm_database **)out = PyCapsule_GetPointer(handle, NAMES[DATABASE])) != NULL;
+}

@@ -1,0 +1,19 @@
+/* The library's opaque objects, each behind a capsule that frees it. */
+#ifndef WM_PYTHON_HANDLES_H
+#define WM_PYTHON_HANDLES_H
+
+#include "native.h"
+
+#include <warpmatch/align.h>
+
+typedef enum handle_kind { SEQUENCES, SCORING, DATABASE, HITS } handle_kind;
+
+/* Takes over the result of a call, which is freed unless `ok`. The handle keeps `needs` alive. */
+PyObject *handle_for(bool ok, handle_kind kind, void *pointer, PyObject *needs);
+
+/* Converters for "O&". */
+int as_sequences(PyObject *handle, void *out);
+int as_scoring(PyObject *handle, void *out);
+int as_database(PyObject *handle, void *out);
+
+#endif
