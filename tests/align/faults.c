@@ -185,21 +185,8 @@ void crowded_case(const rig *r, uint64_t number) {
 
 /* ---- Other cards ---- */
 
-/* Cards of each generation that is supported, with their own shared memory, and little memory. */
 void model_case(const rig *r, uint64_t number) {
-    static const emulator_card models[] = {{.shared_per_block = 64 << 10, .major = 7, .minor = 5},
-                                           {.shared_per_block = 163 << 10, .major = 8, .minor = 0},
-                                           {.shared_per_block = 99 << 10, .major = 8, .minor = 9},
-                                           {.shared_per_block = 227 << 10, .major = 9, .minor = 0},
-                                           {.shared_per_block = 99 << 10, .major = 12, .minor = 0}};
-    uint64_t random = number;
-    emulator_machine machine = emulator_default_machine();
-    for (int i = 0; i < machine.cards; i++) {
-        machine.card[i] = models[(number / 3 + (uint64_t)i) % COUNT_OF(models)];
-        machine.card[i].memory = random_between(&random, 16 << 20, 64 << 20);
-        machine.card[i].multiprocessors = (int)random_between(&random, 1, 5);
-    }
-    emulator_reset(&machine);
+    emulate_other_cards(number);
     random_case(r, number);
     emulator_reset(NULL);
 }

@@ -2,9 +2,10 @@
 #ifndef WM_TESTS_ALIGN_SUITES_H
 #define WM_TESTS_ALIGN_SUITES_H
 
+#include "align/knowns.h"
 #include "align/searcher.h"
 
-enum { WIDTH_CASES = 50, SATURATION_CASES = 24, KNOWN_CASES = 25 };
+enum { WIDTH_CASES = 50, SATURATION_CASES = 24 };
 
 void random_case(const rig *r, uint64_t number);
 void resident_case(const rig *r, uint64_t number);

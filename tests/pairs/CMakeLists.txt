@@ -1,6 +1,7 @@
 # One harness, built against the library as it ships and against the emulator. Each run has its own seed, so
 # that together they cover more. For a longer look, run it by hand with --seed and --cases.
-set(harness expected.c kinds.c main.c problem.c small.c store.c)
+set(shared call.c expected.c kinds.c problem.c store.c)
+set(harness ${shared} faults.c main.c results.c small.c)
 set(libraries LIBRARIES wm_reference wm_samples)
 
 wm_add_test(NAME pairs SOURCES ${harness} ${libraries} ARGUMENTS --device cpu)

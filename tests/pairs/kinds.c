@@ -95,6 +95,17 @@ problem width_problem(const rig *r, uint64_t number, bool small) {
     return finish(&d, small);
 }
 
+problem lopsided_problem(const rig *r, uint64_t number) {
+    draft d = {.random = number, .letters = "ACGT"};
+    d.scoring = match_scoring(r->inputs, 2, -3, 7, (int32_t)random_between(&d.random, 0, 2));
+    for (int i = 0; i < 4; i++) {
+        const int64_t length = WM_SMALL_LENGTH + i / 2, other = random_size(&d.random, 10);
+        add_random_pair(&d, random_size(&d.random, 20), random_size(&d.random, 20));
+        add_random_pair(&d, i % 2 ? length : other, i % 2 ? other : length);
+    }
+    return finish(&d, false);
+}
+
 /* ---- The limits of lanes ---- */
 
 /* A text whose letters score `score` against themselves, where A gives `step`, G gives 16 and C gives 1. */

@@ -18,6 +18,9 @@ problem score_problem(const rig *r, uint64_t number, bool small);
 /* Repeats, and costs under which many paths are equally good. */
 problem tie_problem(const rig *r, uint64_t number, bool small);
 
+/* A side just within the limit of a small pair or past it, among empty and tiny ones. */
+problem lopsided_problem(const rig *r, uint64_t number);
+
 /* Tens of thousands of rows, as reads or proteins give, and a few that are much longer. */
 problem crowd_problem(const rig *r, uint64_t number, bool small);
 

@@ -1,4 +1,5 @@
 /* The harness that holds every back end's alignments of pairs to tests/reference. */
+#include "align/knowns.h"
 #include "pairs/kinds.h"
 #include "pairs/suites.h"
 
@@ -15,6 +16,22 @@ static const suite suites[] = {
     {"small-strange", small_strange_case, 30, UINT64_MAX},
     {"small-crowds", small_crowd_case, 0, 4},
     {"pieces", piece_case, 50, UINT64_MAX},
+    {"random", random_case, 100, UINT64_MAX},
+    {"widths", width_case, 10, UINT64_MAX},
+    {"scores", score_case, 8, UINT64_MAX},
+    {"ties", tie_case, 16, UINT64_MAX},
+    {"lopsided", lopsided_case, 3, UINT64_MAX},
+    {"crowds", crowd_case, 0, 4},
+    {"reuse", reuse_case, 10, UINT64_MAX},
+    {"known", known_case, KNOWN_CASES, KNOWN_CASES},
+    {"allocations", allocation_case, 4, 100},
+    {"cancel", cancel_case, 4, 100},
+    {"jobs", job_case, 4, 1000},
+    {"budgets", budget_case, 4, 1000},
+#ifdef WM_EMULATOR
+    {"device-faults", device_fault_case, 2, 100},
+    {"models", model_case, 15, UINT64_MAX},
+#endif
 };
 
 int main(int argc, char **argv) {

@@ -18,6 +18,13 @@ problem make_problem(wm_scoring *scoring, texts queries, texts targets) {
     return p;
 }
 
+problem single_problem(wm_scoring *scoring, const char *query, const char *target) {
+    texts queries = {0}, targets = {0};
+    add_text(&queries, expand(query));
+    add_text(&targets, expand(target));
+    return make_problem(scoring, queries, targets);
+}
+
 void free_problem(problem *p) {
     wm_scoring_free(p->scoring);
     free_texts(p->queries);

@@ -24,6 +24,9 @@ typedef struct problem {
 
 /* The pairs are in order, and local alignments are wanted in full detail. */
 problem make_problem(wm_scoring *scoring, texts queries, texts targets);
+
+/* Likewise, for one pair of patterns to expand. */
+problem single_problem(wm_scoring *scoring, const char *query, const char *target);
 void free_problem(problem *p);
 
 void pair_all(problem *p);

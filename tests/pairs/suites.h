@@ -13,4 +13,22 @@ void small_crowd_case(const rig *r, uint64_t number);
 void small_strange_case(const rig *r, uint64_t number);
 void piece_case(const rig *r, uint64_t number);
 
+/* These go through the public call. */
+void random_case(const rig *r, uint64_t number);
+void width_case(const rig *r, uint64_t number);
+void score_case(const rig *r, uint64_t number);
+void tie_case(const rig *r, uint64_t number);
+void lopsided_case(const rig *r, uint64_t number);
+void crowd_case(const rig *r, uint64_t number);
+void reuse_case(const rig *r, uint64_t number);
+void known_case(const rig *r, uint64_t number);
+void allocation_case(const rig *r, uint64_t number);
+void cancel_case(const rig *r, uint64_t number);
+void job_case(const rig *r, uint64_t number);
+void budget_case(const rig *r, uint64_t number);
+
+/* Only with the emulator. */
+void device_fault_case(const rig *r, uint64_t number);
+void model_case(const rig *r, uint64_t number);
+
 #endif

@@ -1,0 +1,228 @@
+/* Calls that run out of memory, lose a device or are canceled. None may leak or spoil its context. */
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "pairs/call.h"
+#include "pairs/kinds.h"
+#include "pairs/suites.h"
+#include "runtime/context.h"
+
+/* It is small, yet has two batches, an empty sequence and a long pair of several blocks and pieces. */
+static problem eventful_problem(const rig *r, uint64_t number) {
+    uint64_t random = number;
+    const char *letters = number % 2 ? "ARNDCQEGHILKMFPSTWYV" : "ACGT";
+    const int64_t lengths[] = {9, 0, 40, 12};
+    texts queries = {0}, targets = {0};
+    for (int i = 0; i < COUNT_OF(lengths); i++) {
+        add_text(&queries, random_text(&random, letters, lengths[i]));
+        add_text(&targets, expand(queries.items[i]));
+        if (lengths[i] > 0) targets.items[i][lengths[i] / 2] = 'A';
+    }
+    wm_scoring *scoring =
+        number % 2 ? matrix_scoring(r->inputs, "PAM30", 10, 1) : match_scoring(r->inputs, 2, -3, 7, 2);
+    problem p = make_problem(scoring, queries, targets);
+    p.options.mode = (int32_t)(number % 4);
+    p.options.strands = number % 2 ? WM_STRANDS_PLUS : WM_STRANDS_BOTH;
+    if (number % 3 == 2) pair_at_random(&p, &random, 5, 5);
+    p.tuning = (wm_align_tuning){.small_cells = 1000, .batch_pairs = 2, .long_pairs = {0, 25, 900, 1}};
+    return p;
+}
+
+/* After a failure, the same context gives the right hits. */
+static void check_recovery(call *c, const expected *e, wm_status status, wm_hits *hits) {
+    if (status == WM_OK) {
+        check_hits(c, e, hits);
+        return;
+    }
+    CHECK(!hits);
+    CHECK(*wm_context_error(c->ctx));
+    check_call(c, e);
+}
+
+/* An attempt upsets the call at a given step, and gives whether the call got that far. */
+typedef bool (*attempt)(call *c, int64_t step, wm_status *status, wm_hits **hits);
+
+static void upset_each_step(const rig *r, uint64_t number, attempt upset, int64_t fewest_steps) {
+    problem p = eventful_problem(r, number);
+    expected e = expect(&p);
+    bool reached = true;
+    for (int64_t step = 0; reached; step++) {
+        call c = open_call(r, &p, number);
+        wm_status status = WM_OK;
+        wm_hits *hits = NULL;
+        reached = upset(&c, step, &status, &hits);
+        CHECK(reached || (status == WM_OK && step >= fewest_steps));
+        check_recovery(&c, &e, status, hits);
+        close_call(&c);
+    }
+    free_expected(&e);
+    free_problem(&p);
+}
+
+/* ---- Each allocation in turn ---- */
+
+static wm_status submit(const call *c, wm_align_job **job) {
+    const wm_align_options options = options_of(c); /* which need not outlive the call */
+    return wm_align_submit(c->ctx, &c->queries, &c->targets, c->problem->scoring, &options, job);
+}
+
+static wm_status submit_and_collect(const call *c, wm_hits **hits) {
+    wm_align_job *job = NULL;
+    const wm_status status = submit(c, &job);
+    CHECK((job != NULL) == (status == WM_OK));
+    return job ? wm_align_collect(job, hits) : status;
+}
+
+/* The global mode goes by way of a job. */
+static bool fail_allocation(call *c, int64_t step, wm_status *status, wm_hits **hits) {
+    wm_memory_fail_after(c->ctx, step);
+    *status = c->problem->options.mode == WM_GLOBAL ? submit_and_collect(c, hits) : align(c, hits);
+    const bool failed = c->ctx->allocations_before_failure < 0;
+    wm_memory_fail_after(c->ctx, -1);
+    if (*status != WM_OK) CHECK_FAILS(c->ctx, *status, WM_ENOMEM, "out of memory");
+    return failed;
+}
+
+void allocation_case(const rig *r, uint64_t number) { upset_each_step(r, number, fail_allocation, 5); }
+
+/* ---- Cancellation at each report in turn ---- */
+
+typedef struct watcher {
+    int64_t reports, cancel_at;
+    const char *stage;
+    double fraction;
+} watcher;
+
+static bool watch(void *user, const char *stage, double fraction) {
+    watcher *w = user;
+    const bool same_stage = w->stage && strcmp(stage, w->stage) == 0;
+    CHECK(same_stage ? fraction >= w->fraction && fraction <= 1 : fraction == 0);
+    w->stage = stage;
+    w->fraction = fraction;
+    return w->reports++ != w->cancel_at;
+}
+
+static bool cancel_at_report(call *c, int64_t step, wm_status *status, wm_hits **hits) {
+    watcher w = {.cancel_at = step};
+    wm_context_set_progress(c->ctx, watch, &w);
+    *status = align(c, hits);
+    wm_context_set_progress(c->ctx, NULL, NULL);
+    if (w.reports > step)
+        CHECK_FAILS(c->ctx, *status, WM_ECANCELED, "canceled");
+    else
+        CHECK(w.fraction == 1);
+    return w.reports > step;
+}
+
+void cancel_case(const rig *r, uint64_t number) { upset_each_step(r, number, cancel_at_report, 2); }
+
+/* ---- Jobs ---- */
+
+/* A hook that holds the job at its first report until the test lets it go. */
+typedef struct gate {
+    _Atomic bool reached, open;
+} gate;
+
+static bool wait_at_gate(void *user, const char *stage, double fraction) {
+    (void)stage, (void)fraction;
+    gate *g = user;
+    g->reached = true;
+    while (!g->open) sched_yield();
+    return true;
+}
+
+/* The first job is canceled while it is held, and the second is let go. */
+static void check_held_job(call *c, const expected *e, bool cancel) {
+    gate g = {false, false};
+    wm_align_job *job = NULL;
+    wm_hits *hits = NULL;
+    wm_context_set_progress(c->ctx, wait_at_gate, &g);
+    CHECK_OK(c->ctx, submit(c, &job));
+    while (!g.reached) sched_yield();
+    CHECK(!wm_align_poll(job));
+    if (cancel) wm_align_cancel(job);
+    g.open = true;
+    while (!wm_align_poll(job)) sched_yield();
+    if (!cancel) wm_align_cancel(job); /* too late to matter */
+    const wm_status status = wm_align_collect(job, &hits);
+    wm_context_set_progress(c->ctx, NULL, NULL);
+    if (cancel) CHECK_FAILS(c->ctx, status, WM_ECANCELED, "canceled");
+    if (!cancel) CHECK_OK(c->ctx, status);
+    check_recovery(c, e, status, hits);
+}
+
+void job_case(const rig *r, uint64_t number) {
+    problem p = eventful_problem(r, number);
+    expected e = expect(&p);
+    call c = open_call(r, &p, number);
+    check_held_job(&c, &e, true);
+    check_held_job(&c, &e, false);
+
+    wm_align_job *job = NULL;
+    wm_hits *hits = NULL;
+    CHECK_OK(c.ctx, submit(&c, &job));
+    wm_align_cancel(job); /* at whatever point it has reached, with no hook */
+    const wm_status status = wm_align_collect(job, &hits);
+    CHECK(status == WM_OK || status == WM_ECANCELED);
+    check_recovery(&c, &e, status, hits);
+
+    CHECK_OK(c.ctx, submit_and_collect(&c, &hits));
+    check_hits(&c, &e, hits);
+    close_call(&c);
+    free_expected(&e);
+    free_problem(&p);
+}
+
+/* ---- Small budgets ---- */
+
+/* Gives whether the call succeeded. */
+static bool check_within_budget(const rig *r, const expected *e, uint64_t number, int64_t budget) {
+    call c = open_call(r, e->problem, number);
+    wm_hits *hits = NULL;
+    CHECK_OK(c.ctx, wm_context_set_memory(c.ctx, budget));
+    const wm_status status = align(&c, &hits);
+    if (status != WM_OK) CHECK_FAILS(c.ctx, status, WM_ENOMEM, "budget");
+    if (status != WM_OK) CHECK_OK(c.ctx, wm_context_set_memory(c.ctx, 0));
+    check_recovery(&c, e, status, hits);
+    close_call(&c);
+    return status == WM_OK;
+}
+
+/* Any budget gives the same hits or says that it is too small, and a modest one is enough. */
+void budget_case(const rig *r, uint64_t number) {
+    enum { ENOUGH = 16 << 20 };
+    uint64_t random = number;
+    problem p = random_problem(r, number + 3, false);
+    expected e = expect(&p);
+    for (int64_t budget = random_between(&random, 2000, 8000); budget < ENOUGH; budget *= 4)
+        check_within_budget(r, &e, number, budget);
+    CHECK(check_within_budget(r, &e, number, ENOUGH));
+    free_expected(&e);
+    free_problem(&p);
+}
+
+#ifdef WM_EMULATOR
+
+/* ---- Each call of CUDA in turn ---- */
+
+static bool fail_device_call(call *c, int64_t step, wm_status *status, wm_hits **hits) {
+    emulator_fail_after(step);
+    *status = align(c, hits); /* a failed release need not fail it */
+    const bool failed = emulator_failed_call() != NULL;
+    emulator_fail_after(-1);
+    if (*status != WM_OK && !(failed && (*status == WM_EDEVICE || *status == WM_ENOMEM)))
+        FAIL("status %d after %" PRId64 " calls: %s", *status, step, wm_context_error(c->ctx));
+    return failed;
+}
+
+void device_fault_case(const rig *r, uint64_t number) { upset_each_step(r, number, fail_device_call, 10); }
+
+/* ---- Other cards ---- */
+
+void model_case(const rig *r, uint64_t number) {
+    emulate_other_cards(number);
+    random_case(r, number);
+    emulator_reset(NULL);
+}
+
+#endif
