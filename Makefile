@@ -37,7 +37,7 @@ test: $(TOOLS)
 	@scripts/test.sh $(BUILD) $(PYTHON)
 
 bench: configure $(TOOLS) $(SAMPLE)/queries.fasta
-	$(COMPILE) --target warpmatch_cli time_search time_sort parasail_loop
+	$(COMPILE) --target warpmatch_cli time_search time_align time_sort parasail_loop
 	$(PYTHON) bench/run.py --build $(BUILD) $(BENCH_FLAGS)
 
 lint: $(TOOLS)

@@ -3,6 +3,13 @@
 add_executable(time_search time_search.c)
 target_link_libraries(time_search PRIVATE warpmatch)
 
+add_executable(time_align time_align.c watch.c)
+target_link_libraries(time_align PRIVATE warpmatch Threads::Threads)
+if(WM_HAVE_CUDA)
+    target_compile_definitions(time_align PRIVATE HAVE_CARD)
+    target_link_libraries(time_align PRIVATE CUDA::cudart_static)
+endif()
+
 add_library(parasail_loop MODULE parasail_loop.c)
 set_target_properties(parasail_loop PROPERTIES PREFIX "")
 

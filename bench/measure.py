@@ -59,7 +59,7 @@ class Timing:
 
     @property
     def seconds(self) -> float:
-        return statistics.median(self.passes[1:])
+        return statistics.median(self.passes[1:] or self.passes)
 
     @property
     def score_sum(self) -> int:
@@ -126,13 +126,13 @@ def _device_bytes_in_use() -> int:
     return sum(int(mebibytes) << 20 for mebibytes in run(query).output.split() if mebibytes.isdigit())
 
 
-def peak_device_bytes(command: Command) -> int | None:
-    """The most that a program adds to the cards' memory in use, CUDA's own included.
+def run_watched(command: Command) -> tuple[Finished, int | None]:
+    """Also gives the most that a program adds to the cards' memory in use, CUDA's own included.
 
-    This samples nvidia-smi, which can miss a brief peak and disturbs timings, so it takes a run of its own.
+    This samples nvidia-smi, which can miss a brief peak and disturbs timings, so do not time this run.
     """
     if not shutil.which("nvidia-smi"):
-        return None
+        return run(command), None
     samples = [_device_bytes_in_use()]
     done = threading.Event()
 
@@ -143,8 +143,12 @@ def peak_device_bytes(command: Command) -> int | None:
     sampler = threading.Thread(target=sample)
     sampler.start()
     try:
-        run(command)
+        finished = run(command)
     finally:
         done.set()
         sampler.join()
-    return max(samples) - samples[0] or None
+    return finished, max(samples) - samples[0] or None
+
+
+def peak_device_bytes(command: Command) -> int | None:
+    return run_watched(command)[1] if shutil.which("nvidia-smi") else None

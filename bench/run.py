@@ -1,8 +1,8 @@
-"""Times warpmatch's searches and sorts, checks each answer, and times the peers that are at hand.
+"""Times warpmatch's searches, alignments and sorts, checks each answer, and times the peers that are at hand.
 
 A time is the median of the passes that follow a first, cold one. The rate is in 10^9 cells or keys a second.
-Host memory is the peak resident set. A search's device memory is the peak that nvidia-smi shows, and includes
-CUDA's own; a sort's is its scratch memory. The exit status is 1 if anything failed.
+Host memory is the peak resident set. Device memory is the peak in use on the card, CUDA's own included,
+but a sort's is its scratch memory. The exit status is 1 if anything failed.
 """
 
 import argparse
@@ -14,21 +14,23 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import pair_rows
 import search_rows
 import sort_rows
 from measure import FailedError, Result, SkippedError, Timing
 
 HERE = Path(__file__).resolve().parent
-LINE = "{:<18}{:>10}{:>9}{:>9}{:>11}  {}"
+LINE = "{:<20}{:>10}{:>9}{:>9}{:>11}  {}"
 
 # Rows run in this order. The sorts' peers swell this process, and with it the peak memory of later children.
-ROWS = {name: row.__doc__ for name, row in search_rows.ROWS.items()} | sort_rows.ROWS
+ROWS = {name: row.__doc__ for name, row in search_rows.ROWS.items()}
+ROWS |= {name: row.work for name, row in pair_rows.ROWS.items()} | sort_rows.ROWS
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__,
-        epilog="rows:\n" + "\n".join(f"  {name:<18}{work}" for name, work in ROWS.items()),
+        epilog="rows:\n" + "\n".join(f"  {name:<20}{work}" for name, work in ROWS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
@@ -36,10 +38,11 @@ def parse_arguments() -> argparse.Namespace:
     add("--device", default="cuda:0", help="for all but the CPU rows; sorts use one (default: cuda:0)")
     add("--threads", type=int, default=len(os.sched_getaffinity(0)), help="ours and the CPU peers'")
     add("--repeat", type=int, default=3, help="warm passes (default: 3)")
-    add("--scale", type=float, default=1.0, help="scales the synthetic targets, real queries and keys")
+    add("--scale", type=float, default=1.0, help="scales the synthetic input, and the real queries")
     add("--build", type=Path, default=HERE.parent / "build", metavar="DIR", help="the build directory")
     add("--warpmatch", type=Path, metavar="PATH", help="default: BUILD/warpmatch")
     add("--time-search", type=Path, metavar="PATH", help="default: BUILD/bench/time_search")
+    add("--time-align", type=Path, metavar="PATH", help="default: BUILD/bench/time_align")
     add("--time-sort", type=Path, metavar="PATH", help="default: BUILD/bench/time_sort")
     add("--data", type=Path, metavar="DIR", help="keeps the generated workloads (default: BUILD/workloads)")
     add(
@@ -49,6 +52,8 @@ def parse_arguments() -> argparse.Namespace:
         help="has QUERY.fasta.gz and DB.fasta.gz (default: BUILD/sample)",
     )
     add("--cpu-files", type=Path, nargs=2, metavar=("QUERIES", "TARGETS"), help="FASTA for search-cpu")
+    add("--long-files", type=Path, nargs=2, metavar=("QUERY", "TARGET"), help="FASTA for long-cpu")
+    add("--gasal", type=Path, metavar="PATH", help="GASAL2's test program")
     add("--cudasw", type=Path, metavar="DIR", help="has CUDASW++4's makedb and align")
     add("--cudasw-options", default="--dpx", metavar="WORDS", help="for its align (default: --dpx)")
     add("--marv", type=Path, metavar="DIR", help="has makedb and align of MMseqs2's libmarv")
@@ -61,6 +66,7 @@ def parse_arguments() -> argparse.Namespace:
     args.rows = [name for name in ROWS if any(fnmatch.fnmatch(name, p) for p in args.rows or ["*"])]
     args.warpmatch = (args.warpmatch or args.build / "warpmatch").absolute()
     args.time_search = (args.time_search or args.build / "bench/time_search").absolute()
+    args.time_align = (args.time_align or args.build / "bench/time_align").absolute()
     args.time_sort = (args.time_sort or args.build / "bench/time_sort").absolute()
     args.data = args.data or args.build / "workloads"
     args.sample = args.sample or args.build / "sample"
@@ -78,7 +84,7 @@ def print_timing(name: str, timing: Timing, work: int, *remarks: str) -> None:
 def print_trouble(name: str, error: SkippedError | FailedError) -> bool:
     """Says why a line has no time, and returns whether that is acceptable."""
     skipped = isinstance(error, SkippedError)
-    print(f"{name:<18}{'skipped' if skipped else 'FAILED':>10}  {error}", flush=True)
+    print(f"{name:<20}{'skipped' if skipped else 'FAILED':>10}  {error}", flush=True)
     return skipped
 
 
@@ -111,6 +117,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         searches, sorts = search_rows.Bench(args, Path(scratch)), sort_rows.Bench(args, Path(scratch))
         rows = {name: partial(row, searches) for name, row in search_rows.ROWS.items()}
+        pairs = pair_rows.Bench(args, Path(scratch))
+        rows |= {name: partial(pairs.row, name) for name in pair_rows.ROWS}
         rows |= {name: partial(sorts.row, name) for name in sort_rows.ROWS}
         passed = [run_row(name, rows[name]) for name in args.rows]
     return 0 if all(passed) else 1

@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-import tempfile
 from collections.abc import Callable
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -22,6 +21,7 @@ from measure import (
     run,
     time_passes,
 )
+from pairs import directory_for, generate
 
 HERE = Path(__file__).resolve().parent
 
@@ -57,15 +57,9 @@ class Bench:
     @cached_property
     def synthetic(self) -> Search:
         scale = self.args.scale
-        directory = self.args.data if scale == 1 else self.args.data / f"scale-{scale:g}"
-        paths = [directory / f"database.{role}.fasta" for role in ("query", "target")]
-        if not all(path.exists() for path in paths):
-            directory.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=directory) as draft:  # an interrupted run leaves nothing
-                run([sys.executable, HERE / "workloads/sequences.py", "database", draft, f"--scale={scale}"])
-                for path in paths:
-                    Path(draft, path.name).rename(path)
-        return Search(paths[0], paths[1], gap_open=11, top=10)
+        generate(self.args.data, [("database", scale)])
+        stem = directory_for(self.args.data, scale) / "database"
+        return Search(Path(f"{stem}.query.fasta"), Path(f"{stem}.target.fasta"), gap_open=11, top=10)
 
     def real(self, query_count: int) -> Search:
         queries, targets = self.args.sample / "QUERY.fasta.gz", self.args.sample / "DB.fasta.gz"

@@ -9,16 +9,20 @@ NAME      what is aligned                                scores     open  extend
 reads     2M pairs: 150 bp read, 300 bp window           +2 / -4       6       2
 proteins  500k pairs, every second one homologous        BLOSUM62     11       1
 database  20 queries against 570k proteins               BLOSUM62     11       1
-long      one pair of 2 Mbp, about 95% identical, and    +1 / -3       5       2
-          unrelated.*.fasta, one random pair of 1 Mbp
+long      one pair of 2 Mbp, about 95% identical         +1 / -3       5       2
+unrelated one random pair of 1 Mbp                       +1 / -3       5       2
+chromosome  as `long`, of 20 Mbp                         +1 / -3       5       2
+needle    100 kbp, and 250 Mbp that hold its relative    +1 / -3       5       2
+mixed     20k pairs of 1 to 30 kbp, about 90% identical  +2 / -4       6       2
 
-In `reads` and `proteins`, query i is paired with target i.
+Except in `database`, query i is paired with target i. `reads` also writes its queries as FASTQ.
 """
 
 from __future__ import annotations
 
 import argparse
 from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -150,6 +154,9 @@ def reads(out: Path, scale: float) -> None:
         queries += Batch(letters, np.full(count, 150)).split()
         targets += windows.split()
     write(out / "reads", queries, targets)
+    with open(out / "reads.query.fastq", "wb", buffering=1 << 20) as file:
+        record = b"@q%d\n%s\n+\n" + b"I" * 150 + b"\n"
+        file.writelines(record % numbered for numbered in enumerate(queries))
 
 
 def proteins(out: Path, scale: float) -> None:
@@ -180,18 +187,56 @@ def database(out: Path, scale: float) -> None:
     write(out / "database", queries.split(), (targets[i] for i in rng.permutation(len(targets))))
 
 
+def related_pair(rng: RandomState, length: int) -> tuple[list[bytes], list[bytes]]:
+    genome = DNA.batch(rng, np.array([length]))
+    return genome.split(), mutate(rng, genome, DNA, redraw=0.044 * 4 / 3, indel=0.003).split()
+
+
 def long(out: Path, scale: float) -> None:
-    """The related pair rewards pruning and banding; the unrelated pair defeats both."""
+    """It rewards pruning and banding."""
+    write(out / "long", *related_pair(RandomState(4), round(2_000_000 * scale)))
+
+
+def unrelated(out: Path, scale: float) -> None:
+    """It defeats pruning and banding. Its letters follow those of `long` in one random stream."""
     rng = RandomState(4)
-    genome = DNA.batch(rng, np.array([round(2_000_000 * scale)]))
-    relative = mutate(rng, genome, DNA, redraw=0.044 * 4 / 3, indel=0.003)
-    write(out / "long", genome.split(), relative.split())
+    related_pair(rng, round(2_000_000 * scale))
     query, target = DNA.batch(rng, np.full(2, round(1_000_000 * scale))).split()
     write(out / "unrelated", [query], [target])
 
 
+def chromosome(out: Path, scale: float) -> None:
+    write(out / "chromosome", *related_pair(RandomState(5), round(20_000_000 * scale)))
+
+
+def needle(out: Path, scale: float) -> None:
+    """The relative lies after three fifths of the target."""
+    rng = RandomState(6)
+    query, relative = related_pair(rng, round(100_000 * scale))
+    fours = (
+        np.frombuffer(b"ACGT", np.uint8)[np.arange(256)[:, None] >> np.arange(0, 8, 2) & 3]
+        .view("<u4")
+        .ravel()
+    )
+    parts = [fours[np.frombuffer(rng.bytes(round(250_000 * scale)), np.uint8)].tobytes() for _ in range(250)]
+    write(out / "needle", query, [b"".join(parts[:150] + relative + parts[150:])])
+
+
+def mixed_part(seed: int, count: int) -> tuple[list[bytes], list[bytes]]:
+    rng = RandomState([7, seed])
+    originals = DNA.batch(rng, (1000 * 30 ** rng.random_sample(count)).astype(np.int64))
+    return mutate(rng, originals, DNA, redraw=0.04 * 4 / 3, indel=0.03).split(), originals.split()
+
+
+def mixed(out: Path, scale: float) -> None:
+    """The logarithms of the lengths are uniform."""
+    with ProcessPoolExecutor() as pool:
+        parts = list(pool.map(mixed_part, range(40), [max(1, round(500 * scale))] * 40))
+    write(out / "mixed", (s for part in parts for s in part[0]), (s for part in parts for s in part[1]))
+
+
 WORKLOADS: dict[str, Callable[[Path, float], None]] = {
-    make.__name__: make for make in (reads, proteins, database, long)
+    make.__name__: make for make in (reads, proteins, database, long, unrelated, chromosome, needle, mixed)
 }
 
 
