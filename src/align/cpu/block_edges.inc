@@ -38,8 +38,8 @@ static void OWN(read_edges)(OWN(work) * w) {
     OWN(read_edge)(w, t->column, t->rows, &left);
     for (int32_t i = t->rows + 1; i <= w->vectors * LANES; i++)
         left.h[i] = left.gap[i] = (LANE)w->fitting.nothing;
-    wm_transpose(w->h.scores, left.h + 1, LANES, w->vectors, sizeof(LANE));
-    wm_transpose(w->e.scores, left.gap + 1, LANES, w->vectors, sizeof(LANE));
+    wm_stripe(w->h.scores, left.h + 1, sizeof(LANE), w->vectors);
+    wm_stripe(w->e.scores, left.gap + 1, sizeof(LANE), w->vectors);
     for (int k = 0; k < w->vectors && t->row_labels; k++) {
         w->h.labels[k] = V(add)(OWN(label_of)(LEFT + 2 * (k - 1)), w->first_rows * 4);
         w->e.labels[k] = V(add)(w->h.labels[k], OWN(all)(2));
@@ -67,8 +67,8 @@ static void OWN(write_edges)(const OWN(work) * w) {
     const wm_tile *t = w->tile;
     OWN(write_edge)(w, &w->bottom, t->rows, t->columns, t->row);
     OWN(edge) right;
-    wm_transpose(right.h + 1, w->h.scores, w->vectors, LANES, sizeof(LANE));
-    wm_transpose(right.gap + 1, w->e.scores, w->vectors, LANES, sizeof(LANE));
+    wm_unstripe(right.h + 1, w->h.scores, sizeof(LANE), w->vectors);
+    wm_unstripe(right.gap + 1, w->e.scores, sizeof(LANE), w->vectors);
     OWN(write_edge)(w, &right, t->columns, t->rows, t->column);
     if (t->row_labels) OWN(write_labels)(w);
 }

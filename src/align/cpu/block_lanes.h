@@ -12,13 +12,19 @@ WM_INLINE bool wm_is_notable(const wm_tile *t, int64_t score) {
     return score > t->peak || score >= t->best.score;
 }
 
-/* `from` has `rows` rows of `columns` items, each of `size` bytes. */
-WM_INLINE void wm_transpose(void *restrict to, const void *restrict from, int64_t rows, int64_t columns,
-                            size_t size) {
-    for (size_t i = 0; i < (size_t)rows; i++)
-        for (size_t j = 0; j < (size_t)columns; j++)
-            memcpy((char *)to + (j * (size_t)rows + i) * size,
-                   (const char *)from + (i * (size_t)columns + j) * size, size);
+/* These copy a column from the order of its rows to that of its lanes, and back. */
+WM_INLINE void wm_stripe(void *restrict lanes, const void *restrict rows, size_t lane_bytes, int vectors) {
+    for (size_t k = 0; k < (size_t)vectors; k++)
+        for (size_t at = 0; at < VECTOR_BYTES; at += lane_bytes)
+            memcpy((char *)lanes + k * VECTOR_BYTES + at,
+                   (const char *)rows + at * (size_t)vectors + k * lane_bytes, lane_bytes);
+}
+
+WM_INLINE void wm_unstripe(void *restrict rows, const void *restrict lanes, size_t lane_bytes, int vectors) {
+    for (size_t k = 0; k < (size_t)vectors; k++)
+        for (size_t at = 0; at < VECTOR_BYTES; at += lane_bytes)
+            memcpy((char *)rows + at * (size_t)vectors + k * lane_bytes,
+                   (const char *)lanes + k * VECTOR_BYTES + at, lane_bytes);
 }
 
 /* Sets the lanes to the scores of the striped `codes` against a letter, plus `bonus`. */
@@ -47,7 +53,9 @@ WM_INLINE const void *wm_profile_for(const wm_tile *t, size_t lane_bytes, int ve
     uint8_t padded[WM_STRIPE], codes[WM_STRIPE] = {0};
     memset(padded, WM_CODE_PAD, WM_STRIPE);
     memcpy(padded, t->row_codes, (size_t)t->rows);
-    wm_transpose(codes, padded, (int64_t)(VECTOR_BYTES / lane_bytes), vectors, 1);
+    const int lanes = VECTOR_BYTES / (int)lane_bytes;
+    for (int k = 0; k < vectors; k++)
+        for (int lane = 0; lane < lanes; lane++) codes[k * lanes + lane] = padded[lane * vectors + k];
     for (*letters |= missing; missing; missing &= missing - 1) {
         const int letter = __builtin_ctz(missing);
         wm_score_letter(t, codes, letter, bonus, lane_bytes,

@@ -57,8 +57,8 @@ static void read_edges(work *w, const wm_tile *t) {
     w->top.h[0] = (uint8_t)(w->zero + last_tilt + wm_max(t->corner, 0));
     edge left;
     read_edge(w, t->column, WM_STRIPE, 0, &left);
-    wm_transpose(w->h, left.h + 1, VU8_LANES, VECTORS, 1);
-    wm_transpose(w->e, left.gap + 1, VU8_LANES, VECTORS, 1);
+    wm_stripe(w->h, left.h + 1, 1, VECTORS);
+    wm_stripe(w->e, left.gap + 1, 1, VECTORS);
     for (int k = 0; k < VECTORS; k++) {
         w->h[k] = vu8_add(w->h[k], all(k * w->extend));
         w->e[k] = vu8_add(w->e[k], all(k * w->extend));
@@ -72,8 +72,8 @@ static void write_edges(work *w, const wm_tile *t) {
         w->e[k] = vu8_sub(w->e[k], all(k * w->extend));
     }
     edge right;
-    wm_transpose(right.h + 1, w->h, VECTORS, VU8_LANES, 1);
-    wm_transpose(right.gap + 1, w->e, VECTORS, VU8_LANES, 1);
+    wm_unstripe(right.h + 1, w->h, 1, VECTORS);
+    wm_unstripe(right.gap + 1, w->e, 1, VECTORS);
     write_edge(w, &right, WM_STRIPE, 0, t->column);
 }
 
