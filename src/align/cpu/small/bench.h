@@ -20,7 +20,8 @@ typedef struct wm_tables {
     /* By target code, then query code: the two bytes of each score. */
     uint8_t low[WM_LETTERS][WM_CODES], high[WM_LETTERS][WM_CODES];
 
-    /* Groups keep scores multiplied by `scale`, and substitutions in single bytes, if they fit. */
+    /* Groups keep scores multiplied by `scale`, which is WM_STRIP to find local ends and otherwise 1. They
+     * need substitutions that then fit single bytes. */
     int32_t scale;
     bool fits_bytes;
     uint8_t by_query[WM_CODES][WM_CODES], by_target[WM_CODES][WM_CODES];

@@ -2,7 +2,8 @@
 
 #include "runtime/arithmetic.h"
 
-void wm_grid_confine(wm_grid *grid, int64_t lowest, int64_t highest) {
+/* Keeps only these diagonals, and drops the rows and columns that none of them reaches. */
+static void confine(wm_grid *grid, int64_t lowest, int64_t highest) {
     lowest = wm_max(lowest, grid->diagonals.lowest);
     highest = wm_min(highest, grid->diagonals.highest);
     grid->rows = (int32_t)wm_min(grid->rows, grid->columns - lowest);
@@ -37,10 +38,9 @@ void wm_grid_confine_to_goal(const wm_tables *tables, wm_grid *grid) {
     const int64_t needed = grid->goal + tables->scoring->gap_open - extend;
     const gains query = gains_of(tables, tables->query_gain, grid->query, grid->rows);
     const gains target = gains_of(tables, tables->target_gain, grid->target, grid->columns);
-    wm_grid_confine(
-        grid,
-        -wm_min(steps(query.total - needed, query.least + extend), steps(target.total - needed, extend)),
-        wm_min(steps(target.total - needed, target.least + extend), steps(query.total - needed, extend)));
+    confine(grid,
+            -wm_min(steps(query.total - needed, query.least + extend), steps(target.total - needed, extend)),
+            wm_min(steps(target.total - needed, target.least + extend), steps(query.total - needed, extend)));
 }
 
 /* A path that strays k diagonals beyond those of the corners has two gaps, with k more letters of each
@@ -55,15 +55,13 @@ void wm_grid_confine_to_corner(const wm_tables *tables, wm_grid *grid, bool alre
     const int64_t k =
         wm_min(steps(query.total - inserted * query.least - needed, query.least + 2 * extend),
                steps(target.total - deleted * target.least - needed, target.least + 2 * extend));
-    wm_grid_confine(grid, -inserted - k, deleted + k);
+    confine(grid, -inserted - k, deleted + k);
 }
 
 /* Any cell can be reached by a gap to its diagonal and then along that, and without a band by two gaps. */
-int64_t wm_grid_depth(const wm_tables *tables, const wm_grid *grid, wm_mode begins) {
+int64_t wm_grid_depth(const wm_tables *tables, const wm_grid *grid, wm_mode begins, bool banded) {
     const int64_t open = tables->scoring->gap_open, extend = tables->scoring->gap_extend;
-    if (begins == WM_LOCAL) return 0;
-    if (wm_grid_is_banded(grid))
-        return open + wm_max(grid->rows, grid->columns) * wm_max(extend, -tables->lowest);
+    if (banded) return open + wm_max(grid->rows, grid->columns) * wm_max(extend, -tables->lowest);
     return 2 * open + (grid->rows + (wm_columns_are_free(begins) ? 0 : grid->columns)) * extend;
 }
 

@@ -42,17 +42,15 @@ static inline int32_t wm_grid_height(const wm_grid *grid) {
     return width < grid->rows ? width : grid->rows;
 }
 
-/* Keeps only these diagonals too, and drops the rows and columns that none of them reaches. */
-void wm_grid_confine(wm_grid *grid, int64_t lowest, int64_t highest);
-
 /* Confines a grid to the paths from its first corner that can attain the goal, wherever they end. */
 void wm_grid_confine_to_goal(const wm_tables *tables, wm_grid *grid);
 
 /* Likewise for paths from corner to corner, of which one gap may be `already_open`. */
 void wm_grid_confine_to_corner(const wm_tables *tables, wm_grid *grid, bool already_open);
 
-/* No H on the grid's diagonals is further below 0 than the depth, or higher than the peak. */
-int64_t wm_grid_depth(const wm_tables *tables, const wm_grid *grid, wm_mode begins);
+/* No H is further below 0 than the depth, unless it is off the diagonals, and none is higher than the peak.
+ */
+int64_t wm_grid_depth(const wm_tables *tables, const wm_grid *grid, wm_mode begins, bool banded);
 int64_t wm_grid_peak(const wm_tables *tables, const wm_grid *grid);
 
 #endif

@@ -61,7 +61,7 @@ WM_INLINE void note_borders(filling *w, int64_t i, const vi16 *cells) {
         w->last_row[j] = vi16_select(is_last_row, cells[j], w->last_row[j]);
     }
     if (!w->notes_last_column) return;
-    vi16 *kept = (vi16 *)w->group->last_column + i - 1;
+    vi16 *kept = (vi16 *)w->group->last_column + i;
     WM_UNROLL for (int j = 0; j < WM_STRIP; j++) {
         *kept = vi16_select(vi16_equal(w->columns, spread(w->column + j + 1)), cells[j], *kept);
     }
@@ -190,6 +190,13 @@ static void search_local_ends(filling *w, row_filler fill) {
     w->best_column = vi16_select(is_old, w->best_column, column);
 }
 
+/* Where `cells` are higher than the best, they replace it, and `place` replaces *best_place. */
+WM_INLINE void challenge(filling *w, vi16 cells, vi16 place, vi16 *best_place) {
+    const vi16 best = vi16_max(w->best, cells);
+    *best_place = vi16_select(vi16_equal(best, w->best), *best_place, place);
+    w->best = best;
+}
+
 /* The best is that of the last row short of the corner. */
 static void search_borders(filling *w, row_filler fill) {
     const wm_group *group = w->group;
@@ -200,16 +207,28 @@ static void search_borders(filling *w, row_filler fill) {
     for (int j = 0; j < WM_STRIP; j++) w->last_row[j] = w->floor;
     fill_strip(w, fill);
 
+    vi16 *top = group->last_column;
     for (int j = 0; j < WM_STRIP; j++) {
         const vi16 column = spread(w->column + j + 1);
         const vi16_mask is_corner = vi16_equal(w->columns, column);
         w->corner = vi16_select(is_corner, w->last_row[j], w->corner);
         w->unfinished = vi16_select(is_corner, w->floor, w->unfinished);
-        if (!wm_columns_are_free(group->freedom.ends)) continue;
-        const vi16 best = vi16_max(w->best, vi16_min(w->last_row[j], w->unfinished));
-        w->best_column = vi16_select(vi16_equal(best, w->best), w->best_column, column);
-        w->best = best;
+        if (w->notes_last_column) *top = vi16_select(is_corner, border(w, 0, w->column + j + 1), *top);
+        if (wm_columns_are_free(group->freedom.ends))
+            challenge(w, vi16_min(w->last_row[j], w->unfinished), column, &w->best_column);
     }
+}
+
+static void search_last_column(filling *w) {
+    const vi16 before = w->best, *cells = w->group->last_column;
+    vi16 unfinished = vi16_splat(INT16_MAX);
+    w->best_row = w->rows;
+    for (int64_t i = 0; i < w->group->hull.rows && wm_rows_are_free(w->group->freedom.ends); i++) {
+        unfinished = vi16_select(vi16_equal(w->rows, spread(i)), w->floor, unfinished);
+        challenge(w, vi16_min(cells[i], unfinished), spread(i), &w->best_row);
+    }
+    challenge(w, w->corner, w->rows, &w->best_row);
+    w->best_column = vi16_select(vi16_equal(w->best, before), w->best_column, w->columns);
 }
 
 /* ---- The whole group ---- */
@@ -229,7 +248,7 @@ static void set_caps(const filling *w) {
     }
 }
 
-static void begin_group(filling *w, kind wanted) {
+static void begin_group(filling *w) {
     const wm_group *group = w->group;
     const wm_tables *tables = w->tables;
     w->zero = spread(group->range.zero);
@@ -245,17 +264,20 @@ static void begin_group(filling *w, kind wanted) {
     }
     if (group->banded) set_caps(w);
     prepare_scores(tables, group, &w->source);
+}
 
+static void fill_first_column(filling *w) {
+    const wm_group *group = w->group;
+    const wm_mode ends = group->freedom.ends;
     row_end *row_ends = group->row_ends;
-    vi16 *last_column = group->last_column;
     for (int64_t i = 1; i <= group->hull.rows; i++) {
         const vi16 h = border(w, i, 0);
         row_ends[i - 1] = (row_end){h, vi16_sub(h, w->open)};
-        if (wanted != BORDER_ENDS) continue;
-        if (wm_rows_are_free(group->freedom.ends)) last_column[i - 1] = w->floor;
-        if (wm_columns_are_free(group->freedom.ends))
+        if (ends == WM_FIT || ends == WM_OVERLAP)
             w->best = vi16_select(vi16_equal(w->rows, spread(i)), h, w->best);
     }
+    for (int64_t i = 0; i <= group->hull.rows && ends == WM_OVERLAP; i++)
+        ((vi16 *)group->last_column)[i] = w->floor;
 }
 
 /* Whether the columns to come cannot change a lane's result. */
@@ -263,21 +285,6 @@ static bool is_settled(const filling *w, int lane) {
     const wm_grid *grid = w->group->grids[lane];
     const int32_t score = score_in(w, &w->best, lane);
     return w->column >= grid->columns || score >= grid->goal || score > w->group->range.ceiling;
-}
-
-static wm_cell best_cell(const filling *w, kind wanted, int lane) {
-    const wm_grid *grid = w->group->grids[lane];
-    wm_cell best = {score_in(w, &w->best, lane), (uint16_t)w->best_row[lane], (uint16_t)w->best_column[lane]};
-    if (wanted != BORDER_ENDS) return best;
-    best.row = grid->rows;
-    for (int32_t i = wm_rows_are_free(w->group->freedom.ends) ? 0 : grid->rows; i <= grid->rows; i++) {
-        vi16 cell = w->corner;
-        if (i < grid->rows)
-            cell = i ? ((const vi16 *)w->group->last_column)[i - 1] : border(w, 0, grid->columns);
-        const int32_t score = score_in(w, &cell, lane);
-        if (score > best.score) best = (wm_cell){score, i, grid->columns};
-    }
-    return best;
 }
 
 wm_status WM_SIMD_NAME(wm_search_group)(wm_bench *bench, const wm_group *group) {
@@ -293,7 +300,8 @@ wm_status WM_SIMD_NAME(wm_search_group)(wm_bench *bench, const wm_group *group) 
     w.group = group;
     w.caps = group->caps;
     w.column = 0;
-    begin_group(&w, wanted);
+    begin_group(&w);
+    fill_first_column(&w);
 
     for (int settled = 0; settled < group->count;) {
         if (w.column % CHUNK == 0) gather_chunk(group, false, w.column, (int8_t *)w.source.targets);
@@ -303,6 +311,9 @@ wm_status WM_SIMD_NAME(wm_search_group)(wm_bench *bench, const wm_group *group) 
         const wm_status status = wm_bench_poll(bench, wm_grid_height(&group->hull) * WM_STRIP * LANES);
         if (status != WM_OK) return status;
     }
-    for (int lane = 0; lane < group->count; lane++) group->grids[lane]->best = best_cell(&w, wanted, lane);
+    if (wanted == BORDER_ENDS) search_last_column(&w);
+    for (int lane = 0; lane < group->count; lane++)
+        group->grids[lane]->best =
+            (wm_cell){score_in(&w, &w.best, lane), (uint16_t)w.best_row[lane], (uint16_t)w.best_column[lane]};
     return WM_OK;
 }

@@ -35,7 +35,7 @@ typedef struct wm_group {
 
     /* Its memory, for a number of rows that is rounded up to a multiple of a vector's bytes. */
     void *row_ends;    /* two vectors for each row */
-    void *last_column; /* one for each row, if paths may end there */
+    void *last_column; /* one for each row and for row 0, if paths may end there */
     void *caps;        /* if banded, one for each diagonal and for WM_STRIP more on each side */
     void *queries;     /* for each row: one to compare, or half of one for each code up to WM_CODE_PAD */
 } wm_group;
@@ -61,8 +61,8 @@ typedef struct wm_small_kernel {
     /* Whether a stretch of codes has one outside the alphabet. */
     bool (*is_strange)(const wm_tables *tables, const uint8_t *codes, int64_t length);
 
-    /* Sets each grid's best cell. Only the score is set for local paths with unscaled scores, and it means
-     * nothing if it is above the ceiling. */
+    /* Sets each grid's best cell and peaks. For local paths with unscaled scores it sets only the best score.
+     * A score above the ceiling means nothing. */
     wm_status (*search_group)(wm_bench *bench, const wm_group *group);
 
     /* The score of each row against a letter of the target. Whole vectors are written. */

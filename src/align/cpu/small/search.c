@@ -9,15 +9,20 @@ enum { SOLO_PER_VECTOR = 26, SOLO_PER_COLUMN = 150 };
 /* Lanes tell rows, columns and diagonals apart by their low 16 bits. */
 enum { MOST_DIAGONALS = UINT16_MAX - 2 * WM_STRIP };
 
-static bool has_cells(const wm_grid *grid) { return grid->rows > 0 && grid->columns > 0; }
+/* Grids without goals come in series of falling width, and the end of one should not be padded to the start
+ * of the next. */
+static bool may_join(const wm_grid *grid, const wm_grid *hull) {
+    return grid->rows > 0 && grid->columns > 0 &&
+           (grid->goal != WM_NO_GOAL || 2 * grid->columns <= 3 * hull->columns);
+}
 
-/* Takes as many of the grids as there are lanes, up to the first that has an empty side. */
+/* Takes as many of the grids as there are lanes, up to the first that may not join. */
 static wm_group gather(const wm_bench *bench, wm_freedom freedom, wm_grid *const *grids, int64_t count) {
     wm_group group = {.grids = grids, .freedom = freedom, .hull = *grids[0], .least_rows = grids[0]->rows};
     wm_grid *hull = &group.hull;
     bool shared = true;
     count = wm_min(count, bench->kernel->vector_bytes / 2);
-    for (; group.count < count && has_cells(grids[group.count]); group.count++) {
+    for (; group.count < count && may_join(grids[group.count], hull); group.count++) {
         const wm_grid *grid = grids[group.count];
         shared &= grid->query == hull->query && grid->rows == hull->rows;
         group.banded |= wm_grid_is_banded(grid);
@@ -54,8 +59,7 @@ static bool fits_lanes(const wm_tables *tables, wm_group *group) {
         /* The hull is padded to a whole strip. Cells off the diagonals sink below the floor by their gaps. */
         wm_grid padded = group->hull;
         padded.columns += WM_STRIP;
-        padded.diagonals = (wm_diagonals){-padded.rows, group->banded ? 0 : padded.columns};
-        depth = wm_grid_depth(tables, &padded, group->freedom.begins) + open + 1;
+        depth = wm_grid_depth(tables, &padded, group->freedom.begins, group->banded) + open + 1;
         undertow = group->banded ? open + (padded.rows + padded.columns) * extend : 0;
         peak = wm_grid_peak(tables, &padded);
     }
@@ -77,7 +81,7 @@ static parts parts_of(const wm_bench *bench, const wm_group *group) {
                   column = wm_round_up(group->hull.rows, vector) * vector;
     const int64_t diagonals = group->hull.diagonals.highest - group->hull.diagonals.lowest + 1;
     parts sizes = {.row_ends = 2 * column,
-                   .last_column = group->freedom.ends == WM_OVERLAP ? column : 0,
+                   .last_column = group->freedom.ends == WM_OVERLAP ? column + vector : 0,
                    .caps = group->banded ? (diagonals + 2 * WM_STRIP) * vector : 0,
                    .queries = per_row[group->lookup] * column};
     sizes.all = sizes.row_ends + sizes.last_column + sizes.caps + sizes.queries;

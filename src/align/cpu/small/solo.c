@@ -18,8 +18,9 @@ void wm_solo_plan(wm_solo *solo, wm_bench *bench, const wm_grid *grid, wm_mode b
     const wm_tables *tables = bench->tables;
     const wm_scoring *scoring = tables->scoring;
     const int64_t vector_bytes = bench->kernel->vector_bytes, ramp = vector_bytes / 2 * scoring->gap_extend;
-    const int64_t depth =
-        begins == WM_LOCAL ? 0 : wm_grid_depth(tables, grid, begins) + scoring->gap_open + 1;
+    const int64_t depth = begins == WM_LOCAL ? 0
+                                             : wm_grid_depth(tables, grid, begins, wm_grid_is_banded(grid)) +
+                                                   scoring->gap_open + 1;
     const int64_t floor = INT16_MIN + scoring->gap_open + ramp - tables->lowest, zero = floor + depth;
     const int64_t ceiling = INT16_MAX - ramp - tables->highest - zero;
     const bool narrow = peak <= ceiling;
