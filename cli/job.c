@@ -1,6 +1,7 @@
 #include "job.h"
 
 #include <inttypes.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -156,6 +157,13 @@ exit_code job_add_context(job *j, int parts, wm_context **out) {
     if (status != WM_OK) return job_check_in(j, *out, status);
     wm_context_set_progress(*out, may_go_on, j);
     return job_check(j, wm_context_set_memory(j->ctx, j->memory_left));
+}
+
+int job_threads(const job *j, int most) {
+    cpu_set_t cores;
+    int count = j->settings.threads;
+    if (count == 0) count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    return count < most ? count : most;
 }
 
 exit_code job_allocate(job *j, int64_t count, int64_t item_bytes, wm_array **out) {

@@ -59,6 +59,9 @@ exit_code job_begin(job *j, const common_settings *settings, const char *const *
  * --memory it takes one part in `parts` from the job's own. The caller frees *out, also after a failure. */
 exit_code job_add_context(job *j, int parts, wm_context **out);
 
+/* How many threads the command's own work may have, up to `most`. */
+int job_threads(const job *j, int most);
+
 /* Allocates `count` items within the budget, at the array's `data`. The caller frees it with wm_array_free.
  */
 exit_code job_allocate(job *j, int64_t count, int64_t item_bytes, wm_array **out);

@@ -15,10 +15,14 @@ exit_code feed_open(feed *f, job *j, const char *path, feed_plan plan) {
     return job_add_context(j, PARTS_OF_BUDGET, &f->ctx);
 }
 
-void feed_close(feed *f) {
+static void stop_reading(feed *f) {
     task_await(&f->reading);
     wm_sequences_free(f->set);
     wm_reader_free(f->reader);
+}
+
+void feed_close(feed *f) {
+    stop_reading(f);
     wm_context_free(f->ctx);
     spool_close(&f->spool);
 }
@@ -113,36 +117,48 @@ exit_code feed_skip_to(feed *f, int64_t position) {
 
 /* ---- Passing through the file ---- */
 
-/* Settles the count, given that `count` records lie behind the reader. */
-static exit_code read_to_end(feed *f, wm_context *ctx, wm_reader *reader, int64_t count, set_visitor *visit,
-                             void *user) {
+exit_code feed_count_rest(feed *f) {
     exit_code code = EXIT_OK;
-    while (code == EXIT_OK && !wm_reader_ended(reader)) {
+    int64_t count = f->position + feed_at_hand(f);
+    while (f->count < 0 && code == EXIT_OK) {
         wm_sequences *set = NULL;
-        progress_set_part(&f->job->progress, "reading", wm_reader_fraction(reader),
-                          wm_reader_fraction(reader));
-        code = job_check_in(f->job, ctx, wm_reader_next(ctx, reader, f->plan.records, f->plan.letters, &set));
-        if (code == EXIT_OK && visit) code = visit(user, set, count);
+        code = job_check_in(f->job, f->ctx,
+                            wm_reader_next(f->ctx, f->reader, f->plan.records, f->plan.letters, &set));
         if (code == EXIT_OK) count += wm_sequences_count(set);
+        if (code == EXIT_OK && wm_reader_ended(f->reader)) f->count = count;
         wm_sequences_free(set);
     }
-    f->count = count;
     return code;
 }
 
-exit_code feed_count_rest(feed *f) {
-    if (f->count >= 0) return EXIT_OK;
-    return read_to_end(f, context_of(f), f->reader, f->position + feed_at_hand(f), NULL, NULL);
+static exit_code visit_all(feed *f, set_visitor *visit, void *user) {
+    exit_code code = EXIT_OK;
+    for (feed_ask(f, INT64_MAX); code == EXIT_OK && f->position != f->count;) {
+        portion next = {0};
+        code = feed_await(f);
+        if (code == EXIT_OK) code = feed_take(f, feed_at_hand(f), &next);
+        if (code != EXIT_OK) break;
+        progress_set_part(&f->job->progress, "reading", f->from, f->to);
+        progress_update(&f->job->progress, "reading", 0);
+        feed_ask(f, INT64_MAX);
+        if (visit) code = visit(user, next.set, next.earlier);
+        portion_free(&next);
+    }
+    return code;
 }
 
+/* A second feed reads the file with the first one's context, which is idle meanwhile. */
 exit_code feed_scan(feed *f, set_visitor *visit, void *user) {
     if (f->count >= 0 && !visit) return EXIT_OK;
     if (f->count == feed_at_hand(f)) return visit(user, f->set, 0);
-    wm_reader_options options = WM_READER_OPTIONS;
-    options.name = f->name;
-    wm_reader *reader = NULL;
-    exit_code code = job_check(f->job, wm_reader_open(f->job->ctx, f->path, &options, &reader));
-    if (code == EXIT_OK) code = read_to_end(f, f->job->ctx, reader, 0, visit, user);
-    wm_reader_free(reader);
+    feed second = {.job = f->job,
+                   .plan = {.records = f->plan.records, .letters = f->plan.letters},
+                   .path = f->path,
+                   .name = f->name,
+                   .ctx = f->ctx,
+                   .count = -1};
+    exit_code code = visit_all(&second, visit, user);
+    stop_reading(&second);
+    f->count = second.count;
     return code;
 }

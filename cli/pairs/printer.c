@@ -1,6 +1,5 @@
 #include "pairs/printer.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include "files.h"
@@ -11,13 +10,6 @@ enum {
     PARTS_OF_BUDGET = 32,     /* under --memory all the buffers get one */
     ROW_BYTES = 200           /* an ample guess for a row without its letters */
 };
-
-static int count_threads(const job *j) {
-    cpu_set_t cores;
-    int count = j->settings.threads;
-    if (count == 0) count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-    return count < MOST_PRINTING_THREADS ? count : MOST_PRINTING_THREADS;
-}
 
 static void await_turn(void *user) {
     const printing_thread *t = user;
@@ -39,7 +31,7 @@ exit_code printer_open(printer *p, job *j, row_writer *write_row, void *user) {
                    .write_row = write_row,
                    .user = user,
                    .to_terminal = output_is_stream(j->settings.output) && isatty(STDOUT_FILENO),
-                   .thread_count = count_threads(j),
+                   .thread_count = job_threads(j, MOST_PRINTING_THREADS),
                    .lock = PTHREAD_MUTEX_INITIALIZER,
                    .turn_passed = PTHREAD_COND_INITIALIZER};
     int64_t bytes = j->settings.memory / PARTS_OF_BUDGET / p->thread_count + 1;

@@ -66,10 +66,15 @@ char sam_reference_byte(const char *name, size_t at) {
     return c;
 }
 
-void sam_put_reference(writer *w, record target) {
+bool sam_put_reference(writer *w, record target) {
     made_up_name spare;
     const char *name = record_name(target, &spare);
-    for (size_t at = 0; name[at]; at++) put_char(w, sam_reference_byte(name, at));
+    size_t at = 0;
+    while (name[at] && sam_reference_byte(name, at) == name[at]) at++;
+    const bool legal = !name[at];
+    put_bytes(w, name, at);
+    for (; name[at]; at++) put_char(w, sam_reference_byte(name, at));
+    return legal;
 }
 
 static void put_query_name(sam *s, writer *w, record query) {

@@ -23,6 +23,8 @@ void sam_end(sam *s);
 
 /* The byte that stands for name[at] in the name of a reference: itself if that is legal, or else '_'. */
 char sam_reference_byte(const char *name, size_t at);
-void sam_put_reference(writer *w, record target);
+
+/* Gives whether the name was legal as it stood. */
+bool sam_put_reference(writer *w, record target);
 
 #endif

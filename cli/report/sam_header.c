@@ -14,15 +14,41 @@ typedef struct fingerprint {
 } fingerprint;
 
 /* Of the name as it will be written. */
-static uint64_t hash_name(const char *name, bool *legal) {
+static uint64_t hash_name(const char *name) {
     uint64_t hash = 1;
-    *legal = true;
-    for (size_t at = 0; name[at]; at++) {
-        const char byte = sam_reference_byte(name, at);
-        *legal = *legal && byte == name[at];
-        hash = hash_word(hash, (uint8_t)byte);
-    }
+    for (size_t at = 0; name[at]; at++) hash = hash_word(hash, (uint8_t)sam_reference_byte(name, at));
     return hash ? hash : 1;
+}
+
+typedef struct share {
+    task task;
+    record first;
+    int64_t count;
+    fingerprint *out;
+} share;
+
+static void fingerprint_share(void *user) {
+    const share *s = user;
+    record target = s->first;
+    made_up_name spare;
+    for (int64_t i = 0; i < s->count; i++, target.index++, target.number++)
+        s->out[i] =
+            (fingerprint){hash_name(record_name(target, &spare)), hash_sequence(1, target.set, target.index)};
+}
+
+static void fingerprint_all(const job *j, const wm_sequences *targets, int64_t earlier, fingerprint *out) {
+    enum { MOST_THREADS = 8, LEAST_RECORDS = 2048 /* that repay a thread */ };
+    share shares[MOST_THREADS] = {0};
+    const int64_t count = wm_sequences_count(targets);
+    const int64_t each = count / job_threads(j, MOST_THREADS) + LEAST_RECORDS;
+    for (int64_t begin = 0; begin < count; begin += each) {
+        share *s = &shares[begin / each];
+        s->first = (record){targets, begin, earlier + begin + 1};
+        s->count = count - begin < each ? count - begin : each;
+        s->out = out + begin;
+        task_start(&s->task, fingerprint_share, s);
+    }
+    for (int i = 0; i < MOST_THREADS; i++) task_await(&shares[i].task);
 }
 
 /* ---- The table of names, by linear probing ---- */
@@ -33,6 +59,10 @@ static fingerprint *find_slot(const sam_header *h, uint64_t name) {
     uint64_t at = name & mask;
     while (slots[at].name && slots[at].name != name) at = (at + 1) & mask;
     return &slots[at];
+}
+
+static void prefetch_slot(const sam_header *h, uint64_t name) {
+    __builtin_prefetch((const fingerprint *)h->table->data + (name & ((uint64_t)h->capacity - 1)));
 }
 
 static exit_code make_room(sam_header *h, int64_t more) {
@@ -72,31 +102,39 @@ static exit_code add_target(sam_header *h, record target, fingerprint print) {
     h->count++;
     writer *w = &h->job->writer;
     put_string(w, "@SQ\tSN:");
-    sam_put_reference(w, target);
+    const bool legal = sam_put_reference(w, target);
     put_string(w, "\tLN:");
     put_integer(w, wm_sequences_length(target.set, target.index));
     put_char(w, '\n');
+    if (legal || h->warned) return EXIT_OK;
+    h->warned = true;
+    job_warn(h->job, "%s: names such as '%.100s' are not legal in SAM, and get _ for what it forbids",
+             h->file, record_name(target, &spare));
     return EXIT_OK;
 }
 
-exit_code sam_header_add(sam_header *h, const wm_sequences *targets, int64_t earlier) {
-    exit_code code = make_room(h, wm_sequences_count(targets));
-    for (int64_t i = 0; i < wm_sequences_count(targets) && code == EXIT_OK; i++) {
-        if (wm_sequences_length(targets, i) == 0) continue;
-        const record target = {targets, i, earlier + i + 1};
-        made_up_name spare;
-        const char *name = record_name(target, &spare);
-        bool legal = true;
-        const uint64_t name_hash = hash_name(name, &legal);
-        if (!legal && !h->warned)
-            job_warn(h->job, "%s: names such as '%.100s' are not legal in SAM, and get _ for what it forbids",
-                     h->file, name);
-        h->warned = h->warned || !legal;
-        /* The slot arrives from memory while the letters are hashed. */
-        __builtin_prefetch((const fingerprint *)h->table->data + (name_hash & ((uint64_t)h->capacity - 1)));
-        code = add_target(h, target, (fingerprint){name_hash, hash_sequence(1, targets, i)});
+static exit_code add_targets(sam_header *h, const wm_sequences *targets, int64_t earlier,
+                             fingerprint *prints) {
+    enum { FORESIGHT = 16 }; /* records: the table is far larger than the cache */
+    const int64_t count = wm_sequences_count(targets);
+    exit_code code = EXIT_OK;
+    fingerprint_all(h->job, targets, earlier, prints);
+    for (int64_t i = 0; i < count && code == EXIT_OK; i++) {
+        if (i + FORESIGHT < count) prefetch_slot(h, prints[i + FORESIGHT].name);
+        if (wm_sequences_length(targets, i) > 0)
+            code = add_target(h, (record){targets, i, earlier + i + 1}, prints[i]);
     }
     return code == EXIT_OK ? job_check(h->job, h->job->writer.status) : code;
+}
+
+exit_code sam_header_add(sam_header *h, const wm_sequences *targets, int64_t earlier) {
+    wm_array *prints = NULL;
+    exit_code code = make_room(h, wm_sequences_count(targets));
+    if (code == EXIT_OK)
+        code = job_allocate(h->job, wm_sequences_count(targets), sizeof(fingerprint), &prints);
+    if (code == EXIT_OK) code = add_targets(h, targets, earlier, prints->data);
+    wm_array_free(prints);
+    return code;
 }
 
 /* The command line is left out, so that the same work gives the same bytes with any devices and threads. */

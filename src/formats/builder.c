@@ -103,6 +103,12 @@ wm_status wm_builder_reserve(wm_builder *builder, int64_t size) {
     return reserve(builder, &builder->codes, size);
 }
 
+wm_status wm_builder_expect(wm_builder *builder, int64_t codes, int64_t header_bytes) {
+    if (codes + header_bytes > wm_memory_left(builder->ctx) / 4) return WM_OK;
+    const wm_status status = reserve(builder, &builder->codes, codes);
+    return status == WM_OK ? reserve(builder, &builder->headers, header_bytes) : status;
+}
+
 wm_status wm_builder_keep_qualities(wm_builder *builder, const char *text, int64_t size) {
     const wm_status status = reserve(builder, &builder->headers, size);
     if (status != WM_OK) return status;

@@ -23,6 +23,10 @@ typedef struct wm_builder {
 /* Begins a record. `header` holds no NUL and no line break. */
 WM_MUST_CHECK wm_status wm_builder_begin(wm_builder *builder, const char *header, int64_t size);
 
+/* Makes room ahead for so many codes and bytes of headers, unless the budget is too tight for a guess. A
+ * block that is large from the start gets huge pages, where one that grows into its size does not. */
+WM_MUST_CHECK wm_status wm_builder_expect(wm_builder *builder, int64_t codes, int64_t header_bytes);
+
 /* Makes room for `size` more codes. */
 WM_MUST_CHECK wm_status wm_builder_reserve(wm_builder *builder, int64_t size);
 

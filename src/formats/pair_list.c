@@ -13,7 +13,7 @@
 #include "runtime/progress.h"
 
 enum { QUERY, TARGET, SIDES };
-enum { LONGEST_LINE = 4096 };
+enum { LONGEST_LINE = 4096, KEPT_FIELDS = 32 };
 
 typedef struct field {
     const char *text;
@@ -23,13 +23,14 @@ typedef struct field {
 typedef struct line {
     field whole;
     int count; /* of fields, not all of which are kept */
-    field fields[SIDES];
+    field fields[KEPT_FIELDS];
 } line;
 
 typedef struct list {
     wm_text text;
     int64_t sequences[SIDES];
     bool headed;
+    int width, columns[SIDES]; /* the fields of a line, and which of them count */
     int32_t (*pairs)[SIDES];
     int64_t count, capacity;
 } list;
@@ -52,19 +53,33 @@ static int separator_at(const char *at, const char *end) {
     return *at == '\xc2' && end - at >= 2 && at[1] == '\xa0' ? 2 : 0; /* a no-break space */
 }
 
-static line split(const char *text, int64_t size) {
-    line result = {.whole = {text, size}};
-    for (const char *at = text, *end = text + size; at < end && *at != '#';) {
+static bool starts_with(field f, const char *prefix) {
+    return f.size >= (int64_t)strlen(prefix) && strncasecmp(f.text, prefix, strlen(prefix)) == 0;
+}
+
+/* What a spreadsheet shows for a failed formula starts with '#' too, and its row must not vanish. */
+static bool starts_comment(const char *at, const char *end) {
+    static const char *const errors[] = {"#N/A",   "#REF!", "#VALUE!", "#DIV/0!",
+                                         "#NAME?", "#NUM!", "#NULL!",  NULL};
+    if (*at != '#') return false;
+    for (const char *const *error = errors; *error; error++)
+        if (starts_with((field){at, end - at}, *error)) return false;
+    return true;
+}
+
+static void split(const char *text, int64_t size, line *out) {
+    out->whole = (field){text, size};
+    out->count = 0;
+    for (const char *at = text, *end = text + size; at < end && !starts_comment(at, end);) {
         const char *start = at;
-        while (at < end && *at != '#' && !separator_at(at, end)) at++;
+        while (at < end && !separator_at(at, end)) at++;
         if (at == start) {
             at += separator_at(at, end);
             continue;
         }
-        if (result.count < SIDES) result.fields[result.count] = (field){start, at - start};
-        result.count++;
+        if (out->count < KEPT_FIELDS) out->fields[out->count] = (field){start, at - start};
+        out->count++;
     }
-    return result;
 }
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -96,24 +111,34 @@ static bool parse_number(field f, int64_t *value) {
     return at == end && decimals == decimals_end;
 }
 
-static bool starts_with(field f, const char *prefix) {
-    return f.size >= (int64_t)strlen(prefix) && strncasecmp(f.text, prefix, strlen(prefix)) == 0;
-}
-
 /* ---- Lines ---- */
 
 static bool is_heading(const line *ln) {
     for (int side = 0; side < ln->count && side < SIDES; side++)
-        if (is_digit(*ln->fields[side].text) || strchr("+-.", *ln->fields[side].text)) return false;
+        if (is_digit(*ln->fields[side].text) || strchr("+-.#", *ln->fields[side].text)) return false;
     return true;
+}
+
+static int find_column(const line *heading, const char *name) {
+    for (int i = 0; i < heading->count && i < KEPT_FIELDS; i++)
+        if (heading->fields[i].size == (int64_t)strlen(name) && starts_with(heading->fields[i], name))
+            return i;
+    return -1;
 }
 
 static wm_status read_heading(list *l, const line *ln) {
     if (starts_with(ln->whole, "sep=")) return WM_OK; /* a hint for Excel, above the true heading */
     l->headed = true;
-    if (starts_with(ln->fields[QUERY], "target") || starts_with(ln->fields[TARGET], "query"))
-        return fail(l, "the heading %s puts the targets first; swap the columns",
+    const int query = find_column(ln, "query"), target = find_column(ln, "target");
+    if (query >= 0 && target >= 0) {
+        l->width = ln->count;
+        l->columns[QUERY] = query;
+        l->columns[TARGET] = target;
+    } else if (starts_with(ln->fields[0], "target") ||
+               (ln->count > 1 && starts_with(ln->fields[1], "query"))) {
+        return fail(l, "the heading %s seems to put the targets first; name the columns query and target",
                     wm_quote(ln->whole.text, ln->whole.size).text);
+    }
     return WM_OK;
 }
 
@@ -131,18 +156,19 @@ static wm_status read_number(const list *l, field f, int side, int32_t *out) {
 }
 
 static wm_status read_pair(list *l, const line *ln) {
-    if (ln->count != SIDES)
-        return fail(l, "expected the numbers of a query and a target, but %s has %d field%s",
-                    wm_quote(ln->whole.text, ln->whole.size).text, ln->count, ln->count == 1 ? "" : "s");
+    if (ln->count != l->width)
+        return fail(l, "expected %d fields, with the numbers of a query and a target, but %s has %d",
+                    l->width, wm_quote(ln->whole.text, ln->whole.size).text, ln->count);
     wm_status status =
         wm_reserve(l->text.source->ctx, l->count + 1, sizeof *l->pairs, &l->pairs, &l->capacity);
     for (int side = 0; side < SIDES && status == WM_OK; side++)
-        status = read_number(l, ln->fields[side], side, &l->pairs[l->count][side]);
+        status = read_number(l, ln->fields[l->columns[side]], side, &l->pairs[l->count][side]);
     l->count++;
     return status;
 }
 
 static wm_status read_lines(list *l) {
+    line ln = {0};
     for (; wm_text_skip_blanks(&l->text) != WM_END; wm_text_end_line(&l->text)) {
         int64_t size = 0;
         const char *text = wm_text_take_rest(&l->text, LONGEST_LINE, &size);
@@ -150,7 +176,7 @@ static wm_status read_lines(list *l) {
         if (size > LONGEST_LINE)
             return fail(l, "it has over %d bytes; put each pair on a line of its own", LONGEST_LINE);
         if (memchr(text, 0, (size_t)size)) return fail(l, "it holds a NUL byte; save the list as text");
-        const line ln = split(text, size);
+        split(text, size, &ln);
         if (ln.count == 0) continue;
         const bool heading = l->count == 0 && !l->headed && is_heading(&ln);
         const wm_status status = heading ? read_heading(l, &ln) : read_pair(l, &ln);
@@ -174,7 +200,7 @@ wm_status wm_pair_list_read(wm_context *ctx, const char *path, int64_t queries, 
                             wm_array **out) {
     *out = NULL;
     if (!path || !*path) return wm_fail(ctx, WM_EINVAL, "the name of the list of pairs is empty");
-    list l = {.sequences = {queries, targets}};
+    list l = {.sequences = {queries, targets}, .width = SIDES, .columns = {0, 1}};
     wm_progress_begin(ctx, "reading", (double)wm_source_size(path));
     wm_status status = wm_progress_end(ctx, read_list(ctx, path, &l));
     if (status == WM_OK)

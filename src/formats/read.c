@@ -4,6 +4,7 @@
 #include "formats/foreign.h"
 #include "formats/index.h"
 #include "formats/pieces.h"
+#include "runtime/arithmetic.h"
 #include "runtime/error.h"
 #include "runtime/memory.h"
 #include "runtime/progress.h"
@@ -18,6 +19,7 @@ struct wm_reader {
     wm_sequences *index; /* if the file is one, batches are views of it; otherwise they are parsed */
     wm_fastx parser;
     wm_builder builder;
+    int64_t last_codes, last_header_bytes; /* of the latest batch, which the next is likely to resemble */
 
     char strings[]; /* the path, and then any other name for it */
 };
@@ -91,10 +93,16 @@ static int64_t least_letters(const wm_reader *reader) {
 
 static wm_status parse_batch(wm_reader *reader, wm_quota quota, wm_sequences **out) {
     bool more = true;
-    wm_status status = wm_fastx_read(&reader->parser, quota, WM_PIECE_BYTES);
+    wm_status status = WM_OK;
+    if (reader->records > 0 && !reader->ended)
+        status = wm_builder_expect(&reader->builder, wm_min(reader->last_codes, quota.size),
+                                   wm_min(reader->last_header_bytes, quota.size));
+    if (status == WM_OK) status = wm_fastx_read(&reader->parser, quota, WM_PIECE_BYTES);
     while (status == WM_OK && more && reader->builder.codes.size < least_letters(reader))
         status = wm_fastx_next(&reader->parser, &more);
     if (status == WM_OK) status = wm_fastx_peek(&reader->parser, &more);
+    reader->last_codes = reader->builder.codes.size;
+    reader->last_header_bytes = reader->builder.headers.size;
     if (status == WM_OK) status = wm_builder_finish(&reader->builder, reader->source->path, out);
     if (status != WM_OK) return status;
     (*out)->first = reader->records;
