@@ -1,4 +1,4 @@
-/* What the tests of the CPU's sweeps and pairs share. */
+/* What the tests of the CPU's sweeps and small pairs share. */
 #ifndef WM_TESTS_CPU_CASES_H
 #define WM_TESTS_CPU_CASES_H
 

@@ -97,7 +97,9 @@ static void check_pieces(test_case *c, const pair_list *list) {
     for (int i = 0; i < list->count; i++) {
         const wm_small_pair pair = list->items[i];
         const int64_t band = one_in(&c->random, 2) ? WM_NO_BAND : edgy_length(c, 40) - 1;
+        expected[i].cigar = NULL;
         do {
+            free(expected[i].cigar);
             pieces[i] = (wm_piece){0, wm_diagonals_of_band(band, pair.query_length, pair.target_length),
                                    PICK(&c->random, gaps), PICK(&c->random, gaps)};
             expected[i] = reference_piece(c->scoring, query_of(pair), target_of(pair), pieces[i]);
