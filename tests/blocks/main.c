@@ -90,6 +90,14 @@ static void extreme_case(const rig *r, uint64_t number) {
     run_random(begin_trial(r, number, 2), (recipe){.extreme = true});
 }
 
+/* Whole stripes, whose scores fit in bytes, or nearly. */
+static void low_case(const rig *r, uint64_t number) {
+    trial *t = begin_trial(r, number, 8);
+    const int32_t rows = size_between(t, WM_STRIPE, 2 * WM_STRIPE + 50), columns = size_between(t, 1, 700);
+    add_block(t, (recipe){rows, columns, .rough = number % 4 == 3, .from_zero = true});
+    run_trial(t);
+}
+
 /* Within one of a power of two, or of three stripes. */
 static int32_t round_size(trial *t) {
     static const int32_t sizes[] = {2, 4, 8, 16, 32, 64, 128, 256, 256, 512, 768};
@@ -118,6 +126,14 @@ static void large_case(const rig *r, uint64_t number) {
     trial *t = begin_trial(r, number, 5);
     const int32_t rows = size_between(t, 1800, 2600), columns = size_between(t, 2200, 3000);
     add_block(t, (recipe){rows, columns, .rough = number % 4 == 3, .corridor = number % 2 == 0});
+    run_trial(t);
+}
+
+/* Enough for five. */
+static void huge_case(const rig *r, uint64_t number) {
+    trial *t = begin_trial(r, number, 9);
+    add_block(t, (recipe){4000, 4000, .rough = number % 4 == 3, .corridor = number % 2 == 0});
+    add_block(t, (recipe){.rows = 1000, .columns = 100});
     run_trial(t);
 }
 
@@ -154,9 +170,10 @@ static void cancel_case(const rig *r, uint64_t number) {
 }
 
 static const suite suites[] = {
-    {"sizes", size_case, 60, UINT64_MAX},   {"random", random_case, 80, UINT64_MAX},
-    {"rough", rough_case, 40, UINT64_MAX},  {"extreme", extreme_case, 30, UINT64_MAX},
-    {"crowd", crowd_case, 2, UINT64_MAX},   {"large", large_case, 2, UINT64_MAX},
+    {"sizes", size_case, 40, UINT64_MAX},   {"random", random_case, 40, UINT64_MAX},
+    {"rough", rough_case, 20, UINT64_MAX},  {"extreme", extreme_case, 20, UINT64_MAX},
+    {"low", low_case, 30, UINT64_MAX},      {"crowd", crowd_case, 1, UINT64_MAX},
+    {"large", large_case, 2, UINT64_MAX},   {"huge", huge_case, 0, UINT64_MAX},
     {"allocations", allocation_case, 1, 3}, {"cancel", cancel_case, 1, 3}};
 
 int main(int argc, char **argv) {

@@ -166,7 +166,7 @@ static void choose_band(const maker *m, wm_block *block) {
 }
 
 static void choose_kind(const maker *m, wm_block *block) {
-    const int32_t kind = between(m, 0, 5);
+    const int32_t kind = m->recipe.from_zero ? 5 : between(m, 0, 5);
     block->transposed = one_in(m->random, 2);
     block->labelled = kind <= 1;
     block->local = kind >= 4;
@@ -184,6 +184,7 @@ static void choose_kind(const maker *m, wm_block *block) {
 static int64_t choose_origin(const maker *m, const wm_block *block) {
     const int64_t letters = wm_min(block->outlook.rows, block->outlook.columns) + MOST_LEAD;
     const int64_t most_gain = letters * block->outlook.gain;
+    if (m->recipe.from_zero) return one_in(m->random, 4) ? between(m, 0, 255) : 0;
     if (m->recipe.extreme && (block->local || one_in(m->random, 2))) return highest_allowed(m) - most_gain;
     if (m->recipe.extreme) return m->floor + most_gain + between(m, 1, 300 * worst_step(m->scoring) + 1);
     return one_in(m->random, 2) ? 0

@@ -6,9 +6,10 @@
 
 typedef struct recipe {
     int32_t rows, columns;
-    bool rough;    /* edges with cliffs and holes, such as ceilings leave behind */
-    bool extreme;  /* scores near one end of their range */
-    bool corridor; /* similar sequences, and a goal that leaves little beside their path */
+    bool rough;     /* edges with cliffs and holes, such as ceilings leave behind */
+    bool extreme;   /* scores near one end of their range */
+    bool from_zero; /* local, with scores that start low */
+    bool corridor;  /* similar sequences, and a goal that leaves little beside their path */
 } recipe;
 
 typedef struct problem {
