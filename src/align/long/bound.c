@@ -98,9 +98,7 @@ static wm_status score_links(void *user, int64_t task, int thread) {
     return WM_OK;
 }
 
-/* How far a path must go to an end, with these rows and columns before it. It keeps to its diagonal if it
- * can.
- */
+/* How far a path must go to an end that is at most this far. It keeps to its diagonal if it can. */
 static wm_point way_out(const route *r, int32_t rows, int32_t columns) {
     const wm_freedom free = wm_freedom_of(r->mode, r->area);
     const int32_t diagonal = r->mode == WM_LOCAL ? 0 : (int32_t)wm_min(rows, columns);

@@ -47,6 +47,11 @@ static inline wm_area wm_area_on_strand(const wm_findings *pair, bool minus) {
     return area;
 }
 
+/* The part of the matrix between waypoint k and the next. */
+static inline wm_area wm_stretch(const wm_findings *pair, int64_t k) {
+    return wm_area_between(wm_area_on_strand(pair, pair->minus), pair->path[k].at, pair->path[k + 1].at);
+}
+
 static inline int wm_strand_count(const wm_long_job *job) { return job->rules.both_strands ? 2 : 1; }
 
 /* ---- group.c ---- */

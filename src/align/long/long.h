@@ -45,7 +45,8 @@ WM_MUST_CHECK wm_status wm_check_score_range(wm_context *ctx, const wm_scoring *
                                              int64_t query_length, int64_t target_length);
 
 /* Fills a result for each pair, which has passed that check. It counts, in the caller's stage, as much
- * progress for each as the product of its lengths. */
+ * progress for each as the product of its lengths. A band can still make a pair WM_ELIMIT. A checkpoint is
+ * removed once every pair is done. */
 WM_MUST_CHECK wm_status wm_align_long(const wm_long_job *job, wm_long_result *results);
 
 #endif

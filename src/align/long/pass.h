@@ -13,8 +13,7 @@
  * can go on with blocks of any shape, so it does not depend on the devices. Only the live stretch of an edge
  * is kept, and a tier passes over dead columns at no cost.
  *
- * A pass with *cuts* goes a section of rows at a time, and learns where the traceback crosses between them.
- */
+ * A pass with *cuts* goes a section of rows at a time, and finds where the traceback leaves each. */
 #ifndef WM_ALIGN_LONG_PASS_H
 #define WM_ALIGN_LONG_PASS_H
 

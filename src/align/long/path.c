@@ -18,10 +18,6 @@ static int64_t longest_piece(const wm_long_job *job) {
                   (WM_SMALL_SCORE_RANGE - 1) / 2 / wm_max(wm_worst_step(job->rules.scoring), 1));
 }
 
-static wm_area stretch(const wm_findings *pair, int64_t k) {
-    return wm_area_between(wm_area_on_strand(pair, pair->minus), pair->path[k].at, pair->path[k + 1].at);
-}
-
 /* A stretch without rows or without columns is a single gap, however long. */
 static bool needs_cutting(const wm_long_job *job, wm_area area) {
     const int64_t longer = wm_max(area.rows, area.columns), cells = (int64_t)area.rows * area.columns;
@@ -38,7 +34,7 @@ static int64_t sections_for(const wm_long_job *job, wm_area area) {
 /* Peaks are of the pair's rows, a stripe at a time. Without them the longer side is cut. */
 static wm_course course_between(const wm_group *group, const wm_findings *pair, int64_t k) {
     const wm_waypoint from = pair->path[k], to = pair->path[k + 1];
-    wm_area area = stretch(pair, k);
+    wm_area area = wm_stretch(pair, k);
     const bool guided = pair->peaks && area.rows >= 2 * WM_STRIPE && area.rows >= area.columns / 2;
     if (!guided && area.columns > area.rows) area = wm_area_turned(area);
     const int64_t section = wm_divide_up(area.rows - 1, sections_for(group->job, area));
@@ -57,7 +53,7 @@ static wm_course course_between(const wm_group *group, const wm_findings *pair, 
 int64_t wm_plan_cuts(const wm_group *group, const wm_findings *pair, wm_pass *passes) {
     int64_t count = 0;
     for (int64_t k = 0; k + 1 < pair->waypoints; k++) {
-        if (!needs_cutting(group->job, stretch(pair, k))) continue;
+        if (!needs_cutting(group->job, wm_stretch(pair, k))) continue;
         if (passes) passes[count].course = course_between(group, pair, k);
         count++;
     }
@@ -91,7 +87,7 @@ wm_status wm_conclude_cuts(const wm_group *group, wm_findings *pair, wm_pass *pa
     wm_waypoint *next = path;
     for (int64_t k = 0; k < pair->waypoints && status == WM_OK; k++) {
         *next++ = pair->path[k];
-        if (k + 1 == pair->waypoints || !needs_cutting(group->job, stretch(pair, k))) continue;
+        if (k + 1 == pair->waypoints || !needs_cutting(group->job, wm_stretch(pair, k))) continue;
         status = find_crossings(pair, passes, pair->path[k], next);
         next += passes++->cut_count;
     }

@@ -36,8 +36,7 @@ typedef struct tracer {
 
 /* With the query down the rows, as small pairs have it. */
 static wm_area stretch(const wm_findings *pair, int64_t k) {
-    const wm_area area =
-        wm_area_between(wm_area_on_strand(pair, pair->minus), pair->path[k].at, pair->path[k + 1].at);
+    const wm_area area = wm_stretch(pair, k);
     return area.transposed ? wm_area_turned(area) : area;
 }
 
