@@ -64,10 +64,6 @@ typedef struct wm_align_backend {
     void (*unload)(void *loaded);
     wm_status (*sweep)(wm_worker *worker, const void *loaded, const wm_sweep *sweep);
 
-    /* Scores pairs of any lengths exactly. Pairs that share a query are adjacent and share its pointer. */
-    wm_status (*score_pairs)(wm_worker *worker, const wm_scoring *scoring, wm_mode mode, const wm_pair *pairs,
-                             int64_t count);
-
     /* These two leave the counting of progress to their callers, and only poll. */
     wm_status (*align_small)(wm_worker *worker, const wm_small_batch *batch, wm_small_outcome *outcome);
     wm_status (*fill_blocks)(wm_worker *worker, const wm_blocks *blocks);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "align/backend.h"
 #include "runtime/memory.h"
 #include "sort/cpu/words.h"
 
@@ -18,7 +19,7 @@ int32_t wm_choose_cutoff(wm_score_rows rows, int64_t wanted, int32_t least) {
     /* The cut-off rises as it goes, so that nearly every score costs one well-predicted branch. */
     for (int64_t i = 0; i < count; i++) {
         const int32_t score = rows.scores[i];
-        if (score < cutoff) continue;
+        if (score < cutoff || score == WM_SCORE_UNKNOWN) continue;
         histogram[score < TOP_BUCKET ? score : TOP_BUCKET]++;
         reaching++;
         while (reaching - histogram[cutoff] >= wanted) reaching -= histogram[cutoff++];

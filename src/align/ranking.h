@@ -27,7 +27,7 @@ typedef struct wm_score_rows {
 } wm_score_rows;
 
 /* A cut-off, `least` or higher, that leaves about the `wanted` highest scores, and never fewer if it is
- * higher. */
+ * higher. Unknown scores come on top of those, since they may prove low. */
 int32_t wm_choose_cutoff(wm_score_rows rows, int64_t wanted, int32_t least);
 
 /* Moves the scores that reach `cutoff`, which is positive, into the ranking, and leaves zeros in their

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "align/choices.h"
-#include "runtime/arithmetic.h"
+#include "align/long/long.h"
 #include "runtime/error.h"
 #include "runtime/isa.h"
 
@@ -64,41 +64,15 @@ wm_status wm_search_check(wm_context *ctx, const wm_scoring *scoring, const wm_s
     return status == WM_OK ? wm_isa_choose(ctx, &isa) : status;
 }
 
-/* What extending gaps can cost a cell, in a matrix of m by n whose cells are at most `highest`.
- *
- * Letters at a free end cost nothing. But a kernel may extend a gap over a band of them before it looks, and
- * the traceback, which starts from a fixed end, raises what is lower to a floor: that is sound if no match
- * could then lift it among the real scores. */
-static int64_t deepest_extension(const wm_search *search, int64_t m, int64_t n, int64_t highest) {
-    enum { OVERRUN_LETTERS = 4096 };
-    const int64_t extend = search->scoring->gap_extend, all = (m + n) * extend;
-    if (search->mode == WM_GLOBAL) return all;
-    const int64_t charged = search->mode == WM_FIT ? m : wm_min(m, n);
-    return wm_min(all, (charged + OVERRUN_LETTERS) * extend + highest);
-}
-
-/* Keeps the promise of backend.h. No cell is above a perfect match, or below two gaps. */
-static wm_status check_score_range(const wm_search *search) {
-    enum { MARGIN_STEPS = 1024 };
-    const wm_scoring *scoring = search->scoring;
-    const int64_t m = search->queries->longest, n = search->targets->longest;
-    const int64_t step = scoring->gap_open + wm_max(scoring->highest, -scoring->lowest);
-    const int64_t above = wm_min(m, n) * wm_max(scoring->highest, 0);
-    const int64_t below = search->mode == WM_LOCAL ? 0 : 2 * step + deepest_extension(search, m, n, above);
-    if (wm_max(above, below) + MARGIN_STEPS * step < INT32_MAX) return WM_OK;
-    return wm_fail(search->ctx, WM_ELIMIT,
-                   "scores could pass 32 bits: the longest query has %" PRId64
-                   " letters, the longest target %" PRId64
-                   ", and the scoring is %s; use smaller scores or shorter sequences",
-                   m, n, wm_scoring_describe(scoring));
-}
-
 static wm_status plan(wm_search *search, const wm_search_options *options) {
     wm_context *ctx = search->ctx;
     wm_status status = take_options(search, options);
     if (status == WM_OK) status = wm_sequences_check(ctx, search->queries, search->scoring->alphabet);
     if (status == WM_OK) status = wm_sequences_check(ctx, search->targets, search->scoring->alphabet);
-    if (status == WM_OK) status = check_score_range(search);
+    /* The longest pair bounds every local score. In the other modes rescoring checks each pair too. */
+    if (status == WM_OK)
+        status = wm_check_score_range(ctx, search->scoring, search->mode, search->queries->longest,
+                                      search->targets->longest);
     if (status != WM_OK) return status;
     const double cost = search->mode == WM_LOCAL ? 1 : NON_LOCAL_COST;
     return wm_crew_choose(ctx, wm_search_cells(search) * cost * WM_SECONDS_PER_CELL, &search->crew);

@@ -86,7 +86,7 @@ static void refuses_scores_past_32_bits(void) {
 
     problem low = pair_problem(match_scoring(r.inputs, 1, -1, 32767, 32767), "A*65540", "A");
     low.options.mode = WM_GLOBAL;
-    check_refused(&low, WM_ELIMIT, "the longest query has 65540 letters");
+    check_refused(&low, WM_ELIMIT, "a query has 65540 letters");
     low.options.mode = WM_FIT;
     check_refused(&low, WM_ELIMIT, "could pass 32 bits");
     low.options.mode = WM_LOCAL; /* which never goes below zero */

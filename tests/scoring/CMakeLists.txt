@@ -3,6 +3,6 @@ add_library(wm_samples STATIC samples.c texts.c)
 target_include_directories(wm_samples PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(wm_samples PUBLIC wm_private)
 
-foreach(topic builtins elementary matrix options statistics trace)
+foreach(topic builtins elementary matrix options statistics)
     wm_add_test(NAME scoring_${topic} SOURCES ${topic}.c LIBRARIES wm_reference wm_samples)
 endforeach()

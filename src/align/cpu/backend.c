@@ -2,13 +2,11 @@
 #include "align/backend.h"
 
 #include "align/cpu/blocks.h"
-#include "align/cpu/pairs.h"
 #include "align/cpu/small/batch.h"
 #include "align/cpu/sweep.h"
 #include "simd/dispatch.h"
 
 extern const wm_sweep_kernel WM_SIMD_NAMES(wm_sweep_kernel);
-extern const wm_pair_kernel WM_SIMD_NAMES(wm_pair_kernel);
 extern const wm_small_kernel WM_SIMD_NAMES(wm_small_kernel);
 
 static wm_status load(wm_worker *worker, wm_shard shard, void **loaded) {
@@ -27,15 +25,6 @@ static wm_status sweep_shard(wm_worker *worker, const void *loaded, const wm_swe
     return wm_cpu_sweep(worker->ctx, loaded, sweep);
 }
 
-static wm_status score_pairs(wm_worker *worker, const wm_scoring *scoring, wm_mode mode, const wm_pair *pairs,
-                             int64_t count) {
-    static const wm_pair_kernel *const kernels[WM_ISA_COUNT] = WM_SIMD_TABLE(wm_pair_kernel);
-    wm_isa isa = WM_ISA_PORTABLE;
-    const wm_status status = wm_isa_choose(worker->ctx, &isa);
-    return status == WM_OK ? wm_cpu_score_pairs(worker->ctx, kernels[isa], scoring, mode, pairs, count)
-                           : status;
-}
-
 static wm_status align_small(wm_worker *worker, const wm_small_batch *batch, wm_small_outcome *outcome) {
     static const wm_small_kernel *const kernels[WM_ISA_COUNT] = WM_SIMD_TABLE(wm_small_kernel);
     wm_isa isa = WM_ISA_PORTABLE;
@@ -47,6 +36,5 @@ static wm_status align_small(wm_worker *worker, const wm_small_batch *batch, wm_
 const wm_align_backend wm_align_cpu = {.load = load,
                                        .unload = unload,
                                        .sweep = sweep_shard,
-                                       .score_pairs = score_pairs,
                                        .align_small = align_small,
                                        .fill_blocks = wm_cpu_fill_blocks};

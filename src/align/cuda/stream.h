@@ -2,7 +2,7 @@
  *
  * A target takes whole steps, the last filled up with padding, and then a separator, which is a step of
  * padding. One so long that a single warp would hold up the pass stands in the stream as empty, and is set
- * aside for the pair kernel. */
+ * aside for rescoring. */
 #ifndef WM_ALIGN_CUDA_STREAM_H
 #define WM_ALIGN_CUDA_STREAM_H
 

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "align/cuda/pairs.h"
 #include "align/cuda/passes.h"
 #include "align/cuda/stream.h"
 #include "runtime/arithmetic.h"
@@ -16,7 +15,7 @@ static const double CELLS_BETWEEN_WAITS = 2e11;
 /* With dearer gaps the bound's slack would hide too much. */
 enum { MOST_BOUND_EXTEND = 64 };
 
-enum { TABLE_BYTES = 2048, MOST_ASIDE_PAIRS = 1 << 14 };
+enum { TABLE_BYTES = 2048 };
 
 /* Clamping changes no score below WM_HALF_LIMIT, and lets none that should reach it fall short. */
 static int32_t clamped(int32_t value) { return (int32_t)wm_clamp(value, -WM_HALF_LIMIT, WM_HALF_LIMIT); }
@@ -107,26 +106,14 @@ static wm_status sweep_stream(wm_worker *worker, const wm_target_stream *stream,
     return status;
 }
 
-static wm_status score_targets_aside(wm_worker *worker, const wm_target_stream *stream,
-                                     const wm_sweep *sweep) {
-    const int64_t total = sweep->row_count * stream->aside_count;
-    const int64_t affordable = wm_memory_left(worker->ctx) / 64 / (int64_t)sizeof(wm_pair);
-    const int64_t most = wm_min(total, wm_clamp(affordable, 1, MOST_ASIDE_PAIRS));
-    wm_pair *pairs = NULL;
-    wm_status status = wm_alloc(worker->ctx, most, sizeof *pairs, &pairs);
-    for (int64_t first = 0; first < total && status == WM_OK; first += most) {
-        const int64_t count = wm_min(most, total - first);
-        for (int64_t i = 0; i < count; i++) {
-            const wm_sweep_row *row = &sweep->rows[(first + i) / stream->aside_count];
-            const int64_t target = stream->aside[(first + i) % stream->aside_count];
-            pairs[i] =
-                (wm_pair){row->query, wm_sequences_at(stream->shard.targets, target), &row->scores[target]};
-            row->scores[target] = WM_SCORE_UNKNOWN;
+static wm_status leave_targets_aside(wm_context *ctx, const wm_target_stream *stream, const wm_sweep *sweep) {
+    double cells = 0;
+    for (const wm_sweep_row *row = sweep->rows; row < sweep->rows + sweep->row_count; row++)
+        for (const int64_t *target = stream->aside; target < stream->aside + stream->aside_count; target++) {
+            row->scores[*target] = WM_SCORE_UNKNOWN;
+            cells += (double)(row->query.length * wm_sequences_at(stream->shard.targets, *target).length);
         }
-        status = wm_cuda_score_pairs(worker, sweep->scoring, WM_LOCAL, pairs, count);
-    }
-    wm_free(pairs);
-    return status;
+    return wm_progress_add(ctx, cells);
 }
 
 static int longer_query_first(const void *left, const void *right) {
@@ -144,7 +131,7 @@ wm_status wm_cuda_sweep(wm_worker *worker, const void *loaded, const wm_sweep *s
     sorted.rows = rows;
 
     status = sweep_stream(worker, loaded, &sorted);
-    if (status == WM_OK) status = score_targets_aside(worker, loaded, &sorted);
+    if (status == WM_OK) status = leave_targets_aside(worker->ctx, loaded, &sorted);
     wm_free(rows);
     return status;
 }

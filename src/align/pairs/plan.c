@@ -123,6 +123,7 @@ static wm_status add_long_row(wm_pair_job *job, int64_t row, const wm_chunk *pai
     wm_context *ctx = job->ctx;
     wm_status status = wm_check_score_range(ctx, job->rules.scoring, job->rules.mode,
                                             pair->longest[WM_QUERIES], pair->longest[WM_TARGETS]);
+    if (status != WM_OK && job->source->given) return status; /* its rows mean nothing to the caller */
     if (status != WM_OK) return wm_fail(ctx, status, "pair %" PRId64 ": %s", row, wm_context_error(ctx));
     status =
         wm_reserve(ctx, job->long_count + 1, sizeof *job->long_rows, &job->long_rows, &job->long_capacity);
