@@ -199,11 +199,10 @@ class Bench:
         if row.detail == "paf" and rescore_paf(self.output.read_text(), pairs) != score:
             raise FailedError("the CIGAR does not give its score")
         self.output.unlink()
-        known = pairs.score_sum
-        if known is None:
+        if pairs.score_sum is None:
             call: Command = [self.args.time_align, *self._options(row, pairs), "--passes", 1]
-            known = time_details([*call, "--detail", "cigar"])["cigar"].sums.score
-        return Result(timing, self._check_sum(score, known))
+            self._check_sum(score, time_details([*call, "--detail", "cigar"])["cigar"].sums.score)
+        return Result(timing, self._check_sum(score, pairs.score_sum))
 
     def row(self, name: str) -> Result:
         row = ROWS[name]

@@ -89,7 +89,13 @@ def main() -> int:
     queries, targets = map(Side, both)
     few_queries, few_targets = (Side([s[:SAMPLE_LETTERS] for s in side[:SAMPLE_PAIRS]]) for side in both)
 
-    for routine in sorted(peer.routines(), key=lambda name: peer.time(name, few_queries, few_targets, 1)[0]):
+    def cost(routine: str) -> float:
+        """In processor time, which other work on the machine does not disturb."""
+        start = time.process_time()
+        peer.time(routine, few_queries, few_targets, 1)
+        return time.process_time() - start
+
+    for routine in sorted(peer.routines(), key=cost):
         cold, scores = peer.time(routine, queries, targets, args.threads)
         if scores.min() >= 0:
             break
