@@ -57,7 +57,7 @@ static wm_status sort_rows(job *j) {
     uint64_t *keys = NULL;
     const wm_status status = wm_alloc(j->ctx, batch->count, sizeof *keys, &keys);
     if (status != WM_OK) return status;
-    const int kept_bits = (64 - __builtin_clzll((uint64_t)(batch->count / j->lanes) | 2U)) / 2;
+    const int kept_bits = (61 - __builtin_clzll((uint64_t)(batch->count / j->lanes) | 16U)) / 2;
     uint64_t families = 0;
     bool sorted = true;
     for (int64_t first = 0, end = 0; first < batch->count; first = end) {

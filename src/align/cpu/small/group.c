@@ -47,11 +47,6 @@ WM_INLINE const vi16 *cap_of(const filling *w, int64_t diagonal) {
     return &w->caps[diagonal - w->group->hull.diagonals.lowest + WM_STRIP];
 }
 
-static int32_t score_in(const filling *w, const vi16 *v, int lane) {
-    const int32_t scaled = (*v)[lane] - w->group->range.zero;
-    return w->tables->scale == 1 ? scaled : scaled / WM_STRIP;
-}
-
 /* ---- The rows of a strip ---- */
 
 /* Keeps the cells of row i that lie in a grid's last row or last column. */
@@ -173,16 +168,20 @@ static void fill_strip(filling *w, row_filler fill) {
     }
 }
 
+static void note_peaks(const filling *w) {
+    const vu16 peaks = (vu16)vi16_sub(w->best, w->zero) / WM_STRIP;
+    wm_grid *const *grids = w->group->grids;
+    const int32_t column = w->column, count = w->group->count;
+    for (int lane = 0; lane < count; lane++)
+        if (column < grids[lane]->columns) grids[lane]->peaks[column / WM_STRIP] = peaks[lane];
+}
+
 /* Between strips, the low bits of the best are all set, so that only a higher score replaces it. */
 static void search_local_ends(filling *w, row_filler fill) {
     const vi16 before = w->best, row_before = w->best_row, tags = vi16_splat(WM_STRIP - 1);
     w->best = w->zero;
     fill_strip(w, fill);
-    for (int lane = 0; lane < w->group->count; lane++) {
-        const wm_grid *grid = w->group->grids[lane];
-        if (grid->peaks && w->column < grid->columns)
-            grid->peaks[w->column / WM_STRIP] = score_in(w, &w->best, lane);
-    }
+    if (w->group->hull.peaks) note_peaks(w);
     const vi16 column = vi16_sub(spread(w->column + WM_STRIP), w->best & tags);
     w->best = vi16_max(w->best | tags, before);
     const vi16_mask is_old = vi16_equal(w->best, before);
@@ -280,10 +279,15 @@ static void fill_first_column(filling *w) {
         ((vi16 *)group->last_column)[i] = w->floor;
 }
 
+static int32_t best_score(const filling *w, int lane) {
+    const int32_t scaled = w->best[lane] - w->group->range.zero;
+    return w->tables->scale == 1 ? scaled : scaled / WM_STRIP;
+}
+
 /* Whether the columns to come cannot change a lane's result. */
 static bool is_settled(const filling *w, int lane) {
     const wm_grid *grid = w->group->grids[lane];
-    const int32_t score = score_in(w, &w->best, lane);
+    const int32_t score = best_score(w, lane);
     return w->column >= grid->columns || score >= grid->goal || score > w->group->range.ceiling;
 }
 
@@ -314,6 +318,6 @@ wm_status WM_SIMD_NAME(wm_search_group)(wm_bench *bench, const wm_group *group) 
     if (wanted == BORDER_ENDS) search_last_column(&w);
     for (int lane = 0; lane < group->count; lane++)
         group->grids[lane]->best =
-            (wm_cell){score_in(&w, &w.best, lane), (uint16_t)w.best_row[lane], (uint16_t)w.best_column[lane]};
+            (wm_cell){best_score(&w, lane), (uint16_t)w.best_row[lane], (uint16_t)w.best_column[lane]};
     return WM_OK;
 }

@@ -22,7 +22,7 @@ typedef enum wm_lookup {
     WM_LOOKUP_PROFILES
 } wm_lookup;
 
-/* Grids with no empty side, in lanes of 16 bits. */
+/* Grids with no empty side, in lanes of 16 bits. All of them want peaks, or none. */
 typedef struct wm_group {
     wm_grid *const *grids;
     int count;

@@ -20,17 +20,17 @@ typedef struct walker {
     int64_t i, j;
     uint32_t gap; /* the kind that it is in, or 0 */
     int64_t score;
-    uint32_t run; /* the one that is growing */
-    uint32_t *out;
+    uint32_t run; /* the latest, or 0 */
+    uint32_t *end;
 } walker;
 
+/* Matches and mismatches alternate too wildly for a branch. */
 static inline void emit(walker *w, uint32_t op, int64_t length) {
-    if (length == 0) return;
-    if (WM_CIGAR_OP(w->run) != op) {
-        if (w->run) *w->out++ = w->run;
-        w->run = op;
-    }
+    const uint32_t goes_on = WM_CIGAR_OP(w->run) == op;
+    w->run = (w->run & -goes_on) | op;
     w->run += (uint32_t)length << 4;
+    w->end += !goes_on;
+    w->end[-1] = w->run;
 }
 
 static inline int32_t substitution(const walker *w, int64_t i, int64_t j) {
@@ -193,12 +193,11 @@ wm_status wm_trace_grid(wm_bench *bench, wm_grid grid, uint8_t begin_gap, uint8_
         wm_reserve(bench->ctx, list->count + most_runs, sizeof(uint32_t), &list->runs, &list->capacity);
     if (status != WM_OK) return status;
     walker w = {bench->tables->scoring, grid.query, grid.target, grid.rows,
-                grid.columns,           end_gap,    grid.goal,   .out = list->runs + list->count};
+                grid.columns,           end_gap,    grid.goal,   .end = list->runs + list->count};
     if (w.i > 0 && w.j > 0 && !walk_diagonal(&w)) status = walk_grid(bench, grid, begin_gap, &w);
     if (status != WM_OK) return status;
-    emit(&w, WM_CIGAR_DELETION, w.j);
-    emit(&w, WM_CIGAR_INSERTION, w.i);
-    if (w.run) *w.out++ = w.run;
-    list->count = w.out - list->runs;
+    if (w.j > 0) emit(&w, WM_CIGAR_DELETION, w.j);
+    if (w.i > 0) emit(&w, WM_CIGAR_INSERTION, w.i);
+    list->count = w.end - list->runs;
     return WM_OK;
 }
