@@ -34,13 +34,13 @@ typedef struct OWN(work) {
 typedef struct OWN(pass) {
     VECTOR toll, extend, nothing;
     VECTOR e_mask, f_bit; /* for the low bit of labels */
-    int vectors, bottom_vector, bottom_lane;
 
-    STATES f, diagonal; /* for the vector in hand */
-    STATES highest;     /* each lane's X so far in the column that begins */
-    const VECTOR *scores;
+    STATES f, diagonal;         /* for the vector in hand */
+    STATES highest;             /* each lane's X so far in the column that begins */
     VECTOR zero, rows;          /* of the vector in hand */
     VECTOR first_row, last_row; /* that the column that begins has on the diagonals and in the tile */
+    const VECTOR *scores;
+    int vectors, bottom_vector, bottom_lane;
 } OWN(pass);
 
 WM_INLINE VECTOR OWN(all)(int64_t x) { return V(splat)((LANE)x); }
@@ -235,7 +235,7 @@ WM_INLINE void OWN(fill_columns)(OWN(work) * w, variant v) {
 /* Wide lanes are rarely needed, and make do with the most general loops. */
 static void OWN(choose_loop)(OWN(work) * w) {
     const wm_tile *t = w->tile;
-    const bool masked = sizeof(LANE) > sizeof(int16_t) || t->rows < WM_STRIPE || wm_tile_is_cut(t);
+    const bool masked = LANES < VI16_LANES || t->rows < WM_STRIPE || wm_tile_is_cut(t);
     if (t->row_labels && masked)
         OWN(fill_columns)(w, (variant){.labelled = true, .masked = true});
     else if (t->row_labels)

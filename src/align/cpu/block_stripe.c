@@ -140,7 +140,7 @@ static void copy_entries(const wm_cascade *c, wm_edge to, int64_t to_first, wm_e
                          int64_t count) {
     if (count <= 0) return;
     memcpy(to.cells + to_first, from.cells + from_first, (size_t)count * sizeof *to.cells);
-    if (c->block->labelled)
+    if (c->row_labels)
         memcpy(to.labels + to_first, from.labels + from_first, (size_t)count * sizeof *to.labels);
 }
 
