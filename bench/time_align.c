@@ -150,7 +150,7 @@ static text read_text(job *j, const char *path) {
     must(j, wm_sequences_read(j->ctx, path, &set));
     wm_scoring_options *scoring = &j->settings.scoring;
     if (!scoring->matrix && scoring->match == WM_DEFAULT)
-        scoring->alphabet = wm_sequences_guess_alphabet(set);
+        scoring->alphabet = (int32_t)wm_sequences_guess_alphabet(set);
     if (!j->scoring) must(j, wm_scoring_create(j->ctx, scoring, &j->scoring));
 
     const int64_t count = wm_sequences_count(set);

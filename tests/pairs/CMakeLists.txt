@@ -1,8 +1,40 @@
 # One harness, built against the library as it ships and against the emulator. Each run has its own seed, so
-# that together they cover more. For a longer look, run it by hand with --seed and --cases.
+# that together they cover more. For a longer look, run it by hand with --seed and --cases, and name the suites
+# crowds and small-crowds.
 set(shared call.c expected.c kinds.c problem.c store.c)
 set(harness ${shared} faults.c main.c results.c small.c)
 set(libraries LIBRARIES wm_reference wm_samples)
 
+function(add_pairs_run name)
+    add_test(NAME pairs_${name} COMMAND ${ARGN})
+    set_tests_properties(pairs_${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS pairs)
+endfunction()
+
+wm_add_test(NAME pairs_interface SOURCES ${shared} interface.c EMULATED ${libraries})
+
+# The CPU: everything with its best instruction set, and the kernels' part with each.
 wm_add_test(NAME pairs SOURCES ${harness} ${libraries} ARGUMENTS --device cpu)
-wm_add_test(NAME pairs_emulated SOURCES ${harness} EMULATED ${libraries} ARGUMENTS --device cuda:0 --cases 8)
+set(seed 0)
+foreach(isa portable avx2 avx512 neon)
+    math(EXPR seed "${seed} + 1000")
+    add_pairs_run(${isa} test_pairs --isa ${isa} --seed ${seed} --cases 8
+                  --suite small,small-widths,small-scores,pieces,random)
+endforeach()
+
+# The emulator is slow, and sanitizers slow it fivefold, so it gets fewer cases.
+if(WM_SANITIZE)
+    set(cases 3)
+else()
+    set(cases 8)
+endif()
+wm_add_test(NAME pairs_emulated SOURCES ${harness} EMULATED ${libraries} ARGUMENTS --device cuda:0 --cases ${cases}
+            --suite small,small-widths,small-scores,small-strange,pieces,random,strange,models)
+add_pairs_run(emulated_faults test_pairs_emulated --device cuda:0 --cases 1
+              --suite allocations,cancel,jobs,budgets,device-faults)
+add_pairs_run(emulated_cards test_pairs_emulated --device cuda:1,cpu,cuda:0 --seed 5000 --cases 3
+              --suite random,reuse,cancel)
+
+# These are skipped without a GPU.
+add_pairs_run(cuda test_pairs --device cuda --seed 7000)
+add_pairs_run(cuda_crowds test_pairs --device cuda --suite small-crowds,crowds)
+add_pairs_run(cuda_and_cpu test_pairs --device cuda,cpu --seed 8000 --cases 20 --suite random,reuse,jobs)

@@ -24,7 +24,8 @@ static problem eventful_problem(const rig *r, uint64_t number) {
     p.options.mode = (int32_t)(number % 4);
     p.options.strands = number % 2 ? WM_STRANDS_PLUS : WM_STRANDS_BOTH;
     if (number % 3 == 2) pair_at_random(&p, &random, 5, 5);
-    p.tuning = (wm_align_tuning){.small_cells = 1000, .batch_pairs = 2, .long_pairs = {0, 25, 900, 1}};
+    p.tuning = (wm_align_tuning){.small_cells = 1000, .batch_pairs = 2};
+    p.tuning.long_pairs = (wm_long_tuning){.block_columns = 25, .piece_cells = 900, .anchored_cells = 1};
     return p;
 }
 

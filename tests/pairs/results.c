@@ -78,3 +78,27 @@ void known_case(const rig *r, uint64_t number) {
     else
         free_problem(&p);
 }
+
+/* Every device blames the same character, in the same words. */
+void strange_case(const rig *r, uint64_t number) {
+    uint64_t random = number;
+    problem p = random_problem(r, number, true);
+    p.options.detail = (int32_t)random_between(&random, WM_DETAIL_SCORE, WM_DETAIL_CIGAR);
+    choose_tuning(&p, &random);
+    const index_pair pair = p.pairs[random_between(&random, 0, p.count - 1)];
+    const bool in_query = one_in(&random, 2);
+    char **text = in_query ? &p.queries.items[pair.query] : &p.targets.items[pair.target];
+    if (!**text) {
+        free(*text);
+        *text = strdup("A");
+    }
+    char words[80];
+    snprintf(words, sizeof words, "%s %" PRId64 ", index %" PRId64 ": ", in_query ? "query" : "target",
+             in_query ? pair.query : pair.target, spoil(*text, p.scoring->alphabet, &random));
+    call c = open_text_call(r, &p, number);
+    wm_hits *hits = NULL;
+    CHECK_FAILS(c.ctx, align(&c, &hits), WM_EFORMAT, words);
+    CHECK(!hits);
+    close_call(&c);
+    free_problem(&p);
+}

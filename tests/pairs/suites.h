@@ -22,6 +22,7 @@ void lopsided_case(const rig *r, uint64_t number);
 void crowd_case(const rig *r, uint64_t number);
 void reuse_case(const rig *r, uint64_t number);
 void known_case(const rig *r, uint64_t number);
+void strange_case(const rig *r, uint64_t number);
 void allocation_case(const rig *r, uint64_t number);
 void cancel_case(const rig *r, uint64_t number);
 void job_case(const rig *r, uint64_t number);
