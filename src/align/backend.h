@@ -42,11 +42,6 @@ typedef struct wm_sweep {
     bool bounds;
 } wm_sweep;
 
-typedef struct wm_pair {
-    wm_seq query, target; /* neither is empty */
-    int32_t *score;       /* holds an upper bound, to be replaced by the exact score */
-} wm_pair;
-
 typedef struct wm_small_outcome {
     /* The CIGARs, end to end and where the columns are. The caller frees both, even after a failure. */
     int64_t run_count;

@@ -1,5 +1,5 @@
-target_sources(wm_core PRIVATE backend.c layout.c pairs.c plan.c sweep.c)
-wm_simd_sources(wm_align_kernels group_kernel.c pair_kernel.c sweep_kernel.c)
+target_sources(wm_core PRIVATE backend.c layout.c sweep.c)
+wm_simd_sources(wm_align_kernels sweep_kernel.c)
 target_sources(wm_core PRIVATE block_stripe.c blocks.c)
 wm_simd_sources(wm_block_kernels block_kernel.c block_low.c)
 target_sources(wm_core PRIVATE small/batch.c small/grid.c small/lot.c small/path.c small/search.c small/solo.c

@@ -14,10 +14,10 @@ enum { LEAST_CEILING = 64 };
 /* If the best match pays for this many extensions, as among proteins, slack lets few more targets through. */
 enum { CHEAP_EXTENSIONS = 8 };
 
-/* A thread's column, up to 4 MB, should stay in a cache. Longer queries suit the pair kernel well. */
+/* A thread's column, up to 4 MB, should stay in a cache. Longer queries are left to rescoring. */
 enum { LONGEST_QUERY = 32 << 10 };
 
-/* A cell takes the pair kernel about this many times as long. */
+/* A cell takes rescoring about this many times as long. */
 enum { PAIR_COST = 4 };
 
 enum { CELLS_BETWEEN_POLLS = 1 << 24 };

@@ -4,7 +4,7 @@
 
 #include "align/cpu/layout.h"
 
-/* What the lanes cannot do, or would do more slowly than wm_cpu_score_pairs, gets WM_SCORE_UNKNOWN. */
+/* What the lanes cannot do, or would do more slowly than rescoring, gets WM_SCORE_UNKNOWN. */
 WM_MUST_CHECK wm_status wm_cpu_sweep(wm_context *ctx, const wm_layout *layout, const wm_sweep *sweep);
 
 #endif
