@@ -7,8 +7,8 @@
 typedef struct column {
     const char *name;
     const void *items;
-    wm_type type;
     int64_t length;
+    wm_type type;
     bool present;
 } column;
 

@@ -36,15 +36,16 @@ def scoring_for(
         raise TypeError(f"scoring must be a warpmatch.Scoring, not {type(scoring).__name__}")
     if not scoring._is_open:
         return scoring._handle_for(PROTEIN)
-    if strand == "both" and targets.total_length == 0:  # an empty batch of reads is no protein
-        return scoring._handle_for(NUCLEOTIDE)
+    alphabet = targets.guessed_alphabet
+    if alphabet == PROTEIN and strand == "both" and targets.total_length == 0:  # an empty batch of reads
+        alphabet = NUCLEOTIDE
 
     # Nucleotides are all protein letters too, so this mix-up would pass in silence.
-    mixed = targets.guessed_alphabet == PROTEIN and queries.guessed_alphabet == NUCLEOTIDE
+    mixed = alphabet == PROTEIN and queries.guessed_alphabet == NUCLEOTIDE
     if mixed and queries.total_length >= _ENOUGH_TO_JUDGE and targets.total_length:
         warnings.warn(
             "the queries look like nucleotides and the targets like proteins; warpmatch does not translate, "
             "and scores both as proteins unless the scoring names an alphabet",
             stacklevel=3,
         )
-    return scoring._handle_for(targets.guessed_alphabet)
+    return scoring._handle_for(alphabet)

@@ -22,6 +22,7 @@ _CELLS = 600  # along an axis: finer detail cannot be seen
 _WINDOWS = 100  # along an axis, over which identity is averaged
 _MOST_PIECES = 200_000  # to cut CIGARs into
 _MOST_VECTORS = 1_500  # more lines than this are merged by cell, and stored as pixels
+_MOST_BOLD = 100  # alignments: more get thin lines
 _MOST_NAMES = 40  # on an axis
 _MOST_BORDERS = 60
 _LETTERS_ACROSS = 80  # of names, along the horizontal axis
@@ -45,6 +46,11 @@ class _Scale(NamedTuple):
     @property
     def extent(self) -> float:
         return self.high - self.low
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """With a margin, so that the frame does not hide a gap along the edge."""
+        return self.low - self.extent / 80, self.high + self.extent / 80
 
 
 def _lay_out(side: Side, order: Integers) -> _Scale:
@@ -136,14 +142,27 @@ def _plain_lines(axes: Axes, x: Floats, y: Floats, colour: str, width: float) ->
     return lines
 
 
-def _draw_identity(
-    axes: Axes, x: Floats, percent: Floats, strand: npt.NDArray[np.int8], floor: float
-) -> None:
-    axes.set_ylim(floor - (100 - floor) / 30, 100 + (100 - floor) / 30)
+def _floor(percent: float) -> float:
+    """Where a scale of identity starts."""
+    return min(95.0, 5 * float(np.floor(percent / 5 + 1e-9)))
+
+
+def _draw_paths(axes: Axes, x: Floats, y: Floats, percent: Floats, width: float, label: str) -> None:
+    """The colours leave out the lowest twentieth, lest one poor stretch use up their range."""
+    means = percent.mean(axis=1)
+    floor = _floor(float(np.percentile(means, 5)))
+    paths = _lines(axes, x, y, means, width)
+    paths.set(cmap=_COLOURS, norm=Normalize(floor, 100))
+    extend = "min" if means.min() < floor - 1e-6 else "neither"
+    axes.figure.colorbar(paths, ax=axes, label=label, extend=extend, extendfrac=0.03, aspect=35, pad=0.02)
+
+
+def _draw_identity(axes: Axes, x: Floats, percent: Floats, strand: npt.NDArray[np.int8]) -> None:
+    floor = _floor(percent.min())
+    axes.set(ylim=(floor - (100 - floor) / 20, 100 + (100 - floor) / 20), ylabel="Identity (%)")
     for sign, (label, colour) in _STRANDS.items():
         if (on_strand := strand == sign).any():
-            shown = np.maximum(percent[on_strand], floor)
-            _plain_lines(axes, x[on_strand], shown, colour, 0.9).set_label(label)
+            _plain_lines(axes, x[on_strand], percent[on_strand], colour, 0.9).set_label(label)
     if (strand < 0).any():
         axes.legend(
             loc="lower right", bbox_to_anchor=(1, 1), ncols=2, fontsize=8, frameon=False, borderaxespad=0
@@ -171,24 +190,20 @@ def _fill(figure: Figure, alignments: Alignments, window: int | None, title: str
 
     panels = figure.subplots(2, sharex=True, height_ratios=[4, 1]) if known.any() else [figure.subplots()]
     plane, bottom = panels[0], panels[-1]
-    plane.set(xlim=(x_scale.low, x_scale.high), ylim=(y_scale.low, y_scale.high))
+    plane.set(xlim=x_scale.limits, ylim=y_scale.limits)
     plane.set_title(title, **PLAIN)
     _label(bottom.xaxis, x_scale, "Target", "targets")
     _label(plane.yaxis, y_scale, "Query", "queries")
     _rule(plane, x_scale, y_scale)
-    _plain_lines(plane, x[~known], y[~known], _GREY if known.any() else _STRANDS[1][1], 1.2)
-    if not known.any():
-        return
-
-    percent = 100 * pieces.identity[known]
-    floor = min(95.0, 5 * float(np.floor(percent.min() / 5 + 1e-9)))
-    paths = _lines(plane, x[known], y[known], percent.mean(axis=1), 2.5)
-    paths.set(cmap=_COLOURS, norm=Normalize(floor, 100))
-    local = f" over {window:,} columns" if any(alignments.cigars[extents > max(step, window)]) else ""
-    figure.colorbar(paths, ax=plane, label=f"Identity{local} (%)", aspect=35, pad=0.02)
-    _draw_identity(bottom, x[known], percent, alignments.strand[pieces.row[known]], floor)
-    bottom.set_ylabel("Identity (%)")
-    _rule(bottom, x_scale, None)
+    width = 3.0 if len(extents) <= _MOST_BOLD else 1.2
+    _plain_lines(plane, x[~known], y[~known], _GREY if known.any() else _STRANDS[1][1], 0.6 * width)
+    if known.any():
+        percent = 100 * pieces.identity[known]
+        local = f" over {window:,} columns" if any(alignments.cigars[extents > max(step, window)]) else ""
+        _draw_paths(plane, x[known], y[known], percent, width, f"Identity{local} (%)")
+        _draw_identity(bottom, x[known], percent, alignments.strand[pieces.row[known]])
+        _rule(bottom, x_scale, None)
+        plane.tick_params(bottom=False)
 
 
 def draw(alignments: Alignments, window: int | None, title: str | None, for_pyplot: bool = False) -> Figure:

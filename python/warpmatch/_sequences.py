@@ -1,6 +1,5 @@
 """The queries or the targets of a call, and looking into them."""
 
-import functools
 import os
 from abc import ABC, abstractmethod
 from typing import Any
@@ -107,6 +106,7 @@ class Strings(Sequences):
         self.text = Operand("letters", packed.letters, ("uint8", "int8"))
         self.offsets = Operand("offsets", packed.offsets, ("int32", "int64"))
         self._names = packed.names
+        self._fetched_offsets: npt.NDArray[Any] | None = None
         self.named = packed.names is not None
         if len(shape := self.text.view.shape) != 1:
             raise ValueError(f"letters have the shape {shape}; give one axis")
@@ -114,7 +114,6 @@ class Strings(Sequences):
             raise ValueError(f"offsets have the shape {shape}; give one axis, one longer than the sequences")
         self.count = shape[0] - 1
 
-    @functools.cached_property
     def _extent(self) -> tuple[int, int]:
         begin, end = (int(self.offsets.fetch(i, i + 1)[0]) for i in (0, self.count))
         (length,) = self.text.view.shape
@@ -124,12 +123,13 @@ class Strings(Sequences):
 
     @property
     def total_length(self) -> int:
-        return self._extent[1] - self._extent[0]
+        begin, end = self._extent()
+        return end - begin
 
-    @functools.cached_property
+    @property
     def guessed_alphabet(self) -> int:
         """By the rule of wm_sequences_guess_alphabet."""
-        begin, end = self._extent
+        begin, end = self._extent()
         sample = self.text.fetch(begin, min(end, begin + _SAMPLE)).tobytes().upper()
         return (
             NUCLEOTIDE if sample and 10 * len(sample.translate(None, b"ACGTUN")) <= len(sample) else PROTEIN
@@ -140,9 +140,13 @@ class Strings(Sequences):
             return str(i)
         return b"".join(self._names[i].split(maxsplit=1)[:1]).decode(errors="backslashreplace")
 
-    @functools.cached_property
+    @property
     def _host_offsets(self) -> npt.NDArray[Any]:
-        return self.offsets.fetch(0, self.count + 1)
+        if (
+            self._fetched_offsets is None
+        ):  # Python 3.11's cached_property has a lock, which a fork may inherit
+            self._fetched_offsets = self.offsets.fetch(0, self.count + 1)
+        return self._fetched_offsets
 
     def length(self, i: int) -> int:
         return int(self._host_offsets[i + 1] - self._host_offsets[i])
@@ -153,6 +157,6 @@ class Strings(Sequences):
 
     def for_copying(self) -> tuple[View, View, tuple[bytes, ...] | None]:
         """The arguments of make_sequences."""
-        letters = np.ascontiguousarray(self.text.fetch(0, self._extent[1]))
+        letters = np.ascontiguousarray(self.text.fetch(0, self._extent()[1]))
         offsets = np.ascontiguousarray(self._host_offsets, np.int64)
         return _dlpack.view_of_ndarray(letters), _dlpack.view_of_ndarray(offsets), self._names

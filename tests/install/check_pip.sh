@@ -21,6 +21,7 @@ check() {
     [[ $(ldd "$command") == *"$1/bin/../libexec/warpmatch/"* ]]
     [[ $("$command" --version) == *"$(python -c 'import warpmatch; print(warpmatch.__version__)')"* ]]
     diff <(echo "$expected") <("$command" search "$here/queries.fasta" "$here/targets.fasta" --columns sseqid,score)
+    [[ $(PATH=/nowhere "$command" plot --help) == "Usage: warpmatch plot "* ]]
     python - "$1" "$here" "$expected" <<'PYTHON'
 import importlib.resources, pathlib, sys
 import warpmatch as wm

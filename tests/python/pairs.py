@@ -25,7 +25,7 @@ def mutate(rng, alphabet, letters, rate=0.15):
 
 
 def random_pairs(seed, alphabet=BASES, count=24, longest=120):
-    """Two in three are related, and half of the related nucleotides are on opposite strands. None is empty."""
+    """Two in three are related, nucleotides on either strand. None is empty."""
     rng = random.Random(seed)
 
     def noise(most):

@@ -69,8 +69,8 @@ def test_columns_outlive_their_table_and_its_session():
 
 
 def test_kept_tables_take_nothing_from_a_later_budget():
-    kept = [wm.align(["A"] * 200, ["A"] * 200, pairs="all", memory="16M", threads=1) for _ in range(25)]
-    assert sum(column.nbytes for hits in kept for column in hits.columns.values()) > 16 << 20
+    kept = [wm.align(["A"] * 100, ["A"] * 100, pairs="all", memory="4M", threads=1) for _ in range(25)]
+    assert sum(column.nbytes for hits in kept for column in hits.columns.values()) > 4 << 20
     with pytest.raises(MemoryError, match="budget"):
         wm.align(QUERIES, TARGETS, memory=100)
 
@@ -189,9 +189,9 @@ def test_a_checkpoint_resumes_and_refuses_other_input(tmp_path):
     assert rows_of(wm.align(query, target, **options)) == rows_of(wm.align(query, target, detail="cigar"))
 
 
-@pytest.mark.parametrize("shape", [(1, 3_000_000), (20_000, 300)], ids=["long", "many"])
+@pytest.mark.parametrize("shape", [(1, 1_000_000), (20_000, 300)], ids=["long", "many"])
 def test_the_bar_has_the_time_remaining_and_ctrl_c_stops_the_call(shape):
-    """The call would take an hour. Another thread interrupts it on seeing the bar, so the GIL is free."""
+    """The call would take minutes. Another thread interrupts it on seeing the bar, so the GIL is free."""
     run_python(f"""
         import os, re, signal, sys, threading
         import numpy as np, warpmatch as wm
