@@ -26,7 +26,7 @@ static bool put_columns(PyObject *dict, const wm_hits *hits, int32_t detail, boo
     const bool ends = detail >= WM_DETAIL_END, begins = detail >= WM_DETAIL_SPAN,
                cigars = detail >= WM_DETAIL_CIGAR;
 #define COLUMN(name, kind, length, present)                                                                  \
-    { #name, hits->name, {kind, 8 * sizeof *hits->name, 1 }, length, present }
+    { #name, hits->name, length, {kind, 8 * sizeof *hits->name, 1 }, present }
     const column columns[] = {
         COLUMN(query, WM_INT, rows, true),
         COLUMN(target, WM_INT, rows, true),

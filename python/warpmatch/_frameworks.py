@@ -250,7 +250,8 @@ class Jax(Producer):
 
     def present(self, made: Array, given: AnyArray) -> AnyArray:
         if 0 in made.shape and made._view.type_name:  # it has no address to hand over
-            return self._jax.numpy.empty(made.shape, made.dtype, device=given.device)
+            dtype = self._jax.dtypes.canonicalize_dtype(made.dtype)
+            return self._jax.numpy.empty(made.shape, dtype, device=given.device)
         return self._jax.dlpack.from_dlpack(made, device=given.device)
 
 

@@ -1,6 +1,6 @@
 """The picture of alignments: their paths in the plane of target and query, above their identity."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -89,7 +89,7 @@ def _label(axis: Axis, scale: _Scale, one: str, several: str) -> None:
     wide = np.flatnonzero(shares >= 1 / _MOST_NAMES)
     if count > 1 and len(wide):
         names = [printable(scale.names[i], 20) for i in wide]
-        style = PLAIN | {"fontsize": 8}
+        style: dict[str, Any] = PLAIN | {"fontsize": 8}
         if isinstance(axis, XAxis) and any(np.array(list(map(len, names))) > _LETTERS_ACROSS * shares[wide]):
             style |= {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
         axis.set_ticks((scale.borders[wide] + scale.borders[wide + 1]) / 2, names, **style)
