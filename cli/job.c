@@ -207,9 +207,10 @@ exit_code job_await_devices(job *j) {
     double start = seconds_now();
     task_await(&w->task);
     exit_code code = is_automatic(j) ? EXIT_OK : job_check_in(j, w->ctx, w->status);
-    if (w->status == WM_OK) {
+    if (code == EXIT_OK) {
         job_note(j, "waited %.3f s more for the devices to start", seconds_now() - start);
-        bool insist = is_automatic(j) && j->size == SIZE_LARGE_IN_PARTS;
+        bool insist = is_automatic(j) && j->size == SIZE_LARGE_IN_PARTS && w->status == WM_OK;
+        if (insist) job_note(j, "asking for the GPUs, since the files are large");
         code = job_check(j, wm_context_set_devices(j->ctx, insist ? "cuda" : j->settings.devices));
     }
     wm_context_free(w->ctx);

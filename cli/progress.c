@@ -55,12 +55,13 @@ static duration format_duration(double seconds) {
     return d;
 }
 
-static void draw(progress *p, const char *label, double elapsed) {
+static void draw(progress *p, const char *label, double now) {
     char line[LINE_WIDTH * 2];
     double done = p->fraction;
-    double gained = done - p->head_start;
+    double gained = done - p->first_fraction, elapsed = now - p->first_time;
     if (gained <= 0 || (gained < 0.001 && elapsed < SECONDS_TO_JUDGE_BY))
-        (void)snprintf(line, sizeof line, "%-10s %s so far", label, format_duration(elapsed).text);
+        (void)snprintf(line, sizeof line, "%-10s %s so far", label,
+                       format_duration(now - p->stage_start).text);
     else
         (void)snprintf(line, sizeof line, "%-10s %3d%% [%-*.*s] %s left", label, (int)(done * 100), BAR_WIDTH,
                        (int)(done * BAR_WIDTH), FULL, format_duration(elapsed * (1 - done) / gained).text);
@@ -70,7 +71,7 @@ static void draw(progress *p, const char *label, double elapsed) {
 static void begin_stage(progress *p, const char *stage) {
     p->stage = stage;
     p->stage_start = seconds_now();
-    p->fraction = p->head_start = 0;
+    p->fraction = p->first_fraction = 0;
 }
 
 void progress_update(progress *p, const char *stage, double fraction) {
@@ -84,16 +85,17 @@ void progress_update(progress *p, const char *stage, double fraction) {
         p->fraction = 0;
     }
     double now = seconds_now();
+    if (p->first_fraction == 0) {
+        p->first_fraction = p->fraction;
+        p->first_time = now;
+    }
     if (now < p->next_draw) return;
     p->next_draw = now + SECONDS_BETWEEN_DRAWINGS;
-    draw(p, stage, now - p->stage_start);
+    draw(p, stage, now);
 }
 
 void progress_set_part(progress *p, const char *stage, double from, double to) {
-    if (!p->in_parts || strcmp(stage, p->stage) != 0) {
-        begin_stage(p, stage);
-        p->head_start = from;
-    }
+    if (!p->in_parts || strcmp(stage, p->stage) != 0) begin_stage(p, stage);
     p->in_parts = true;
     p->from = from;
     p->to = to;

@@ -12,7 +12,9 @@ typedef struct progress {
     const char *stage; /* what the bar measures */
     double stage_start;
     double fraction;
-    double head_start; /* the fraction that was done before the stage's clock started */
+
+    /* The pace is measured from the first fraction above 0, which after a checkpoint took no time. */
+    double first_fraction, first_time;
 
     bool in_parts;   /* set by progress_set_part */
     double from, to; /* the share of the stage that the current call does */

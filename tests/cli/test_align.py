@@ -129,7 +129,7 @@ def test_batches_of_the_other_pairings(wm):
 
 @pytest.mark.usefixtures("many_pairs")
 def test_every_kind_of_input(wm):
-    options = ("--format", "sam", *TIGHT)
+    options = ("--format", "sam", "--memory", "4M")
     expected = wm.output(*ALIGN, *options)
     queries, targets = Path("q.fa").read_bytes(), Path("t.fa").read_bytes()
     Path("t.gz").write_bytes(gzip.compress(targets, 1))
@@ -226,3 +226,15 @@ def test_emulated_cards_print_the_same(wm, emulated, alphabet):
     write_pairs(4, alphabet, count=12, longest=60)
     assert emulated.output(*ALIGN, "--device", "cuda") == wm.output(*ALIGN, "--device", "cpu")
     assert "cuda:99" in emulated.error(1, *ALIGN, "--device", "cuda:99", "--format", "tsv", "--header")
+
+
+def test_auto_takes_the_cards_for_large_files(emulated):
+    """Comments make the files large and leave the work small."""
+    write_pairs(5, BASES, count=3, longest=20)
+    small = emulated.run(*ALIGN, "--all", "--verbose")
+    for path in map(Path, ["q.fa", "t.fa"]):
+        path.write_text(";" * 10**6 + "\n" + path.read_text())
+    large = emulated.run(*ALIGN, "--all", "--verbose")
+    assert large.stdout == small.stdout
+    assert b"asking for the GPUs" in large.stderr
+    assert b"asking for the GPUs" not in small.stderr

@@ -1,5 +1,6 @@
 """Long runs of warpmatch align: their progress bar, and resuming after a kill."""
 
+import os
 import random
 import re
 import signal
@@ -44,7 +45,8 @@ def test_a_long_pair_resumes_after_earlier_batches(wm):
     write_fasta("q.fa", {**queries, "long": long})
     write_fasta("t.fa", {**targets, "long": mutate(rng, BASES, long)})
     command = (*ALIGN, *SAVING, "--memory", "8M", "-o", "out")
-    with running(wm, *command) as process:
+    slowly = {**os.environ, "WARPMATCH_ISA": "portable"}
+    with running(wm, *command, env=slowly) as process:
         kill_once_saved(process, "warpmatch.checkpoint")
     assert files_here() == ["q.fa", "saved", "t.fa"]
     assert b"taken from the checkpoint: 1\n" in wm.run(*command, "--verbose").stderr
