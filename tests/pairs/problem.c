@@ -80,6 +80,7 @@ void choose_tuning(problem *p, uint64_t *random) {
     p->tuning.long_pairs.block_columns = (int32_t)random_part(random, wm_max(rows, columns), 5);
     p->tuning.long_pairs.piece_cells = random_part(random, cells, 100);
     p->tuning.long_pairs.anchored_cells = random_between(random, 0, 1);
+    p->tuning.long_pairs.window_rows = random_between(random, 0, 1);
 }
 
 wm_rules rules_of(const problem *p) {
@@ -102,7 +103,9 @@ void describe_problem(const problem *p) {
             pairings[o->pairing], longest(p->queries), longest(p->targets));
     fprintf(stderr, "  small_cells %" PRId64 ", batch_pairs %" PRId64 ", group_pairs %" PRId64 "\n",
             t->small_cells, t->batch_pairs, t->group_pairs);
-    fprintf(stderr, "  blocks %d x %d, piece_cells %" PRId64 ", anchored_cells %" PRId64 "\n",
+    fprintf(stderr,
+            "  blocks %d x %d, piece_cells %" PRId64 ", anchored_cells %" PRId64 ", window_rows %" PRId64
+            "\n",
             t->long_pairs.block_rows, t->long_pairs.block_columns, t->long_pairs.piece_cells,
-            t->long_pairs.anchored_cells);
+            t->long_pairs.anchored_cells, t->long_pairs.window_rows);
 }
