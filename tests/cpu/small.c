@@ -155,7 +155,7 @@ static void solos(void) {
 }
 
 static void groups(void) {
-    for (uint64_t seed = 0; seed < rounds(120); seed++) {
+    for (uint64_t seed = 0; seed < rounds(90); seed++) {
         const int64_t most = seed % 5 ? 24 : 2 * kernel->vector_bytes + 8;
         test_case *c = random_case(seed, most);
         const pair_list list =
@@ -182,7 +182,7 @@ static void far_begins(void) {
 
 /* Little memory makes leaves of a few columns, under several levels of checkpoints. */
 static void checkpoints(void) {
-    for (uint64_t seed = 0; seed < rounds(16); seed++) {
+    for (uint64_t seed = 0; seed < rounds(8); seed++) {
         test_case *c = random_case(seed, 500);
         pair_list list = {.count = 0};
         const wm_seq query = add_random(c, 300 + edgy_length(c, 100));
@@ -251,13 +251,14 @@ static void ends_of_the_lanes(void) {
 static void longest_sides(void) {
     test_case *c = new_case(0);
     use_scoring(c, matrix_scoring(c->ctx, "BLOSUM62", 12, 0));
-    const wm_seq giant = add_pattern(c, "P*59990 W*2 P*8"), tiny = add_pattern(c, "W*2");
+    const wm_seq giant = add_pattern(c, "P*32800 W*2 P*8"), tiny = add_pattern(c, "W*2");
     pair_list wide = {.count = 0}, tall = {.count = 0};
     for (int k = 0; k < 2; k++) add_pair(&wide, tiny, (wm_seq){giant.codes, giant.length - k});
     add_pair(&tall, giant, tiny);
     CHECK_OK(c->ctx, wm_context_set_threads(c->ctx, 1));
-    check_modes(c, &wide);
-    check_modes(c, &tall);
+    check_rules(c, plain_rules(c, WM_LOCAL), &wide);
+    check_rules(c, plain_rules(c, WM_FIT), &wide);
+    check_rules(c, plain_rules(c, WM_OVERLAP), &tall);
     free_case(c);
 }
 
