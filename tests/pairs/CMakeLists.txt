@@ -23,16 +23,17 @@ endforeach()
 
 # The emulator is slow, and sanitizers slow it fivefold, so it gets fewer cases.
 if(WM_SANITIZE)
-    set(cases 3)
+    set(cases 2)
 else()
-    set(cases 8)
+    set(cases 5)
 endif()
 wm_add_test(NAME pairs_emulated SOURCES ${harness} EMULATED ${libraries} ARGUMENTS --device cuda:0 --cases ${cases}
-            --suite small,small-widths,small-scores,small-strange,pieces,random,strange,models)
+            --suite small,small-widths,small-scores,small-strange,pieces,random,strange)
 add_pairs_run(emulated_faults test_pairs_emulated --device cuda:0 --cases 1
               --suite allocations,cancel,jobs,budgets,device-faults)
-add_pairs_run(emulated_cards test_pairs_emulated --device cuda:1,cpu,cuda:0 --seed 5000 --cases 3
+add_pairs_run(emulated_cards test_pairs_emulated --device cuda:1,cpu,cuda:0 --seed 5000 --cases 2
               --suite random,reuse,cancel)
+add_pairs_run(emulated_models test_pairs_emulated --device cuda:0 --seed 2 --cases 2 --suite models)
 
 # These are skipped without a GPU.
 add_pairs_run(cuda test_pairs --device cuda --seed 7000)

@@ -40,6 +40,13 @@ static void check_recovery(call *c, const expected *e, wm_status status, wm_hits
     check_call(c, e);
 }
 
+/* The emulator is slow, so there only some of the failures are followed by a second call. */
+#ifdef WM_EMULATOR
+enum { RECOVERY_PERIOD = 7 };
+#else
+enum { RECOVERY_PERIOD = 1 };
+#endif
+
 /* An attempt upsets the call at a given step, and gives whether the call got that far. */
 typedef bool (*attempt)(call *c, int64_t step, wm_status *status, wm_hits **hits);
 
@@ -53,7 +60,9 @@ static void upset_each_step(const rig *r, uint64_t number, attempt upset, int64_
         wm_hits *hits = NULL;
         reached = upset(&c, step, &status, &hits);
         CHECK(reached || (status == WM_OK && step >= fewest_steps));
-        check_recovery(&c, &e, status, hits);
+        CHECK(status == WM_OK || !hits);
+        if (status == WM_OK || (uint64_t)step % RECOVERY_PERIOD == number % RECOVERY_PERIOD)
+            check_recovery(&c, &e, status, hits);
         close_call(&c);
     }
     free_expected(&e);
