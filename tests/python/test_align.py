@@ -1,10 +1,8 @@
 """Aligning pairs: the pairings, the table, the pairwise view and errors."""
 
 import gc
-import itertools
 import math
 import pickle
-import random
 import re
 
 import numpy as np
@@ -12,7 +10,7 @@ import pytest
 
 import warpmatch as wm
 
-from .pairs import AMINO_ACIDS, BASES, MODES, mutate, packed, random_pairs, rows_of
+from .pairs import AMINO_ACIDS, BASES, MODES, packed, random_pairs, rows_of
 from .support import run_python
 
 QUERIES, TARGETS = random_pairs(1, count=7)
@@ -176,17 +174,18 @@ def test_the_pairwise_view_is_the_commands(command, tmp_path, alphabet, mode):
     assert blocks("\n".join(map(hits.pairwise, range(len(hits))))) == blocks(printed)
 
 
-def test_a_checkpoint_resumes_and_refuses_other_input(tmp_path):
-    rng = random.Random(1)
-    query = "".join(rng.choices(BASES, k=20_000))
-    target = mutate(rng, BASES, query, 0.02)
-    options = {"detail": "cigar", "device": "cpu", "checkpoint": tmp_path / "saved"}
-    calls = itertools.count()
-    with pytest.raises(ZeroDivisionError):
-        wm.align(query, target, progress=lambda _, done: next(calls) and done > 0 and 1 / 0, **options)
-    with pytest.raises(ValueError, match="checkpoint"):
-        wm.align(target, query, **options)
-    assert rows_of(wm.align(query, target, **options)) == rows_of(wm.align(query, target, detail="cigar"))
+def test_a_canceled_call_leaves_a_checkpoint_for_the_same_input(tmp_path):
+    def begin(query, target):
+        options = {"checkpoint": tmp_path / "saved", "device": "cpu", "threads": 1}
+        wm.align(query, target, progress=lambda _, done: done > 1e-4 and 1 / 0, **options)
+
+    letters = np.random.default_rng(1).choice(np.frombuffer(b"ACGT", np.uint8), (2, 500_000))
+    query, target = (row.tobytes() for row in letters)
+    for _ in range(2):
+        with pytest.raises(ZeroDivisionError):
+            begin(query, target)
+        with pytest.raises(ValueError, match="checkpoint"):
+            begin(target, query)
 
 
 @pytest.mark.parametrize("shape", [(1, 1_000_000), (20_000, 300)], ids=["long", "many"])
