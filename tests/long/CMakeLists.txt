@@ -4,7 +4,7 @@ set(harness SOURCES faults.c limits.c main.c results.c trial.c LIBRARIES wm_refe
 
 wm_add_test(NAME long ${harness} ARGUMENTS --device cpu)
 wm_add_test(NAME long_emulated ${harness} EMULATED
-            ARGUMENTS --device cuda:0,cuda:1 --seed 1000 --cases 2 --suite random,ties,gaps,thin,resume)
+            ARGUMENTS --device cuda:0,cuda:1 --seed 1000 --cases 3 --suite random,ties,gaps,thin,tiny,resume)
 
 # This is skipped without a GPU.
 add_test(NAME long_cuda COMMAND test_long --device cuda --seed 2000)

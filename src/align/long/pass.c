@@ -157,7 +157,7 @@ wm_status wm_pass_open(wm_pass *pass) {
         status = wm_alloc(pass->ctx, stripes_of(pass), sizeof *pass->peaks, &pass->peaks);
     if (status != WM_OK) return status;
 
-    if (pass->ceilings) set_ceilings(pass);
+    if (course->opposite_peaks) set_ceilings(pass);
     pass->live_rows = live_border(pass, true);
     pass->live_columns = live_border(pass, false);
     if (pass->peaks) set_border_peaks(pass);

@@ -6,7 +6,7 @@
 
 /* A call takes some tenths of a second. Back ends work within a block in parallel, and like it large. */
 static const int64_t CELLS_PER_THREAD = 2000000000;
-enum { CARD_SIDE = 1 << 20, LEAST_SHARED_SIDE = 1 << 17, MOST_ROWS = 1 << 23 };
+enum { CARD_SIDE = 1 << 20, LEAST_SHARED_SIDE = 1 << 17, MOST_ROWS = 1 << 23, MOST_ROWS_TOGETHER = 1 << 25 };
 
 /* A worker is not started for less than this share of a call. */
 enum { LEAST_BATCH_SHARE = 64 };
@@ -38,16 +38,25 @@ static int64_t side_on_cards(wm_crew crew, const wm_passes *passes) {
     return wm_clamp(wm_divide_up(columns, crew.count), LEAST_SHARED_SIDE, CARD_SIDE);
 }
 
+/* The host holds the upright edges of a few tiers of every pass. */
+static int64_t affordable_rows(wm_context *ctx, const wm_passes *passes) {
+    enum { TIERS = 8, ROW_BYTES = sizeof(wm_edge_cell) + sizeof(wm_edge_labels) };
+    const int64_t together = wm_min(wm_memory_left(ctx) / TIERS / ROW_BYTES, MOST_ROWS_TOGETHER);
+    int64_t all = 1, longest = 0;
+    for (int64_t p = 0; p < passes->count; p++) {
+        all += passes->items[p].area.rows;
+        longest = wm_max(longest, passes->items[p].area.rows);
+    }
+    return all <= together ? MOST_ROWS : wm_min(longest * together / all, MOST_ROWS);
+}
+
 static wm_shape choose_shape(const wm_long_job *job, const wm_passes *passes) {
     wm_context *ctx = wm_context_of(job);
     const int64_t allowance = wm_card_allowance(job->crew);
     int64_t columns =
         allowance ? side_on_cards(job->crew, passes) : wm_root_up(CELLS_PER_THREAD * wm_threads(ctx));
     int64_t cells = columns * columns;
-
-    /* The upright edges of a few tiers of every pass must fit the host's budget. */
-    const int64_t tiers = 8 * wm_max(passes->count, 1);
-    int64_t rows = wm_min(wm_memory_left(ctx) / tiers / (int64_t)(2 * sizeof(wm_edge_cell)), MOST_ROWS);
+    int64_t rows = affordable_rows(ctx, passes);
     if (allowance) {
         const int64_t empty = wm_block_weight(0, 0, true);
         const int64_t letters = (allowance - empty) / (wm_block_weight(1, 0, true) - empty);
