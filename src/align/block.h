@@ -62,6 +62,13 @@ typedef struct wm_cell {
     int32_t score, row, column;
 } wm_cell;
 
+/* Whether one end is preferred to another: by score, then fewer target letters, then fewer query letters. */
+static inline bool wm_cell_ranks_before(wm_cell a, wm_cell b, bool transposed) {
+    if (a.score != b.score) return a.score > b.score;
+    const bool by_row = transposed ? a.row != b.row : a.column == b.column;
+    return by_row ? a.row < b.row : a.column < b.column;
+}
+
 typedef struct wm_block {
     const uint8_t *row_codes, *column_codes;
     int32_t rows, columns; /* 1 or more */

@@ -1,10 +1,10 @@
 # One harness, built against the library as it ships and against the emulator. For a longer look, run it by hand
 # with --seed and --cases.
-set(harness SOURCES faults.c limits.c main.c results.c trial.c LIBRARIES wm_reference wm_samples)
+set(harness SOURCES faults.c large.c limits.c main.c results.c trial.c LIBRARIES wm_reference wm_samples)
 
 wm_add_test(NAME long ${harness} ARGUMENTS --device cpu)
 wm_add_test(NAME long_emulated ${harness} EMULATED
-            ARGUMENTS --device cuda:0,cuda:1 --seed 1000 --cases 3 --suite random,ties,gaps,thin,tiny,resume)
+            ARGUMENTS --device cuda:0,cuda:1 --seed 1000 --cases 3 --suite random,ties,gaps,thin,tiny,resume,handover)
 
 # This is skipped without a GPU.
 add_test(NAME long_cuda COMMAND test_long --device cuda --seed 2000)

@@ -112,6 +112,26 @@ void resume_case(const rig *r, uint64_t number) {
     free_trial(&t);
 }
 
+/* Pieces that suited the CPU are cut again for a card with little memory, wherever the first run stopped. */
+void handover_case(const rig *r, uint64_t number) {
+    enum { MEMORY = 1500000 };
+    uint64_t random = number;
+    trial t = make_trial(match_scoring(r->inputs, 2, -3, 7, 2), &random);
+    t.rules = (wm_rules){t.rules.scoring, WM_GLOBAL, WM_DETAIL_CIGAR, false, WM_NO_BAND};
+    t.tuning = (wm_long_tuning){.piece_cells = number % 2 ? 40000 : 0};
+    add_pair(&t, expand("ACG*4"), expand("AC T*2000 GACGAC T*2000 GACG"));
+    place p;
+    choose_place(&p);
+    t.checkpoint = p.directory;
+    const rig cpu = {"cpu", r->isa, r->inputs};
+    int64_t advances = 1;
+    for (; run_a_little(&cpu, &t, advances, 0) != WM_OK; advances++)
+        CHECK_EQUAL(run_a_little(r, &t, INT64_MAX, MEMORY), WM_OK);
+    CHECK(advances > 2);
+    remove_place(&p);
+    free_trial(&t);
+}
+
 /* ---- Checkpoints that must not be used ---- */
 
 static void check_refusal(const rig *r, const trial *t, wm_status status, const char *words) {

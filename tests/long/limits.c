@@ -53,17 +53,31 @@ void range_case(const rig *r, uint64_t number) {
     t.rules.band = WM_NO_BAND;
     t.tuning = (wm_long_tuning){0};
     int64_t length = 63000;
-    while (wm_check_score_range(r->inputs, t.rules.scoring, WM_GLOBAL, SHORT, length + 1) == WM_OK) length++;
+    while (wm_check_score_range(r->inputs, t.rules, SHORT, length + 1) == WM_OK) length++;
     CHECK(length > 63400 && strstr(wm_context_error(r->inputs), "could pass 32 bits"));
     add_pair_somehow(&t, &random, run_of('A', SHORT), run_of('C', length));
     check_trial(r, &t);
     free_trial(&t);
 
     const wm_scoring *harsh = match_scoring(r->inputs, 1, -HUGE, 1, 1);
-    const wm_rules banded = {.scoring = harsh, .mode = WM_GLOBAL, .band = 0};
-    CHECK_OK(r->inputs, wm_check_score_range(r->inputs, harsh, WM_GLOBAL, 250000000, 250000000));
-    CHECK_FAILS(r->inputs, wm_check_banded_range(r->inputs, banded, 70000, 70000), WM_ELIMIT, "32 bits");
+    wm_rules rules = {.scoring = harsh, .mode = WM_GLOBAL, .band = WM_NO_BAND};
+    CHECK_OK(r->inputs, wm_check_score_range(r->inputs, rules, 250000000, 250000000));
+    rules.band = 0;
+    CHECK_FAILS(r->inputs, wm_check_score_range(r->inputs, rules, 70000, 70000), WM_ELIMIT, "32 bits");
     wm_scoring_free((wm_scoring *)harsh);
+}
+
+/* A chromosome against 100 kbp is within the range, either way round and with any band. */
+void chromosome_case(const rig *r, uint64_t number) {
+    enum { CHROMOSOME = 250000000, CONTIG = 100000 };
+    wm_scoring *scorings[] = {match_scoring(r->inputs, 1, -3, 5, 2), match_scoring(r->inputs, 2, -3, 7, 2)};
+    for (int k = 0; k < COUNT_OF(scorings); k++) {
+        const wm_rules rules = {
+            .scoring = scorings[k], .mode = (wm_mode)(number % 4), .band = number / 4 % 2 ? 0 : WM_NO_BAND};
+        CHECK_OK(r->inputs, wm_check_score_range(r->inputs, rules, CHROMOSOME, CONTIG));
+        CHECK_OK(r->inputs, wm_check_score_range(r->inputs, rules, CONTIG, CHROMOSOME));
+        wm_scoring_free(scorings[k]);
+    }
 }
 
 /* A gap too long for one run of a CIGAR. No letter is read, so the pair is given only its path. */

@@ -8,19 +8,14 @@ static void check_rig(const rig *r) { CHECK_EQUAL(wm_memory_used(r->inputs), 0);
 #include "support/harness.h"
 
 static const suite suites[] = {
-    {"random", random_case, 40, UINT64_MAX},
-    {"ties", tie_case, 40, UINT64_MAX},
-    {"gaps", gap_case, 40, UINT64_MAX},
-    {"thin", thin_case, 40, UINT64_MAX},
-    {"tiny", tiny_case, 40, UINT64_MAX},
-    {"bounds", bound_case, 4, 100},
-    {"range", range_case, 2, 2},
-    {"long-run", long_run_case, 1, 1},
-    {"resume", resume_case, 5, UINT64_MAX},
-    {"refusals", refusal_case, 1, 4},
-    {"damage", damage_case, 3, UINT64_MAX},
-    {"allocations", allocation_case, 2, 12},
-    {"budget", budget_case, 1, 4},
+    {"random", random_case, 40, UINT64_MAX}, {"ties", tie_case, 40, UINT64_MAX},
+    {"gaps", gap_case, 40, UINT64_MAX},      {"thin", thin_case, 40, UINT64_MAX},
+    {"tiny", tiny_case, 40, UINT64_MAX},     {"large", large_case, 2, UINT64_MAX},
+    {"bounds", bound_case, 4, 100},          {"range", range_case, 2, 2},
+    {"chromosome", chromosome_case, 8, 8},   {"long-run", long_run_case, 1, 1},
+    {"resume", resume_case, 5, UINT64_MAX},  {"handover", handover_case, 2, 2},
+    {"refusals", refusal_case, 1, 4},        {"damage", damage_case, 3, UINT64_MAX},
+    {"allocations", allocation_case, 2, 12}, {"budget", budget_case, 1, 4},
 };
 
 int main(int argc, char **argv) {

@@ -15,18 +15,6 @@ static int64_t random_length(uint64_t *random) {
     return one_in(random, 4) ? PICK(random, edges) : random_between(random, 0, 1100);
 }
 
-/* Costs under which many paths are equally good. */
-static wm_scoring *tied_scoring(const rig *r, uint64_t *random) {
-    static const int32_t costs[][4] = {{1, -1, 1, 1}, {1, 0, 0, 0},  {2, -2, 2, 0}, {1, -1, 2, 1},
-                                       {2, -3, 7, 2}, {1, -4, 2, 2}, {1, -9, 3, 0}, {2, -1, 2, 1}};
-    const int32_t *c = PICK(random, costs);
-    return match_scoring(r->inputs, c[0], c[1], c[2], c[3]);
-}
-
-static wm_scoring *any_scoring(const rig *r, uint64_t *random) {
-    return one_in(random, 2) ? tied_scoring(r, random) : random_scoring(r->inputs, random);
-}
-
 static void add_relatives(trial *t, uint64_t *random, int64_t length, int64_t other_length) {
     const char *letters = random_letters(random, t->rules.scoring->alphabet);
     char *model = random_text(random, letters, length);

@@ -6,6 +6,17 @@
 
 /* ---- Making trials ---- */
 
+wm_scoring *tied_scoring(const rig *r, uint64_t *random) {
+    static const int32_t costs[][4] = {{1, -1, 1, 1}, {1, 0, 0, 0},  {2, -2, 2, 0}, {1, -1, 2, 1},
+                                       {2, -3, 7, 2}, {1, -4, 2, 2}, {1, -9, 3, 0}, {2, -1, 2, 1}};
+    const int32_t *c = PICK(random, costs);
+    return match_scoring(r->inputs, c[0], c[1], c[2], c[3]);
+}
+
+wm_scoring *any_scoring(const rig *r, uint64_t *random) {
+    return one_in(random, 2) ? tied_scoring(r, random) : random_scoring(r->inputs, random);
+}
+
 void choose_blocks(trial *t, uint64_t *random) {
     static const int32_t stripes[] = {1, 1, 1, 2, 0}, columns[] = {17, 64, 100, 256, 300, 0};
     t->tuning.block_rows = PICK(random, stripes) * WM_STRIPE;
@@ -26,15 +37,17 @@ trial make_trial(const wm_scoring *scoring, uint64_t *random) {
     return t;
 }
 
-static void add_codes(trial *t, wm_seq query, wm_seq target) {
+static void add_codes(trial *t, wm_long_pair pair) {
     CHECK(t->count < MOST_PAIRS);
-    t->pairs[t->count] = (wm_long_pair){query, target};
-    t->expected[t->count++] = reference_pair(t->rules, query, target);
+    t->pairs[t->count] = pair;
+    t->expected[t->count++] = reference_pair(t->rules, pair.query, pair.target);
 }
 
-void add_pair(trial *t, char *query, char *target) { add_codes(t, encode(query), encode(target)); }
+void add_pair(trial *t, char *query, char *target) {
+    add_codes(t, (wm_long_pair){encode(query), encode(target)});
+}
 
-void add_pair_somehow(trial *t, uint64_t *random, char *a, char *b) {
+wm_long_pair pair_somehow(const trial *t, uint64_t *random, char *a, char *b) {
     const bool swap = one_in(random, 2);
     wm_seq query = encode(swap ? b : a);
     if (t->rules.both_strands && one_in(random, 2)) {
@@ -43,7 +56,11 @@ void add_pair_somehow(trial *t, uint64_t *random, char *a, char *b) {
         free((void *)query.codes);
         query.codes = minus;
     }
-    add_codes(t, query, encode(swap ? a : b));
+    return (wm_long_pair){query, encode(swap ? a : b)};
+}
+
+void add_pair_somehow(trial *t, uint64_t *random, char *a, char *b) {
+    add_codes(t, pair_somehow(t, random, a, b));
 }
 
 void free_trial(trial *t) {

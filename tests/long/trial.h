@@ -20,14 +20,21 @@ typedef struct trial {
     reference_alignment expected[MOST_PAIRS];
 } trial;
 
+/* Costs under which many paths are equally good; and those or any others. */
+wm_scoring *tied_scoring(const rig *r, uint64_t *random);
+wm_scoring *any_scoring(const rig *r, uint64_t *random);
+
 /* Draws the mode, the strands, the band, the threads and the tuning. It has no pairs yet. */
 trial make_trial(const wm_scoring *scoring, uint64_t *random);
 void choose_blocks(trial *t, uint64_t *random);
 
+/* Takes over two strings, in either order, and perhaps puts the query on its minus strand. */
+wm_long_pair pair_somehow(const trial *t, uint64_t *random, char *a, char *b);
+
 /* Takes over two strings. The rules must be settled, but for a lower detail. */
 void add_pair(trial *t, char *query, char *target);
 
-/* Likewise, in either order, and with the query perhaps on its minus strand. */
+/* Likewise, by way of pair_somehow. */
 void add_pair_somehow(trial *t, uint64_t *random, char *a, char *b);
 void free_trial(trial *t);
 

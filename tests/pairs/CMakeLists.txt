@@ -32,7 +32,7 @@ endif()
 wm_add_test(NAME pairs_emulated SOURCES ${harness} EMULATED ${libraries} ARGUMENTS --device cuda:0 --cases ${cases}
             --suite small,small-widths,small-scores,small-strange,pieces,random,strange)
 add_pairs_run(emulated_faults test_pairs_emulated --device cuda:0 --seed ${fault_seed} --cases 1
-              --suite allocations,cancel,jobs,budgets,device-faults)
+              --suite allocations,cancel,jobs,budgets,wide-budget,device-faults)
 add_pairs_run(emulated_cards test_pairs_emulated --device cuda:1,cpu,cuda:0 --seed 5000 --cases 2
               --suite random,reuse,cancel)
 add_pairs_run(emulated_models test_pairs_emulated --device cuda:0 --seed 2 --cases 2 --suite models)

@@ -211,6 +211,18 @@ void budget_case(const rig *r, uint64_t number) {
     free_problem(&p);
 }
 
+/* On a card, the traceback of a wide pair or piece would take several times this budget. */
+void wide_budget_case(const rig *r, uint64_t number) {
+    enum { BUDGET = 1500000 };
+    problem p =
+        single_problem(match_scoring(r->inputs, 2, -3, 7, 2), "ACG*4", "AC T*2000 GACGAC T*2000 GACG");
+    p.options.mode = number % 2 ? WM_FIT : WM_GLOBAL;
+    expected e = expect(&p);
+    CHECK(check_within_budget(r, &e, number, BUDGET));
+    free_expected(&e);
+    free_problem(&p);
+}
+
 #ifdef WM_EMULATOR
 
 /* ---- Each call of CUDA in turn ---- */

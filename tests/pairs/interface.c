@@ -139,6 +139,16 @@ static void refuses_what_passes_a_limit(void) {
     check_call_refused(&c.queries, &c.targets, p.scoring, WM_ELIMIT, "pair 0: ");
     close_call(&c);
     free_problem(&p);
+
+    /* Here only the band forces so low a score. */
+    p = single_problem(match_scoring(r.inputs, 1, -32767, 1, 1), "A*66000", "C*66000");
+    p.options.mode = WM_GLOBAL;
+    p.options.band = 0;
+    c = open_call(&r, &p, 0);
+    wm_hits *hits = NULL;
+    CHECK_FAILS(c.ctx, align(&c, &hits), WM_ELIMIT, "pair 0: scores could pass 32 bits");
+    close_call(&c);
+    free_problem(&p);
 }
 
 static void refuses_bad_lists(void) {

@@ -29,6 +29,7 @@ static const suite suites[] = {
     {"cancel", cancel_case, 4, 100},
     {"jobs", job_case, 4, 1000},
     {"budgets", budget_case, 4, 1000},
+    {"wide-budget", wide_budget_case, 2, 100},
 #ifdef WM_EMULATOR
     {"device-faults", device_fault_case, 2, 100},
     {"models", model_case, 15, UINT64_MAX},

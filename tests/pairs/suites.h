@@ -27,6 +27,7 @@ void allocation_case(const rig *r, uint64_t number);
 void cancel_case(const rig *r, uint64_t number);
 void job_case(const rig *r, uint64_t number);
 void budget_case(const rig *r, uint64_t number);
+void wide_budget_case(const rig *r, uint64_t number);
 
 /* Only with the emulator. */
 void device_fault_case(const rig *r, uint64_t number);

@@ -34,11 +34,6 @@ typedef struct wm_tile {
     wm_cell best; /* replaced by any cell that ranks before it */
 } wm_tile;
 
-static inline bool wm_cell_ranks_before(wm_cell a, wm_cell b, bool transposed) {
-    if (a.score != b.score) return a.score > b.score;
-    return (transposed ? a.row != b.row : a.column == b.column) ? a.row < b.row : a.column < b.column;
-}
-
 static inline bool wm_on_diagonals(wm_diagonals diagonals, int64_t i, int64_t j) {
     return diagonals.lowest <= j - i && j - i <= diagonals.highest;
 }

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "align/small.h"
 #include "formats/index.h"
 #include "runtime/error.h"
 #include "runtime/memory.h"
@@ -166,8 +167,6 @@ static void path(wm_archive *a, const wm_group *group, wm_findings *pair) {
     if (!room_for(a, count, sizeof *pair->path, &pair->path)) return;
     pair->waypoints = count;
     for (int64_t k = 0; k < count && a->status == WM_OK; k++) waypoint(a, group->job->rules.scoring, pair, k);
-    if (is_loading(a) && group->phase == WM_PHASE_TRACE)
-        wm_archive_require(a, wm_plan_cuts(group, pair, NULL) == 0);
 }
 
 static void findings(wm_archive *a, const wm_group *group, int64_t k) {
@@ -220,6 +219,22 @@ static void result(wm_archive *a, wm_long_pair pair, wm_long_result *r) {
     if (is_loading(a)) wm_archive_require(a, query == r->query_end && target == r->target_end);
 }
 
+/* A cutting goes on as it was planned. Pieces that were ready for tracing may be too large for this crew. */
+static void work_in_hand(wm_archive *a, wm_group *group) {
+    if (group->phase == WM_PHASE_TRACE) {
+        if (is_loading(a)) a->status = wm_group_cut_or_trace(group);
+        return;
+    }
+    if (group->phase == WM_PHASE_CUT) {
+        const bool recutting = flag(a, group->recutting);
+        if (is_loading(a)) group->recutting = recutting;
+        field(a, &group->longest_piece, 2, WM_SMALL_LENGTH);
+    }
+    if (is_loading(a)) a->status = wm_group_open_passes(group);
+    for (int64_t p = 0; p < group->passes.count && a->status == WM_OK; p++)
+        pass_state(a, &group->passes.items[p]);
+}
+
 /* Pairs whose bounds are still to be found count as not yet in hand. */
 void wm_archive_job(wm_archive *archive, wm_group *group, wm_long_result *results) {
     const wm_long_job *job = group->job;
@@ -232,14 +247,10 @@ void wm_archive_job(wm_archive *archive, wm_group *group, wm_long_result *result
     if (count == 0) return;
 
     const wm_phase phase = (wm_phase)number(archive, group->phase, WM_PHASE_END, WM_PHASE_TRACE);
-    const bool recutting = flag(archive, group->recutting);
     if (is_loading(archive)) {
         group->phase = phase;
-        group->recutting = recutting;
         archive->status = wm_group_take(group, count);
     }
     for (int64_t k = 0; k < count && archive->status == WM_OK; k++) findings(archive, group, k);
-    if (is_loading(archive)) archive->status = wm_group_open_passes(group);
-    for (int64_t p = 0; p < group->passes.count && archive->status == WM_OK; p++)
-        pass_state(archive, &group->passes.items[p]);
+    work_in_hand(archive, group);
 }

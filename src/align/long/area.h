@@ -69,11 +69,4 @@ static inline wm_freedom wm_freedom_of(wm_mode mode, wm_area area) {
     return area.transposed ? (wm_freedom){target, query} : (wm_freedom){query, target};
 }
 
-/* Whether one end is preferred to another: by score, then fewer target letters, then fewer query letters. */
-static inline bool wm_cell_wins(wm_area area, wm_cell a, wm_cell b) {
-    if (a.score != b.score) return a.score > b.score;
-    const bool by_row = area.transposed ? a.row != b.row : a.column == b.column;
-    return by_row ? a.row < b.row : a.column < b.column;
-}
-
 #endif

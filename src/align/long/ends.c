@@ -95,7 +95,7 @@ wm_status wm_conclude_end(const wm_group *group, wm_findings *pair, wm_pass *pas
         wm_cell end = passes[p].best;
         end.row += first_row(pair->plus, w, p % w.count);
         const bool same_strand = winner >= 0 && winner / w.count == p / w.count;
-        if (same_strand ? wm_cell_wins(pair->plus, end, best) : end.score > best.score) {
+        if (same_strand ? wm_cell_ranks_before(end, best, pair->plus.transposed) : end.score > best.score) {
             best = end;
             winner = p;
         }

@@ -75,16 +75,24 @@ wm_status wm_group_open_passes(wm_group *group) {
     return wm_passes_open(group->job, &group->passes);
 }
 
-/* Cutting is over when it finds nothing to cut. */
+wm_status wm_group_cut_or_trace(wm_group *group) {
+    group->longest_piece = wm_longest_piece(group->job);
+    group->recutting = group->phase > WM_PHASE_BEGIN;
+    group->phase = WM_PHASE_TRACE;
+    for (int64_t k = 0; k < group->count; k++)
+        if (wm_plan_cuts(group, &group->pairs[k], NULL) > 0) group->phase = WM_PHASE_CUT;
+    return wm_group_open_passes(group);
+}
+
 static wm_status next_phase(wm_group *group) {
     const phase_steps *steps = &STEPS[group->phase];
     wm_status status = WM_OK;
     for (int64_t k = 0; k < group->count && steps->conclude && status == WM_OK; k++)
         status = steps->conclude(group, &group->pairs[k], passes_of(group, &group->pairs[k]));
     if (status != WM_OK) return status;
-    group->recutting = group->phase == WM_PHASE_CUT && group->passes.count > 0;
-    if (!group->recutting) group->phase++;
     wm_passes_free(&group->passes);
+    if (group->phase >= WM_PHASE_BEGIN) return wm_group_cut_or_trace(group);
+    group->phase++;
     return wm_group_open_passes(group);
 }
 

@@ -6,7 +6,7 @@
  *     cut     a pass forwards for points on the path, and more between those until the pieces are small
  *     trace   the pieces' CIGARs, as small pairs
  *
- * A phase's passes follow from what the phases before it found, and not from the devices. */
+ * A phase's passes follow from what the group records, and not from the devices. */
 #ifndef WM_ALIGN_LONG_GROUP_H
 #define WM_ALIGN_LONG_GROUP_H
 
@@ -36,7 +36,8 @@ typedef struct wm_group {
     int64_t first, count; /* the job's pairs before these are finished */
     wm_findings *pairs;
     wm_phase phase;
-    bool recutting; /* the phase is cutting pieces, not whole paths */
+    bool recutting;        /* the phase is cutting pieces, not whole paths */
+    int32_t longest_piece; /* that this cutting leaves whole */
     wm_passes passes;
 } wm_group;
 
@@ -63,6 +64,9 @@ void wm_group_clear(wm_group *group);
 /* Opens the passes of the group's phase. */
 WM_MUST_CHECK wm_status wm_group_open_passes(wm_group *group);
 
+/* Starts on the pieces that are too large for the crew, or on tracing if there are none. */
+WM_MUST_CHECK wm_status wm_group_cut_or_trace(wm_group *group);
+
 /* Runs a round of a phase that has passes, or moves on from one that is over. */
 WM_MUST_CHECK wm_status wm_group_step(wm_group *group);
 
@@ -85,6 +89,7 @@ int64_t wm_plan_begin(const wm_group *group, const wm_findings *pair, wm_pass *p
 WM_MUST_CHECK wm_status wm_conclude_begin(const wm_group *group, wm_findings *pair, wm_pass *passes);
 
 /* path.c */
+int32_t wm_longest_piece(const wm_long_job *job);
 int64_t wm_plan_cuts(const wm_group *group, const wm_findings *pair, wm_pass *passes);
 WM_MUST_CHECK wm_status wm_conclude_cuts(const wm_group *group, wm_findings *pair, wm_pass *passes);
 

@@ -118,13 +118,8 @@ static wm_status resume(run *r) {
 wm_status wm_align_long(const wm_long_job *job, wm_long_result *results) {
     if (job->count == 0) return WM_OK;
     memset(results, 0, (size_t)job->count * sizeof *results);
-    wm_status status = WM_OK;
-    for (const wm_long_pair *pair = job->pairs; pair < job->pairs + job->count && status == WM_OK; pair++)
-        status =
-            wm_check_banded_range(wm_context_of(job), job->rules, pair->query.length, pair->target.length);
-
     run r = {.group = {.job = job}, .results = results};
-    if (status == WM_OK && job->checkpoint) status = resume(&r);
+    wm_status status = job->checkpoint ? resume(&r) : WM_OK;
     while (status == WM_OK && r.group.first < job->count) status = step_and_save(&r);
     if (status == WM_OK && job->checkpoint) wm_checkpoint_remove(&r.checkpoint);
     wm_group_clear(&r.group);

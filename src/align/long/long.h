@@ -40,13 +40,13 @@ typedef struct wm_long_job {
     wm_long_tuning tuning;
 } wm_long_job;
 
-/* Fails with WM_ELIMIT if a pair of these lengths could leave the range of 32 bits that blocks can use. */
-WM_MUST_CHECK wm_status wm_check_score_range(wm_context *ctx, const wm_scoring *scoring, wm_mode mode,
-                                             int64_t query_length, int64_t target_length);
+/* Fails with WM_ELIMIT if a pair of these lengths could leave the range of 32 bits that blocks can use. The
+ * band counts, as a narrow one can force a path through every mismatch. */
+WM_MUST_CHECK wm_status wm_check_score_range(wm_context *ctx, wm_rules rules, int64_t query_length,
+                                             int64_t target_length);
 
 /* Fills a result for each pair, which has passed that check. It counts, in the caller's stage, as much
- * progress for each as the product of its lengths. A band can still make a pair WM_ELIMIT. A checkpoint is
- * removed once every pair is done. */
+ * progress for each as the product of its lengths. A checkpoint is removed once every pair is done. */
 WM_MUST_CHECK wm_status wm_align_long(const wm_long_job *job, wm_long_result *results);
 
 #endif

@@ -69,7 +69,7 @@ static int32_t live_border(const wm_pass *pass, bool down) {
 }
 
 void wm_pass_offer(wm_pass *pass, wm_cell end) {
-    if (end.score < pass->goal || !wm_cell_wins(pass->area, end, pass->best)) return;
+    if (end.score < pass->goal || !wm_cell_ranks_before(end, pass->best, pass->area.transposed)) return;
     pass->best = end;
     pass->goal = end.score;
 }

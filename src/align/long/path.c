@@ -13,21 +13,29 @@ static int64_t piece_cells(const wm_long_job *job) {
     return job->tuning.piece_cells ? job->tuning.piece_cells : PIECE_CELLS;
 }
 
-static int64_t longest_piece(const wm_long_job *job) {
-    return wm_min(LONGEST_PIECE,
-                  (WM_SMALL_SCORE_RANGE - 1) / 2 / wm_max(wm_worst_step(job->rules.scoring), 1));
+static bool cards_can_trace(const wm_long_job *job, int64_t longest) {
+    const wm_rules rules = {.detail = WM_DETAIL_CIGAR, .band = WM_NO_BAND};
+    return wm_cards_have_room(wm_card_allowance(job->crew), rules,
+                              wm_min(piece_cells(job) / longest + 1, longest), longest);
+}
+
+int32_t wm_longest_piece(const wm_long_job *job) {
+    int64_t longest =
+        wm_min(LONGEST_PIECE, (WM_SMALL_SCORE_RANGE - 1) / 2 / wm_max(wm_worst_step(job->rules.scoring), 1));
+    while (!cards_can_trace(job, longest)) longest /= 2;
+    return (int32_t)longest;
 }
 
 /* A stretch without rows or without columns is a single gap, however long. */
-static bool needs_cutting(const wm_long_job *job, wm_area area) {
+static bool needs_cutting(const wm_group *group, wm_area area) {
     const int64_t longer = wm_max(area.rows, area.columns), cells = (int64_t)area.rows * area.columns;
-    return cells > 0 && longer > 2 && (longer > longest_piece(job) || cells > piece_cells(job));
+    return cells > 0 && longer > 2 && (longer > group->longest_piece || cells > piece_cells(group->job));
 }
 
 /* Sections follow each other, so a second level of cuts takes fewer rounds than one level of very many. */
-static int64_t sections_for(const wm_long_job *job, wm_area area) {
-    const int64_t for_cells = wm_root_up((int64_t)area.rows * area.columns / piece_cells(job) * 3 / 2);
-    const int64_t pieces = wm_max(for_cells, area.rows / (longest_piece(job) / 2) + 1);
+static int64_t sections_for(const wm_group *group, wm_area area) {
+    const int64_t for_cells = wm_root_up((int64_t)area.rows * area.columns / piece_cells(group->job) * 3 / 2);
+    const int64_t pieces = wm_max(for_cells, area.rows / (group->longest_piece / 2) + 1);
     return wm_clamp(pieces > WM_MOST_SECTIONS ? wm_root_up(pieces) : pieces, 2, WM_MOST_SECTIONS);
 }
 
@@ -37,7 +45,7 @@ static wm_course course_between(const wm_group *group, const wm_findings *pair, 
     wm_area area = wm_stretch(pair, k);
     const bool guided = pair->peaks && area.rows >= 2 * WM_STRIPE && area.rows >= area.columns / 2;
     if (!guided && area.columns > area.rows) area = wm_area_turned(area);
-    const int64_t section = wm_divide_up(area.rows - 1, sections_for(group->job, area));
+    const int64_t section = wm_divide_up(area.rows - 1, sections_for(group, area));
     const int64_t affordable = wm_memory_left(wm_context_of(group->job)) / BUDGET_SHARE / group->passes.count;
     return (wm_course){.area = area,
                        .begin_gap = (uint8_t)from.gap,
@@ -53,7 +61,7 @@ static wm_course course_between(const wm_group *group, const wm_findings *pair, 
 int64_t wm_plan_cuts(const wm_group *group, const wm_findings *pair, wm_pass *passes) {
     int64_t count = 0;
     for (int64_t k = 0; k + 1 < pair->waypoints; k++) {
-        if (!needs_cutting(group->job, wm_stretch(pair, k))) continue;
+        if (!needs_cutting(group, wm_stretch(pair, k))) continue;
         if (passes) passes[count].course = course_between(group, pair, k);
         count++;
     }
@@ -87,7 +95,7 @@ wm_status wm_conclude_cuts(const wm_group *group, wm_findings *pair, wm_pass *pa
     wm_waypoint *next = path;
     for (int64_t k = 0; k < pair->waypoints && status == WM_OK; k++) {
         *next++ = pair->path[k];
-        if (k + 1 == pair->waypoints || !needs_cutting(group->job, wm_stretch(pair, k))) continue;
+        if (k + 1 == pair->waypoints || !needs_cutting(group, wm_stretch(pair, k))) continue;
         status = find_crossings(pair, passes, pair->path[k], next);
         next += passes++->cut_count;
     }

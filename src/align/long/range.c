@@ -28,8 +28,7 @@ int64_t wm_longest_span(const wm_scoring *scoring, int64_t others, int64_t score
 
 /* A perfect match must not lift a path from the floor to the least score. A piece of an alignment may lose a
  * gap's opening at each end. */
-wm_status wm_check_banded_range(wm_context *ctx, wm_rules rules, int64_t query_length,
-                                int64_t target_length) {
+wm_status wm_check_score_range(wm_context *ctx, wm_rules rules, int64_t query_length, int64_t target_length) {
     const wm_scoring *scoring = rules.scoring;
     const int64_t most = wm_min(query_length, target_length) * wm_gain(scoring);
     const int64_t margin = (int64_t)(WM_MARGIN_STEPS + 2) * wm_worst_step(scoring);
@@ -38,10 +37,4 @@ wm_status wm_check_banded_range(wm_context *ctx, wm_rules rules, int64_t query_l
                    "scores could pass 32 bits: a query has %" PRId64 " letters, a target %" PRId64
                    ", and the scoring is %s; use smaller scores or shorter sequences",
                    query_length, target_length, wm_scoring_describe(scoring));
-}
-
-wm_status wm_check_score_range(wm_context *ctx, const wm_scoring *scoring, wm_mode mode, int64_t query_length,
-                               int64_t target_length) {
-    const wm_rules rules = {.scoring = scoring, .mode = mode, .band = WM_NO_BAND};
-    return wm_check_banded_range(ctx, rules, query_length, target_length);
 }

@@ -26,8 +26,4 @@ int64_t wm_least_score(wm_rules rules, int64_t query_length, int64_t target_leng
 /* The most letters of one sequence that an alignment with this score and `others` of the other can take. */
 int64_t wm_longest_span(const wm_scoring *scoring, int64_t others, int64_t score);
 
-/* wm_check_score_range, with the band: a narrow one can force a path through every mismatch. */
-WM_MUST_CHECK wm_status wm_check_banded_range(wm_context *ctx, wm_rules rules, int64_t query_length,
-                                              int64_t target_length);
-
 #endif

@@ -16,13 +16,6 @@ enum { CORRIDOR_COLUMNS = 4096 };
 
 /* ---- The shape of blocks ---- */
 
-int64_t wm_card_allowance(wm_crew crew) {
-    int64_t least = INT64_MAX;
-    for (int i = 0; i < crew.count; i++)
-        if (crew.workers[i].card) least = wm_min(least, wm_scratch_allowance(&crew.workers[i]));
-    return least == INT64_MAX ? 0 : wm_max(least, 1);
-}
-
 int64_t wm_root_up(int64_t x) {
     int64_t below = 0;
     for (int64_t bit = INT64_C(1) << 30; bit > 0; bit /= 2)

@@ -2,6 +2,7 @@
 #ifndef WM_ALIGN_LONG_ROUND_H
 #define WM_ALIGN_LONG_ROUND_H
 
+#include "align/long/cards.h"
 #include "align/long/long.h"
 #include "align/long/pass.h"
 
@@ -12,9 +13,6 @@ typedef struct wm_passes {
 } wm_passes;
 
 static inline wm_context *wm_context_of(const wm_long_job *job) { return job->crew.workers[0].ctx; }
-
-/* The least scratch allowance among the crew's cards, or 0 if it has none. */
-int64_t wm_card_allowance(wm_crew crew);
 
 /* The least number whose square is at least x. */
 int64_t wm_root_up(int64_t x);

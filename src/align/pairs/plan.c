@@ -1,10 +1,10 @@
 /* Measuring a job, and dividing it. Only chunks that may hold a long pair are gone through a second time. */
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
+#include "align/long/cards.h"
+#include "align/long/range.h"
 #include "align/pairs/job.h"
-#include "align/scoring.h"
 #include "runtime/arithmetic.h"
 #include "runtime/error.h"
 #include "runtime/threads.h"
@@ -73,12 +73,6 @@ double wm_pairs_core_seconds(const wm_pair_job *job) {
 /* Batches may take a part of the host's budget. There a card's worker needs only some bytes for each pair. */
 enum { HOST_SHARE = 4, MOST_CPU_WEIGHT = 128 << 20, HOST_BYTES_PER_PAIR = 128 };
 
-static bool has_card(wm_crew crew) {
-    for (int i = 0; i < crew.count; i++)
-        if (crew.workers[i].card) return true;
-    return false;
-}
-
 static void size_batches(wm_pair_job *job) {
     const int64_t host_bytes = wm_memory_left(job->ctx) / HOST_SHARE / job->crew.count;
     const int64_t pairs =
@@ -97,32 +91,40 @@ static void size_batches(wm_pair_job *job) {
 enum { CARD_PARTS = 8192, LEAST_CARD_WORK = 1 << 18, MOST_CARD_WORK = 1 << 24 };
 enum { PARTS_PER_THREAD = 2, LEAST_CPU_WORK = 1 << 22, MOST_CPU_WORK = 1 << 28 };
 
-/* A checkpoint is of the long pairs, so then neither the devices nor the budget may decide which those are.
- */
 static int64_t most_small_work(const wm_pair_job *job) {
     if (job->tuning.small_cells) return job->tuning.small_cells;
-    if (has_card(job->crew) || job->checkpoint)
+    if (wm_card_allowance(job->crew) || job->checkpoint)
         return (int64_t)fmin(fmax(job->whole.work / CARD_PARTS, LEAST_CARD_WORK), MOST_CARD_WORK);
     const int threads = wm_threads(job->ctx);
     if (threads == 1) return MOST_CPU_WORK;
     return (int64_t)fmin(fmax(job->whole.work / threads / PARTS_PER_THREAD, LEAST_CPU_WORK), MOST_CPU_WORK);
 }
 
-/* Whether all of its pairs are certain to be. */
-static bool is_small(const wm_pair_job *job, int64_t most_work, const wm_chunk *chunk) {
-    const wm_scoring *scoring = job->rules.scoring;
+typedef struct small_limits {
+    int64_t work, weight, card_allowance;
+} small_limits;
+
+/* A checkpoint is of the long pairs, so then neither the devices nor the budget may decide which those are.
+ */
+static small_limits choose_limits(const wm_pair_job *job) {
+    if (job->checkpoint) return (small_limits){most_small_work(job), INT64_MAX, 0};
+    return (small_limits){most_small_work(job), job->batch_weight, wm_card_allowance(job->crew)};
+}
+
+/* For a chunk of several pairs, whether all are certain to be. */
+static bool is_small(small_limits limits, wm_rules rules, const wm_chunk *chunk) {
     const int64_t m = chunk->longest[WM_QUERIES], n = chunk->longest[WM_TARGETS];
-    const int64_t step = scoring->gap_open + wm_max(llabs(scoring->highest), llabs(scoring->lowest));
-    return chunk->most_work <= most_work && wm_max(m, n) <= WM_SMALL_LENGTH &&
-           (m + n) * step < WM_SMALL_SCORE_RANGE &&
-           (job->checkpoint || wm_small_pair_weight(m, n) <= job->batch_weight);
+    return chunk->most_work <= limits.work && wm_max(m, n) <= WM_SMALL_LENGTH &&
+           (m + n) * wm_worst_step(rules.scoring) < WM_SMALL_SCORE_RANGE &&
+           wm_small_pair_weight(m, n) <= limits.weight &&
+           wm_cards_have_room(limits.card_allowance, rules, m, n);
 }
 
 /* Small pairs are far within the range of scores, so only long ones need the check. */
 static wm_status add_long_row(wm_pair_job *job, int64_t row, const wm_chunk *pair) {
     wm_context *ctx = job->ctx;
-    wm_status status = wm_check_score_range(ctx, job->rules.scoring, job->rules.mode,
-                                            pair->longest[WM_QUERIES], pair->longest[WM_TARGETS]);
+    wm_status status =
+        wm_check_score_range(ctx, job->rules, pair->longest[WM_QUERIES], pair->longest[WM_TARGETS]);
     if (status != WM_OK && job->source->given) return status; /* its rows mean nothing to the caller */
     if (status != WM_OK) return wm_fail(ctx, status, "pair %" PRId64 ": %s", row, wm_context_error(ctx));
     status =
@@ -132,15 +134,17 @@ static wm_status add_long_row(wm_pair_job *job, int64_t row, const wm_chunk *pai
 }
 
 static wm_status find_long_rows(wm_pair_job *job) {
-    const int64_t most_work = most_small_work(job);
+    const small_limits limits = choose_limits(job);
+    wm_rules unbanded = job->rules; /* a chunk's longest sides do not tell how wide its bands are */
+    unbanded.band = WM_NO_BAND;
     wm_status status = WM_OK;
     for (int64_t i = 0; i < job->chunk_count && status == WM_OK; i++) {
         wm_chunk *chunk = &job->chunks[i];
-        if (is_small(job, most_work, chunk)) continue;
+        if (is_small(limits, unbanded, chunk)) continue;
         chunk->work = 0;
         for (int64_t row = i * job->chunk_rows; row < chunk_end(job, i) && status == WM_OK; row++) {
             const wm_chunk pair = measure_row(job, row);
-            if (is_small(job, most_work, &pair))
+            if (is_small(limits, job->rules, &pair))
                 chunk->work += pair.work;
             else
                 status = add_long_row(job, row, &pair);
@@ -163,7 +167,7 @@ static double cost_of(const wm_pair_job *job, int64_t chunk) {
 
 static int64_t count_slices(const wm_pair_job *job, double cost) {
     if (job->tuning.batch_pairs) return wm_divide_up(job->source->count, job->tuning.batch_pairs);
-    if (!has_card(job->crew)) return (int64_t)ceil(cost / THREAD_SLICE_COST / wm_threads(job->ctx));
+    if (!wm_card_allowance(job->crew)) return (int64_t)ceil(cost / THREAD_SLICE_COST / wm_threads(job->ctx));
     const int64_t even = wm_round_up((int64_t)ceil(cost / CARD_SLICE_COST), wm_crew_appetite(job->crew));
     return wm_min(even, (int64_t)ceil(cost / LEAST_SLICE_COST));
 }

@@ -25,9 +25,9 @@ typedef struct wm_grid {
 } wm_grid;
 
 /* Where paths may begin and end. Either both are WM_LOCAL or neither. */
-typedef struct wm_freedom {
+typedef struct wm_modes {
     wm_mode begins, ends;
-} wm_freedom;
+} wm_modes;
 
 static inline bool wm_rows_are_free(wm_mode mode) { return mode == WM_LOCAL || mode == WM_OVERLAP; }
 static inline bool wm_columns_are_free(wm_mode mode) { return mode != WM_GLOBAL; }

@@ -122,8 +122,7 @@ static vi16 border(const filling *w, int64_t i, int64_t j) {
     const wm_group *group = w->group;
     const wm_scoring *scoring = w->tables->scoring;
     if (j - i < group->hull.diagonals.lowest || j - i > group->hull.diagonals.highest) return w->floor;
-    const bool is_free =
-        i ? wm_rows_are_free(group->freedom.begins) : wm_columns_are_free(group->freedom.begins);
+    const bool is_free = i ? wm_rows_are_free(group->modes.begins) : wm_columns_are_free(group->modes.begins);
     const int64_t cost = is_free || i + j == 0 ? 0 : scoring->gap_open + (i + j - 1) * scoring->gap_extend;
     const vi16 h = vi16_sub(w->zero, spread(cost));
     return group->banded ? vi16_min(h, *cap_of(w, j - i)) : h;
@@ -200,7 +199,7 @@ WM_INLINE void challenge(filling *w, vi16 cells, vi16 place, vi16 *best_place) {
 static void search_borders(filling *w, row_filler fill) {
     const wm_group *group = w->group;
     w->notes_last_column = false;
-    for (int lane = 0; lane < group->count && wm_rows_are_free(group->freedom.ends); lane++)
+    for (int lane = 0; lane < group->count && wm_rows_are_free(group->modes.ends); lane++)
         w->notes_last_column |= (group->grids[lane]->columns - 1) / WM_STRIP == w->column / WM_STRIP;
     w->first_noted_row = w->notes_last_column ? 0 : group->least_rows;
     for (int j = 0; j < WM_STRIP; j++) w->last_row[j] = w->floor;
@@ -213,7 +212,7 @@ static void search_borders(filling *w, row_filler fill) {
         w->corner = vi16_select(is_corner, w->last_row[j], w->corner);
         w->unfinished = vi16_select(is_corner, w->floor, w->unfinished);
         if (w->notes_last_column) *top = vi16_select(is_corner, border(w, 0, w->column + j + 1), *top);
-        if (wm_columns_are_free(group->freedom.ends))
+        if (wm_columns_are_free(group->modes.ends))
             challenge(w, vi16_min(w->last_row[j], w->unfinished), column, &w->best_column);
     }
 }
@@ -222,7 +221,7 @@ static void search_last_column(filling *w) {
     const vi16 before = w->best, *cells = w->group->last_column;
     vi16 unfinished = vi16_splat(INT16_MAX);
     w->best_row = w->rows;
-    for (int64_t i = 0; i < w->group->hull.rows && wm_rows_are_free(w->group->freedom.ends); i++) {
+    for (int64_t i = 0; i < w->group->hull.rows && wm_rows_are_free(w->group->modes.ends); i++) {
         unfinished = vi16_select(vi16_equal(w->rows, spread(i)), w->floor, unfinished);
         challenge(w, vi16_min(cells[i], unfinished), spread(i), &w->best_row);
     }
@@ -267,7 +266,7 @@ static void begin_group(filling *w) {
 
 static void fill_first_column(filling *w) {
     const wm_group *group = w->group;
-    const wm_mode ends = group->freedom.ends;
+    const wm_mode ends = group->modes.ends;
     row_end *row_ends = group->row_ends;
     for (int64_t i = 1; i <= group->hull.rows; i++) {
         const vi16 h = border(w, i, 0);
@@ -298,7 +297,7 @@ wm_status WM_SIMD_NAME(wm_search_group)(wm_bench *bench, const wm_group *group) 
     static void (*const searches[KINDS])(filling *, row_filler) = {
         [LOCAL_SCORES] = fill_strip, [LOCAL_ENDS] = search_local_ends, [BORDER_ENDS] = search_borders};
     const kind local = bench->tables->scale == 1 ? LOCAL_SCORES : LOCAL_ENDS;
-    const kind wanted = group->freedom.ends == WM_LOCAL ? local : BORDER_ENDS;
+    const kind wanted = group->modes.ends == WM_LOCAL ? local : BORDER_ENDS;
     filling w;
     w.tables = bench->tables;
     w.group = group;

@@ -26,7 +26,7 @@ typedef enum wm_lookup {
 typedef struct wm_group {
     wm_grid *const *grids;
     int count;
-    wm_freedom freedom;
+    wm_modes modes;
     wm_grid hull; /* has all their rows, columns and diagonals, and the first one's query */
     int32_t least_rows;
     bool banded; /* one of them is */

@@ -134,7 +134,7 @@ static wm_status search_strand(lot *l, bool minus) {
         l->grids[k]->peaks = peaks > 0 ? l->free_peaks : NULL;
         l->free_peaks += peaks;
     }
-    return wm_search_grids(&l->worker->bench, (wm_freedom){mode, mode}, l->grids, l->count);
+    return wm_search_grids(&l->worker->bench, (wm_modes){mode, mode}, l->grids, l->count);
 }
 
 static wm_status find_ends(lot *l) {
@@ -194,8 +194,7 @@ static wm_status find_begins(lot *l) {
     wm_sort_words(l->worker->isa, l->keys, count);
     for (int64_t k = 0; k < count; k++) l->grids[k] = &l->members[l->keys[k] % WM_LOT_PAIRS].other;
     const wm_mode mode = l->batch->rules.mode;
-    return wm_search_grids(bench, (wm_freedom){mode == WM_LOCAL ? WM_LOCAL : WM_GLOBAL, mode}, l->grids,
-                           count);
+    return wm_search_grids(bench, (wm_modes){mode == WM_LOCAL ? WM_LOCAL : WM_GLOBAL, mode}, l->grids, count);
 }
 
 /* The part of the forward grid from the begin to the end. Where the begin was not sought, a global alignment

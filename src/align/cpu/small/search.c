@@ -17,8 +17,8 @@ static bool may_join(const wm_grid *grid, const wm_grid *hull) {
 }
 
 /* Takes as many of the grids as there are lanes, up to the first that may not join. */
-static wm_group gather(const wm_bench *bench, wm_freedom freedom, wm_grid *const *grids, int64_t count) {
-    wm_group group = {.grids = grids, .freedom = freedom, .hull = *grids[0], .least_rows = grids[0]->rows};
+static wm_group gather(const wm_bench *bench, wm_modes modes, wm_grid *const *grids, int64_t count) {
+    wm_group group = {.grids = grids, .modes = modes, .hull = *grids[0], .least_rows = grids[0]->rows};
     wm_grid *hull = &group.hull;
     bool shared = true;
     count = wm_min(count, bench->kernel->vector_bytes / 2);
@@ -52,14 +52,14 @@ static bool pays(const wm_bench *bench, const wm_group *group) {
 static bool fits_lanes(const wm_tables *tables, wm_group *group) {
     const int64_t open = tables->scoring->gap_open, extend = tables->scoring->gap_extend;
     int64_t depth = 0, undertow = 0, peak = 0;
-    if (group->freedom.ends == WM_LOCAL) {
+    if (group->modes.ends == WM_LOCAL) {
         for (int k = 0; k < group->count; k++)
             if (group->grids[k]->capped) peak = wm_max(peak, group->grids[k]->goal);
     } else {
         /* The hull is padded to a whole strip. Cells off the diagonals sink below the floor by their gaps. */
         wm_grid padded = group->hull;
         padded.columns += WM_STRIP;
-        depth = wm_grid_depth(tables, &padded, group->freedom.begins, group->banded) + open + 1;
+        depth = wm_grid_depth(tables, &padded, group->modes.begins, group->banded) + open + 1;
         undertow = group->banded ? open + (padded.rows + padded.columns) * extend : 0;
         peak = wm_grid_peak(tables, &padded);
     }
@@ -81,7 +81,7 @@ static parts parts_of(const wm_bench *bench, const wm_group *group) {
                   column = wm_round_up(group->hull.rows, vector) * vector;
     const int64_t diagonals = group->hull.diagonals.highest - group->hull.diagonals.lowest + 1;
     parts sizes = {.row_ends = 2 * column,
-                   .last_column = group->freedom.ends == WM_OVERLAP ? column + vector : 0,
+                   .last_column = group->modes.ends == WM_OVERLAP ? column + vector : 0,
                    .caps = group->banded ? (diagonals + 2 * WM_STRIP) * vector : 0,
                    .queries = per_row[group->lookup] * column};
     sizes.all = sizes.row_ends + sizes.last_column + sizes.caps + sizes.queries;
@@ -99,20 +99,20 @@ static wm_status search_group(wm_bench *bench, wm_group *group) {
     status = bench->kernel->search_group(bench, group);
     for (int k = 0; k < group->count && status == WM_OK; k++)
         if (group->grids[k]->best.score > group->range.ceiling)
-            status = wm_solo_search(bench, group->freedom, group->grids[k]);
+            status = wm_solo_search(bench, group->modes, group->grids[k]);
     return status;
 }
 
-wm_status wm_search_grids(wm_bench *bench, wm_freedom freedom, wm_grid *const *grids, int64_t count) {
+wm_status wm_search_grids(wm_bench *bench, wm_modes modes, wm_grid *const *grids, int64_t count) {
     wm_status status = WM_OK;
     for (int64_t done = 0; done < count && status == WM_OK;) {
-        wm_group group = gather(bench, freedom, grids + done, count - done);
+        wm_group group = gather(bench, modes, grids + done, count - done);
         if (bench->tables->fits_bytes && pays(bench, &group) && fits_lanes(bench->tables, &group) &&
             parts_of(bench, &group).all <= bench->allowance) {
             status = search_group(bench, &group);
             done += group.count;
         } else {
-            status = wm_solo_search(bench, freedom, grids[done++]);
+            status = wm_solo_search(bench, modes, grids[done++]);
         }
     }
     return status;

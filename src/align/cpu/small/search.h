@@ -5,7 +5,7 @@
 #include "align/cpu/small/grid.h"
 
 /* Only neighbours are grouped, so like grids should be together, with the larger first. */
-WM_MUST_CHECK wm_status wm_search_grids(wm_bench *bench, wm_freedom freedom, wm_grid *const *grids,
+WM_MUST_CHECK wm_status wm_search_grids(wm_bench *bench, wm_modes modes, wm_grid *const *grids,
                                         int64_t count);
 
 #endif

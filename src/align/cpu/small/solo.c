@@ -157,14 +157,14 @@ static wm_status search(wm_solo *solo, wm_mode ends, wm_cell *best) {
 }
 
 /* A local score shows when it outgrows narrow lanes, which is rare enough to take the risk. */
-wm_status wm_solo_search(wm_bench *bench, wm_freedom freedom, wm_grid *grid) {
+wm_status wm_solo_search(wm_bench *bench, wm_modes modes, wm_grid *grid) {
     const int64_t peak = wm_grid_peak(bench->tables, grid);
     wm_solo solo;
-    wm_solo_plan(&solo, bench, grid, freedom.begins, freedom.ends == WM_LOCAL && !grid->capped ? 0 : peak);
-    const wm_status status = search(&solo, freedom.ends, &grid->best);
+    wm_solo_plan(&solo, bench, grid, modes.begins, modes.ends == WM_LOCAL && !grid->capped ? 0 : peak);
+    const wm_status status = search(&solo, modes.ends, &grid->best);
     if (status != WM_OK || grid->best.score <= solo.column.range.ceiling) return status;
-    wm_solo_plan(&solo, bench, grid, freedom.begins, peak);
-    return search(&solo, freedom.ends, &grid->best);
+    wm_solo_plan(&solo, bench, grid, modes.begins, peak);
+    return search(&solo, modes.ends, &grid->best);
 }
 
 /* ---- Searching back ----

@@ -36,7 +36,7 @@ WM_MUST_CHECK wm_status wm_solo_begin(wm_solo *solo, int64_t slots, uint8_t begi
 int32_t wm_solo_fill(wm_solo *solo, int64_t j, const char *before, char *slot);
 
 /* Sets the grid's best cell. */
-WM_MUST_CHECK wm_status wm_solo_search(wm_bench *bench, wm_freedom freedom, wm_grid *grid);
+WM_MUST_CHECK wm_status wm_solo_search(wm_bench *bench, wm_modes modes, wm_grid *grid);
 
 /* Does the same for the reversed prefixes of a local alignment, given the forward grid with its peaks. It
  * also narrows the diagonals, to some that hold every best path. */
