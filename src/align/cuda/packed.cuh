@@ -44,6 +44,17 @@ __device__ __forceinline__ Pair add(Pair a, Pair b) {
 #endif
 }
 
+// The same, or 0 if that is more.
+__device__ __forceinline__ Pair add_floored(Pair a, Pair b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    Pair sum;
+    asm("fma.rn.relu.f16x2 %0, %1, %2, %3;" : "=r"(sum) : "r"(a), "r"(both(ONE)), "r"(b));
+    return sum;
+#else
+    return __vmaxs2(add(a, b), 0);
+#endif
+}
+
 // Adds half number `which` of `low` to the low score, and the same half of `high` to the high score.
 // Multiplying by (1, 0) and (0, 1) spares the integer pipe a permutation.
 __device__ __forceinline__ Pair add_one_of_each(Pair a, Pair low, Pair high, int which) {

@@ -41,7 +41,10 @@ struct Strip {
     const int number, lane = int(threadIdx.x);
     const int rows_above = number * ROWS + lane * HEIGHT; // this lane's
     const int last_row = block.rows, columns = block.columns;
-    const bool transposed = block.transposed, banded = block.banded;
+    const bool transposed = block.transposed, banded = block.banded, local = block.local;
+    const bool ends_anywhere = !LABELLED && block.ends_anywhere;
+    Word *const relay = staged.relay;
+    const uint8_t *const column_codes = block.column_codes;
     const wm_diagonals diagonals = block.diagonals;
     const wm_outlook outlook = block.outlook;
     const Costs costs = {-work.gap_open, -work.gap_extend, work.floor, !transposed};
@@ -77,13 +80,17 @@ struct Strip {
                                              uint16_t(__ldg(scores + codes[k])));
             *next = found;
         }
-        shared.letters[LAP + lane] = 0;
+
         if (lane == 0) shared.letters[2 * LAP] = 0;
+    }
+
+    __device__ __forceinline__ int place_in_profile(int code) const {
+        return __popc(work.alphabet & ((1U << code) - 1)) * int(sizeof shared.profile[0]);
     }
 
     __device__ __forceinline__ Cell absent() const {
         Cell cell = {};
-        cell.h = block.local ? 0 : work.floor;
+        cell.h = local ? 0 : work.floor;
         cell.gap = work.floor;
         return cell;
     }
@@ -127,7 +134,7 @@ struct Strip {
         if (number == 0) {
             const Window window = {block.top.begin < block.top.end ? block.top.begin : columns,
                                    block.top.begin < block.top.end ? block.top.end : 0};
-            if (!block.local) return window;
+            if (!local) return window;
             return {min(window.begin, banded ? max(diagonals.lowest - 1, 0) : 0), window.end};
         }
         for (;; __nanosleep(WAIT_NANOSECONDS)) {
@@ -149,7 +156,7 @@ struct Strip {
         top = await_top();
         start = from_left ? 0 : top.begin;
         if (start == 0) return;
-        rows.corner = absent();
+        rows.corner = edge = absent();
 #pragma unroll
         for (int k = 0; k < HEIGHT; k++) rows.cells[k] = absent();
     }
@@ -167,8 +174,8 @@ struct Strip {
 
     __device__ __forceinline__ Ahead look_ahead(int first) const {
         const int column = min(first + lane, columns - 1);
-        return {Tagged<LABELLED>::read(staged.relay, column), Window::read((&report)[number ? -1 : 0]),
-                __ldg(block.column_codes + column), *static_cast<volatile uint32_t *>(&block_report.seen)};
+        return {Tagged<LABELLED>::read(relay, column), Window::read((&report)[number ? -1 : 0]),
+                __ldg(column_codes + column), *static_cast<volatile uint32_t *>(&block_report.seen)};
     }
 
     __device__ __forceinline__ Cell await_entry(int column, Ahead &ahead) const {
@@ -178,7 +185,7 @@ struct Strip {
             const Window window = Window::of(ahead.window);
             if (window.finished() && column >= window.end) return absent();
             __nanosleep(WAIT_NANOSECONDS / 4);
-            ahead.entry = Tagged<LABELLED>::read(staged.relay, column);
+            ahead.entry = Tagged<LABELLED>::read(relay, column);
             ahead.window = Window::read((&report)[-1]);
         }
         return ahead.entry.entry();
@@ -187,8 +194,7 @@ struct Strip {
     __device__ __forceinline__ void bring_in(int first, Ahead &ahead) {
         shared.above[lane] = await_entry(first + lane, ahead);
         shared.letters[lane] = shared.letters[LAP + lane];
-        shared.letters[LAP + lane] =
-            __popc(work.alphabet & ((1U << ahead.code) - 1)) * int(sizeof shared.profile[0]);
+        shared.letters[LAP + lane] = place_in_profile(ahead.code);
         goal = max(goal, int32_t(ahead.seen ^ uint32_t(INT32_MIN)));
         if (number > 0 && !top.finished()) {
             const uint32_t informed = __ballot_sync(WM_ALL_LANES, Window::of(ahead.window).finished());
@@ -211,7 +217,7 @@ struct Strip {
         if (opens) bottom.begin = first - LAST_LANE + __ffs(int(live)) - 1;
         if (live) live_end = first + 1 - __clz(int(live));
         if (done && uint32_t(column) >= uint32_t(bottom.begin))
-            Tagged<LABELLED>::write(staged.relay, column, number, entry);
+            Tagged<LABELLED>::write(relay, column, number, entry);
         if (opens && lane == 0) bottom.write(report);
     }
 
@@ -245,7 +251,7 @@ struct Strip {
         const auto scores_at = [&](int step) {
             return *reinterpret_cast<const Scores<HEIGHT> *>(profile + letters[step]);
         };
-        int32_t notable = !LABELLED && block.ends_anywhere ? max(goal, best.score) : INT32_MAX;
+        int32_t notable = ends_anywhere ? max(goal, best.score) : INT32_MAX;
         int32_t noted = INT32_MIN, recent = INT32_MIN;
         Scores<HEIGHT> upcoming = scores_at(0);
         Cell inherited = shared.above[0];
@@ -281,13 +287,15 @@ struct Strip {
         const int top_row = number * ROWS + 1, bottom_row = top_row + ROWS - 1;
         const bool on_diagonals =
             first + 2 - LAP - bottom_row >= diagonals.lowest && first + LAP - top_row <= diagonals.highest;
-        return first == start || first + LAP > columns || bottom_row > last_row || (banded && !on_diagonals);
+        return first < LAP || first + LAP > columns || bottom_row > last_row || (banded && !on_diagonals);
     }
 
     // Gives the column after the last that this lane did.
     template <bool LOCAL>
     __device__ __forceinline__ int cross() {
+        // Away from the left edge the lanes need not wait for their turns: the cells before `start` are dead.
         Ahead ahead = look_ahead(start);
+        shared.letters[LAP + lane] = place_in_profile(__ldg(column_codes + max(start - LAP + lane, 0)));
         for (int first = start;; first += LAP) {
             bring_in(first, ahead);
             ahead = look_ahead(first + LAP);
@@ -295,14 +303,15 @@ struct Strip {
                 is_rough(first) ? run_lap<LOCAL, true>(first) : run_lap<LOCAL, false>(first);
             take_out(first);
             peak = max(peak, highest);
-            if (block.ends_anywhere && highest > goal)
+            if (ends_anywhere && highest > goal)
                 atomicMax(&block_report.seen, uint32_t(highest) ^ uint32_t(INT32_MIN));
 
             const int next = first + LAP - lane;
+            if (first + 1 >= columns) return next;
+            if (!top.finished() || top.end > first) continue;
             const bool live =
                 rows_above < last_row && may_live(highest, rows_above, rows_above + HEIGHT, next - LAP, next);
-            const bool top_is_spent = top.finished() && top.end <= first;
-            if (first + 1 >= columns || (top_is_spent && !__any_sync(WM_ALL_LANES, live))) return next;
+            if (!__any_sync(WM_ALL_LANES, live)) return next;
         }
     }
 
@@ -356,7 +365,7 @@ struct Strip {
         build_profile();
         set_out();
         int reached = 0;
-        if (start < columns) reached = !LABELLED && block.local ? cross<!LABELLED>() : cross<false>();
+        if (start < columns) reached = !LABELLED && local ? cross<!LABELLED>() : cross<false>();
         finish();
         if (block.right.cells) write_right_edge(reached >= columns);
         write_report();

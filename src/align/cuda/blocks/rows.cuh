@@ -35,6 +35,13 @@ struct Rows {
     Cell cells[HEIGHT]; // in the last column computed, with the E of the next
     Cell corner;        // above cells[0]
 
+    // The first form has one subtraction more for a cell, but one operation less between a row and the next.
+    static __device__ __forceinline__ int32_t next_gap(int32_t gap, int32_t h, const Costs &costs) {
+        if (HEIGHT * WM_WARP <= WM_LOW_STRIP && !LABELLED)
+            return __viaddmax_s32(h, costs.minus_open, gap + costs.minus_extend);
+        return __viaddmax_s32(gap, costs.minus_extend, h + costs.minus_open);
+    }
+
     static __device__ __forceinline__ void label(const Cell &diagonal, const Cell &left, const Cell &above,
                                                  int32_t matched, const Costs &costs, Cell &right,
                                                  Cell &below) {
@@ -65,8 +72,8 @@ struct Rows {
             if (exceptions.off_diagonals >> k & 1) h = costs.floor;
             Cell right = left, below = edge;
             right.h = below.h = h;
-            right.gap = __viaddmax_s32(left.gap, costs.minus_extend, h + costs.minus_open);
-            below.gap = __viaddmax_s32(edge.gap, costs.minus_extend, h + costs.minus_open);
+            right.gap = next_gap(left.gap, h, costs);
+            below.gap = next_gap(edge.gap, h, costs);
             label(diagonal, left, edge, matched, costs, right, below);
             if (exceptions.past_bottom >> k & 1) right = below = edge;
             diagonal = left;

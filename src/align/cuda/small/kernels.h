@@ -21,7 +21,11 @@ extern "C" {
 enum {
     WM_GROUP_LANES = 8, /* that share a matrix */
     WM_LEAST_GROUP_HEIGHT = 7,
+#ifdef WM_EMULATOR
+    WM_GROUP_HEIGHT_STEP = 12, /* two heights test the logic, and compile in half the time */
+#else
     WM_GROUP_HEIGHT_STEP = 3,
+#endif
     WM_MOST_GROUP_HEIGHT = 19,
     WM_MOST_GROUP_ROWS = WM_GROUP_LANES * WM_MOST_GROUP_HEIGHT,
     WM_WARP_GROUPS = 4,
@@ -44,7 +48,7 @@ enum {
 
     /* The symbols of wide lanes are codes. */
     WM_SMALL_CODES = 27,
-    WM_FILLER_CODE = WM_SMALL_CODES,
+    WM_FILLER_CODE = WM_SMALL_CODES, /* in a target it mismatches everything */
 
     /* Those of packed lanes count A, C, G and T up in a query and down in a target, so that their sum tells
      * the score. */

@@ -61,7 +61,7 @@ struct Factors {
 struct Wide : Factors {
     static constexpr wm_lane_kind KIND = WM_WIDE_LANES;
     static constexpr int MATRICES = 1;
-    static constexpr int COLUMN_LINES = (WM_FILLER_CODE + 1) / 2, LINES = WM_SMALL_CODES * COLUMN_LINES;
+    static constexpr int COLUMN_LINES = (WM_FILLER_CODE + 1) / 2, LINES = (WM_FILLER_CODE + 1) * COLUMN_LINES;
 
     int32_t minus_open, minus_extend;
 
@@ -69,6 +69,7 @@ struct Wide : Factors {
 
     static __device__ uint32_t table_word(const wm_small_work &work, int line, bool filler_matches) {
         const auto score = [&](int row) {
+            if (line / COLUMN_LINES == WM_FILLER_CODE) return 0x8000U;
             if (row == WM_FILLER_CODE) return filler_matches ? 0U : 0x8000U;
             return uint32_t(uint16_t(work.tables->substitution[row][line / COLUMN_LINES]));
         };
@@ -142,7 +143,7 @@ struct Packed : Factors {
     }
 
     static __device__ __forceinline__ Cells matched(Cells diagonal, int address) {
-        return packed::add(diagonal, table_entry<uint32_t>(address));
+        return packed::add_floored(diagonal, table_entry<uint32_t>(address));
     }
     static __device__ __forceinline__ Cells largest(Cells a, Cells b, Cells c) {
         return packed::largest(a, b, c);

@@ -7,8 +7,8 @@ using namespace small;
 
 namespace {
 
-// What a lane finds in one stripe.
-template <class Lanes>
+// What a lane finds in one stripe. PLAIN is the usual case, a local alignment without a band.
+template <class Lanes, int HEIGHT, bool PLAIN>
 struct Lookout {
     static constexpr int MATRICES = Lanes::MATRICES;
 
@@ -16,44 +16,48 @@ struct Lookout {
     int (&last_columns)[MATRICES]; // of those that are still of interest
     bool knows_scores, has_last_row;
     const Freedom freedom = course.freedom;
-    const bool with_rows = course.work.detail != WM_DETAIL_SCORE;
     const Cells key_rows = course.lanes.key_rows;
     const int ends[2] = {course.matrices[0].columns.length, course.matrices[MATRICES - 1].columns.length};
+    const int32_t goals[2] = {goal_of(0), goal_of(MATRICES - 1)};
+    Cells matches[HEIGHT] = {};
     typename Lanes::Best best = {};
 
-    __device__ __forceinline__ void cell(Cells /*h*/, Cells /*matched*/, Cells /*from_left*/,
-                                         Cells /*opened*/, Cells /*e*/, Cells /*f*/) const {}
-
-    __device__ __forceinline__ Cells key_of(Cells h, int row) const {
-        return h * key_rows + Cells(KEY_ROWS - 1 - row) * Lanes::ONE_EACH;
+    __device__ __forceinline__ int32_t goal_of(int matrix) const {
+        return course.matrices[matrix].score + course.bias(matrix);
     }
 
-    template <bool WITH_ROWS, int HEIGHT>
-    __device__ __forceinline__ Cells best_key(const Cells (&h)[HEIGHT]) const {
-        const auto key = [&](int k) {
-            return WITH_ROWS ? key_of(h[min(k, HEIGHT - 1)], min(k, HEIGHT - 1)) : h[min(k, HEIGHT - 1)];
-        };
+    // The first cell with the best local score has it from a match. Keys made from H would each cost a move.
+    __device__ __forceinline__ void cell(int k, Cells /*h*/, Cells matched, Cells /*from_left*/,
+                                         Cells /*opened*/, Cells /*e*/, Cells /*f*/) {
+        if (PLAIN) matches[k] = matched;
+    }
+
+    __device__ __forceinline__ Cells key_of(Cells score, int k) const {
+        return score * key_rows + Cells(KEY_ROWS - 1 - k) * Lanes::ONE_EACH;
+    }
+
+    __device__ __forceinline__ Cells best_key(const Cells (&scores)[HEIGHT]) const {
+        const auto key = [&](int k) { return key_of(scores[min(k, HEIGHT - 1)], min(k, HEIGHT - 1)); };
         Cells keys = key(0);
 #pragma unroll
         for (int k = 1; k < HEIGHT; k += 2) keys = Lanes::largest_key(keys, key(k), key(k + 1));
-        return WITH_ROWS ? keys : key_of(keys, 0);
+        return keys;
     }
 
     // Past a matrix's last column its letters mismatch, so a local score cannot rise there.
-    template <int HEIGHT>
     __device__ __forceinline__ void column(const Cells (&h)[HEIGHT], int j, bool in_span) {
-        if (freedom.anywhere) {
-            const Cells keys = with_rows ? best_key<true>(h) : best_key<false>(h);
+        if (PLAIN) {
+            const Cells keys = best_key(matches);
 #pragma unroll
-            for (int matrix = 0; matrix < MATRICES; matrix++) best.offer(matrix, in_span ? keys : 0, j);
+            for (int matrix = 0; matrix < MATRICES; matrix++) best.offer(matrix, keys, j);
             return;
         }
-        if (!in_span || (!has_last_row && j != ends[0] && j != ends[1])) return;
+        if (!in_span || !(freedom.anywhere || has_last_row || j == ends[0] || j == ends[1])) return;
 #pragma unroll
         for (int matrix = 0; matrix < MATRICES; matrix++) {
             const int last = ends[matrix];
-            if (j == last && freedom.last_column)
-                best.offer(matrix, best_key<true>(h), j);
+            if (freedom.anywhere || (j == last && freedom.last_column))
+                best.offer(matrix, best_key(h), j);
             else if (has_last_row && (j == last || (j < last && freedom.last_row)))
                 best.offer(matrix, key_of(h[HEIGHT - 1], HEIGHT - 1), j);
         }
@@ -65,7 +69,7 @@ struct Lookout {
         int last = 0;
 #pragma unroll
         for (int matrix = 0; matrix < MATRICES; matrix++) {
-            const bool seen = best.of(matrix).score == course.matrices[matrix].score + course.bias(matrix);
+            const bool seen = best.of(matrix).score == goals[matrix];
             if (group_ballot(seen)) last_columns[matrix] = min(last_columns[matrix], reached);
             last = max(last, last_columns[matrix]);
         }
@@ -73,9 +77,10 @@ struct Lookout {
     }
 };
 
-template <class Lanes, bool MASKED>
+template <class Lanes, bool PLAIN>
 struct Search {
     static constexpr int MATRICES = Lanes::MATRICES;
+    static constexpr bool MASKED = !PLAIN && Lanes::KIND == WM_WIDE_LANES;
 
     const Course<Lanes> &course;
     wm_small_pass pass;
@@ -118,8 +123,8 @@ struct Search {
         for (int left = stripes - 1; left >= 0; left--) {
             const Span span = span_of(tops, ROWS, last_columns);
             Stripe<Lanes, HEIGHT, MASKED> stripe(course, tops, span.first);
-            Lookout<Lanes> lookout = {course, last_columns, pass == WM_BEGIN_PASS,
-                                      left == 0 && lane_in_group() == LAST_LANE};
+            Lookout<Lanes, HEIGHT, PLAIN> lookout = {course, last_columns, pass == WM_BEGIN_PASS,
+                                                     left == 0 && lane_in_group() == LAST_LANE};
             relay.below = left > 0 ? boundary : nullptr;
             relay.above_last = stripe.cross(span, relay, lookout);
             relay.otherwise = 0;
@@ -144,9 +149,9 @@ struct Search {
     }
 };
 
-template <class Lanes, bool MASKED>
+template <class Lanes, bool PLAIN>
 __global__ void __launch_bounds__(WM_SMALL_WARPS *WM_WARP, WM_SMALL_BLOCKS)
-    locate(const __grid_constant__ wm_small_work work, wm_small_pass pass, Lanes lanes) {
+    locate(const __grid_constant__ wm_small_work work, Lanes lanes, wm_small_pass pass) {
 
     const Bundles bundles(work, pass, Lanes::KIND);
     if (!bundles.occupy_this_block<Lanes>()) return;
@@ -162,27 +167,23 @@ __global__ void __launch_bounds__(WM_SMALL_WARPS *WM_WARP, WM_SMALL_BLOCKS)
         }
         const Cut cut(rows);
         const Lease lease(work.ring, cut.stripes > 1 ? wm_locate_bytes(columns) : 0);
-        Search<Lanes, MASKED> search = {course, pass, cut.stripes, reinterpret_cast<Edge *>(lease.bytes)};
+        Search<Lanes, PLAIN> search = {course, pass, cut.stripes, reinterpret_cast<Edge *>(lease.bytes)};
         run_at_height(cut.height, search);
         lease.give_back(work.ring);
         search.report();
     }
 }
 
-template <class Lanes, bool MASKED>
+template <class Lanes>
 cudaError_t launch(const wm_small_work &work, wm_small_pass pass, cudaStream_t stream) {
-    const auto kernel = locate<Lanes, MASKED>;
-    WM_LAUNCH(kernel, blocks_for(work), WM_SMALL_WARPS * WM_WARP, Lanes::LINES * TABLE_LINE, stream, work,
-              pass, Lanes(work.gap_open, work.gap_extend));
-    return cudaGetLastError();
+    const bool plain = work.mode == WM_LOCAL && work.band == WM_NO_BAND;
+    return launch_bundles(plain ? locate<Lanes, true> : locate<Lanes, false>, work, stream, pass);
 }
 
 } // namespace
 
 int wm_launch_small_locate(const wm_small_work *work, wm_small_pass pass, wm_stream stream) {
     int error = wm_launch_small_order(work, pass, stream);
-    if (error) return error;
-    error = work->band == WM_NO_BAND ? launch<Wide, false>(*work, pass, stream)
-                                     : launch<Wide, true>(*work, pass, stream);
-    return !error && work->packable ? launch<Packed, false>(*work, pass, stream) : error;
+    if (!error) error = launch<Wide>(*work, pass, stream);
+    return !error && work->packable ? launch<Packed>(*work, pass, stream) : error;
 }

@@ -84,11 +84,8 @@ struct Letters {
         const bool inside = uint32_t(number - 1) < uint32_t(length);
         return inside ? int(__ldg(sequence + (first + (number - 1) * step))) : int{WM_NO_LETTER};
     }
-    __device__ __forceinline__ int symbol(const wm_small_work &work, wm_lane_kind kind, int byte) const {
-        return __ldg(&work.tables->symbols[kind][reading][byte]);
-    }
     __device__ __forceinline__ int code(const wm_small_work &work, int number) const {
-        return symbol(work, WM_WIDE_LANES, byte(number)) & ~WM_STRANGE;
+        return __ldg(&work.tables->symbols[WM_WIDE_LANES][reading][byte(number)]) & ~WM_STRANGE;
     }
 };
 

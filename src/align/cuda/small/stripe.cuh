@@ -56,9 +56,25 @@ struct Relay {
         return j <= above_last ? above[j] : Edge{otherwise, 0};
     }
     __device__ __forceinline__ void send(int j, Span span, Edge edge) const {
-        if (below && j <= span.last) below[j] = edge;
+        if (below && j >= span.first && j <= span.last) below[j] = edge;
     }
 };
+
+// What a group passes through shared memory in a lap, which has a step for each lane. The last member sets
+// the groups' offsets in different banks.
+struct Tray {
+    Edge above[WM_GROUP_LANES], below[WM_GROUP_LANES];
+    int column_offsets[2 * WM_GROUP_LANES]; // of the last lap, and of this one
+    int unused[WM_GROUP_LANES];
+};
+
+template <class Lanes>
+constexpr int SHARED_BYTES = Lanes::LINES *TABLE_LINE + WM_SMALL_WARPS *WM_WARP_GROUPS *int(sizeof(Tray));
+
+template <class Lanes>
+__device__ __forceinline__ Tray &own_tray() {
+    return reinterpret_cast<Tray *>(table() + Lanes::LINES * WM_WARP)[threadIdx.x / WM_GROUP_LANES];
+}
 
 // What stays the same for a warp while it has a bundle.
 template <class Lanes>
@@ -83,7 +99,9 @@ struct Stripe {
     const Course<Lanes> &course;
     const Lanes lanes = course.lanes;
     const wm_diagonals diagonals = course.matrices[0].diagonals;
-    Cells h[HEIGHT] = {}, e[HEIGHT] = {}; // this lane's rows, in the last column that it computed
+    Cells h[HEIGHT], e[HEIGHT]; // this lane's rows, in the last column that it computed
+    Cells corner = 0;           // H above h[0]
+    Edge edge = {};             // below h[HEIGHT - 1]
     int row_offsets[HEIGHT];
     int first_rows[MATRICES];
     int symbols_seen = 0;
@@ -93,28 +111,29 @@ struct Stripe {
                                       int first_column)
         : course(given) {
 #pragma unroll
-        for (int k = 0; k < HEIGHT; k++) row_offsets[k] = int(threadIdx.x % WM_WARP * sizeof(uint32_t));
+        for (int k = 0; k < HEIGHT; k++) {
+            h[k] = e[k] = 0;
+            row_offsets[k] = int(threadIdx.x % WM_WARP * sizeof(uint32_t));
+        }
 #pragma unroll
         for (int matrix = 0; matrix < MATRICES; matrix++) {
             first_rows[matrix] = tops[matrix] + lane_in_group() * HEIGHT;
             read_rows(matrix);
-            if (first_column == 0) start_from_border(matrix);
+            if (first_column == 0 && !course.freedom.anywhere) start_from_border(matrix);
         }
 #pragma unroll
         for (int k = 0; k < HEIGHT; k++) row_offsets[k] = settled(row_offsets[k]);
     }
 
-    __device__ __forceinline__ int symbol_of(const Letters &letters, int byte) {
-        const int symbol = letters.symbol(course.work, Lanes::KIND, byte);
-        symbols_seen |= symbol;
-        return symbol & ~WM_STRANGE;
-    }
-
     __device__ __forceinline__ void read_rows(int matrix) {
-        const Letters &rows = course.matrices[matrix].rows;
+        const Letters rows = course.matrices[matrix].rows;
+        const uint8_t *symbols = course.work.tables->symbols[Lanes::KIND][rows.reading];
 #pragma unroll
-        for (int k = 0; k < HEIGHT; k++)
-            row_offsets[k] += Lanes::row_offset(matrix, symbol_of(rows, rows.byte(first_rows[matrix] + k)));
+        for (int k = 0; k < HEIGHT; k++) {
+            const int symbol = __ldg(symbols + rows.byte(first_rows[matrix] + k));
+            symbols_seen |= symbol;
+            row_offsets[k] += Lanes::row_offset(matrix, symbol & ~WM_STRANGE);
+        }
     }
 
     __device__ __forceinline__ void start_from_border(int matrix) {
@@ -124,11 +143,11 @@ struct Stripe {
         const int32_t down = gap == WM_CIGAR_INSERTION ? extend : open,
                       along = gap == WM_CIGAR_DELETION ? extend : open;
         const uint32_t allowed = rows_on_diagonals(0);
+        const bool charged = !course.freedom.first_column;
 #pragma unroll
         for (int k = 0; k < HEIGHT; k++) {
             const int i = first_rows[matrix] + k;
-            int32_t score =
-                i > 0 && !course.freedom.first_column ? max(origin - down - (i - 1) * extend, 0) : origin;
+            int32_t score = i > 0 && charged ? max(origin - down - (i - 1) * extend, 0) : origin;
             if (!(allowed >> k & 1)) score = 0;
             h[k] |= Lanes::placed(matrix, score);
             e[k] |= Lanes::placed(matrix, max(score - (i > 0 ? open : along), 0));
@@ -144,12 +163,11 @@ struct Stripe {
 
     // Computes column j, and gives the edge below it.
     template <class Visitor>
-    __device__ __forceinline__ Edge advance(int j, int column_offset, Cells corner, Cells f,
-                                            Visitor &visitor) {
+    __device__ __forceinline__ Edge advance(int j, int column_offset, Cells f, Visitor &visitor) {
         // From the bottom up, each H gives way to the match below it, in place.
 #pragma unroll
-        for (int k = HEIGHT - 1; k >= 0; k--)
-            h[k] = lanes.matched(k ? h[k - 1] : corner, column_offset + row_offsets[k]);
+        for (int k = HEIGHT - 1; k > 0; k--) h[k] = lanes.matched(h[k - 1], column_offset + row_offsets[k]);
+        h[0] = lanes.matched(corner, column_offset + row_offsets[0]);
         const uint32_t allowed = rows_on_diagonals(j);
 #pragma unroll
         for (int k = 0; k < HEIGHT; k++) {
@@ -158,62 +176,75 @@ struct Stripe {
             const Cells opened = lanes.opened(h[k]);
             e[k] = lanes.extended_or(from_left, opened);
             f = lanes.extended_or(f, opened);
-            visitor.cell(h[k], matched, from_left, opened, e[k], f);
+            visitor.cell(k, h[k], matched, from_left, opened, e[k], f);
         }
         return {h[HEIGHT - 1], f};
     }
 
-    // The lanes fetch a column's letters each, well ahead of their use.
-    struct Fetched {
-        int bytes[MATRICES];
+    // The columns of a matrix, in few enough registers to stay there.
+    struct Columns {
+        const uint8_t *first;
+        int step, length;
 
-        __device__ __forceinline__ Fetched(const Course<Lanes> &course, int first_column) {
-#pragma unroll
-            for (int matrix = 0; matrix < MATRICES; matrix++)
-                bytes[matrix] = course.matrices[matrix].columns.byte(first_column + lane_in_group());
+        __device__ __forceinline__ int byte(int j) const {
+            return uint32_t(j - 1) < uint32_t(length) ? int(__ldg(first + (j - 1) * step))
+                                                      : int{WM_NO_LETTER};
         }
     };
 
-    __device__ __forceinline__ int column_offset(const Fetched &fetched) {
-        int offset = table_address();
-#pragma unroll
-        for (int matrix = 0; matrix < MATRICES; matrix++)
-            offset += Lanes::column_offset(matrix,
-                                           symbol_of(course.matrices[matrix].columns, fetched.bytes[matrix]));
-        return offset;
-    }
+    // Each lane fetches one column of a lap, a lap ahead of its use.
+    struct Fetcher {
+        Columns columns[MATRICES];
+        const uint8_t *symbols;
+        int bytes[MATRICES], offset;
+        Edge above;
 
-    // What a lane carries from step to step.
-    struct Crossing {
-        Span span;
-        Relay relay;
-        bool relays;
-        Edge edge, inherited;
-        Cells corner;
-        int held; // the offset of the column that this lane fetched last, until all have used it
+        __device__ __forceinline__ explicit Fetcher(const Course<Lanes> &course)
+            : symbols(course.work.tables->symbols[Lanes::KIND][WM_READ_TARGET]), offset(table_address()) {
+#pragma unroll
+            for (int matrix = 0; matrix < MATRICES; matrix++) {
+                const Letters &letters = course.matrices[matrix].columns;
+                columns[matrix] = {letters.sequence + letters.first, course.matrices[0].columns.step,
+                                   letters.length};
+            }
+        }
+
+        __device__ __forceinline__ void fetch(int j, const Relay &relay) {
+#pragma unroll
+            for (int matrix = 0; matrix < MATRICES; matrix++) bytes[matrix] = columns[matrix].byte(j);
+            above = relay.receive(j);
+        }
+
+        __device__ __forceinline__ void serve(Tray &tray, int &symbols_seen) {
+            tray.above[lane_in_group()] = above;
+            tray.column_offsets[lane_in_group()] = offset;
+            offset = table_address();
+#pragma unroll
+            for (int matrix = 0; matrix < MATRICES; matrix++) {
+                const int symbol = __ldg(symbols + bytes[matrix]);
+                symbols_seen |= symbol;
+                offset += Lanes::column_offset(matrix, symbol & ~WM_STRANGE);
+            }
+            tray.column_offsets[WM_GROUP_LANES + lane_in_group()] = offset;
+        }
     };
 
-    // Takes as many steps as there are lanes. In the FIRST lap each lane waits for its turn. Past the span's
-    // end it computes on unobserved, since a branch around the cells would cost a move for each.
+    // In the FIRST lap each lane waits for its turn. Past the span's end it computes on, which does no harm
+    // and spares a branch.
     template <bool FIRST, class Visitor>
-    __device__ __forceinline__ void lap(int lead, int upcoming, Crossing &at, Visitor &visitor) {
+    __device__ __forceinline__ void lap(int lead, int last, Tray &tray, Visitor &visitor) {
         const int lane = lane_in_group();
 #pragma unroll(FIRST ? 1 : 2)
         for (int step = 0; step < WM_GROUP_LANES; step++) {
-            const int j = lead + step - lane;
-            if (step == lane) at.held = upcoming;
-            const int offset = __shfl_sync(WM_ALL_LANES, at.held, step - lane, WM_GROUP_LANES);
-
-            // The last lane stands in for the stripe above.
-            const Edge sent = lane == LAST_LANE ? at.inherited : at.edge;
-            const Cells diagonal = at.corner;
-            at.corner = __shfl_sync(WM_ALL_LANES, sent.h, lane - 1, WM_GROUP_LANES);
-            const Cells f = __shfl_sync(WM_ALL_LANES, sent.f, lane - 1, WM_GROUP_LANES);
-            if (at.relays) at.inherited = at.relay.receive(j + WM_GROUP_LANES);
-            if (FIRST && step <= lane) continue;
-            at.edge = advance(j, offset, diagonal, f, visitor);
-            visitor.column(h, j, j <= at.span.last);
-            if (at.relays) at.relay.send(j, at.span, at.edge);
+            const int j = lead + step - lane, offset = tray.column_offsets[WM_GROUP_LANES + step - lane];
+            Edge above = {__shfl_up_sync(WM_ALL_LANES, edge.h, 1), __shfl_up_sync(WM_ALL_LANES, edge.f, 1)};
+            if (lane == 0) above = tray.above[step];
+            if (!FIRST || step > lane) {
+                edge = advance(j, offset, above.f, visitor);
+                visitor.column(h, j, j <= last);
+            }
+            corner = above.h;
+            if (lane == LAST_LANE) tray.below[step] = edge;
         }
     }
 
@@ -221,22 +252,27 @@ struct Stripe {
     // Gives the last column that was done.
     template <class Visitor>
     __device__ __forceinline__ int cross(Span span, Relay relay, Visitor &visitor) {
-        const bool relays = lane_in_group() == LAST_LANE && (relay.below || relay.above_last >= span.first);
-        Crossing at = {span, relay, relays, {h[HEIGHT - 1], 0}, {relay.otherwise, 0}, 0, 0};
-        if (relays) at.inherited = relay.receive(span.first);
-        if (relays) relay.send(span.first, span, at.edge);
+        const int lane = lane_in_group();
+        Tray &tray = own_tray<Lanes>();
+        Fetcher fetcher(course);
+        fetcher.fetch(span.first + lane, relay);
+        edge = {h[HEIGHT - 1], 0};
         visitor.column(h, span.first, span.first <= span.last);
-
-        Fetched fetched(course, span.first + WM_GROUP_LANES);
-        lap<true>(span.first, column_offset(Fetched(course, span.first)), at, visitor);
-        for (int lead = span.first + WM_GROUP_LANES;
-             __any_sync(WM_ALL_LANES, lead - LAST_LANE <= at.span.last); lead += WM_GROUP_LANES) {
-            const int upcoming = column_offset(fetched);
-            fetched = Fetched(course, lead + WM_GROUP_LANES);
-            lap<false>(lead, upcoming, at, visitor);
-            at.span.last = min(at.span.last, visitor.last_column(lead + LAST_LANE));
+        for (int lead = span.first; __any_sync(WM_ALL_LANES, lead - LAST_LANE <= span.last);
+             lead += WM_GROUP_LANES) {
+            fetcher.serve(tray, symbols_seen);
+            fetcher.fetch(lead + WM_GROUP_LANES + lane, relay);
+            __syncwarp();
+            if (__all_sync(WM_ALL_LANES, lead == span.first))
+                lap<true>(lead, span.last, tray, visitor);
+            else
+                lap<false>(lead, span.last, tray, visitor);
+            __syncwarp();
+            relay.send(lead - LAST_LANE + lane, span, tray.below[lane]);
+            span.last = min(span.last, visitor.last_column(lead + LAST_LANE));
         }
-        return at.span.last;
+        __syncwarp();
+        return span.last;
     }
 };
 
@@ -297,9 +333,17 @@ __device__ __forceinline__ void run_at_height(int height, Job &job) {
 }
 
 // Warps stay for as long as there are bundles.
-inline int blocks_for(const wm_small_work &work) {
+template <class Lanes, class... Arguments>
+cudaError_t launch_bundles(void (*kernel)(wm_small_work, Lanes, Arguments...), const wm_small_work &work,
+                           cudaStream_t stream, Arguments... arguments) {
+    const cudaError_t error =
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, SHARED_BYTES<Lanes>);
+    if (error != cudaSuccess) return error;
     const int bundles = (work.count * work.strands + WM_WARP_GROUPS - 1) / WM_WARP_GROUPS;
-    return min(bundles, work.multiprocessors * WM_SMALL_BLOCKS);
+    const int blocks = min(bundles, work.multiprocessors * WM_SMALL_BLOCKS);
+    WM_LAUNCH(kernel, blocks, WM_SMALL_WARPS * WM_WARP, SHARED_BYTES<Lanes>, stream, work,
+              Lanes(work.gap_open, work.gap_extend), arguments...);
+    return cudaGetLastError();
 }
 
 } // namespace small

@@ -46,7 +46,7 @@ static void fill_symbols(wm_small_tables *tables, wm_reading reading, bool text,
         codes[byte] = (uint8_t)(code | mark);
         bases[byte] = (uint8_t)((target && base != WM_OTHER_BASE ? WM_MATCHING_SUM - base : base) | mark);
     }
-    codes[WM_NO_LETTER] = target ? 0 : WM_FILLER_CODE;
+    codes[WM_NO_LETTER] = WM_FILLER_CODE;
     bases[WM_NO_LETTER] = target ? WM_OTHER_BASE : WM_FILLER_BASE;
 }
 

@@ -46,7 +46,7 @@ struct alignas(WM_CHOICE_BYTES) Choices {
 };
 
 struct Bystander {
-    __device__ __forceinline__ void cell(Cells /*h*/, Cells /*matched*/, Cells /*from_left*/,
+    __device__ __forceinline__ void cell(int /*k*/, Cells /*h*/, Cells /*matched*/, Cells /*from_left*/,
                                          Cells /*opened*/, Cells /*e*/, Cells /*f*/) const {}
     __device__ __forceinline__ void column(const Cells * /*h*/, int /*j*/, bool /*in_span*/) const {}
     static __device__ __forceinline__ int last_column(int /*reached*/) { return WM_SMALL_LENGTH; }
@@ -69,8 +69,8 @@ struct Scribe : Bystander {
     static __device__ __forceinline__ void note_if_less(uint32_t &bits, Cells a, Cells b) {
         bits = __funnelshift_l(a - b, bits, 1);
     }
-    __device__ __forceinline__ void cell(Cells h, Cells matched, Cells from_left, Cells opened, Cells e,
-                                         Cells f) {
+    __device__ __forceinline__ void cell(int /*k*/, Cells h, Cells matched, Cells from_left, Cells opened,
+                                         Cells e, Cells f) {
         note_if_less(choices.not_diagonal, matched, h);
         note_if_less(choices.not_deletion, from_left, h);
         note_if_less(choices.deletion_goes_on, opened, e);
@@ -242,8 +242,5 @@ int wm_launch_small_trace(const wm_small_work *work, wm_stream stream) {
     WM_LAUNCH(try_diagonals, (work->count + PAIRS - 1) / PAIRS, DIAGONAL_THREADS, 0, stream, *work);
     int error = cudaGetLastError();
     if (!error) error = wm_launch_small_order(work, WM_PATH_PASS, stream);
-    if (error) return error;
-    WM_LAUNCH(trace, blocks_for(*work), WM_SMALL_WARPS * WM_WARP, Wide::LINES * TABLE_LINE, stream, *work,
-              Wide(work->gap_open, work->gap_extend));
-    return cudaGetLastError();
+    return error ? error : launch_bundles(trace, *work, stream);
 }
