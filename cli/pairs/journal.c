@@ -116,6 +116,14 @@ void journal_remove(const char *directory) {
     while (unlink(path) == 0);
 }
 
+static exit_code refuse_foreign(job *j, const char *path) {
+    progress_clear(&j->progress);
+    return fail(EXIT_USAGE,
+                "%s: the checkpoint belongs to other sequences, options or --memory; resume with the same "
+                "command, or name another directory",
+                path);
+}
+
 /* ---- Reading ---- */
 
 static exit_code read_file(const journal *k, wm_array **out) {
@@ -160,12 +168,7 @@ static exit_code unpack(const journal *k, int64_t rows, kept_hits *out) {
             return job_fail(k->job,
                             "%s: the checkpoint has version %" PRId64 ", and this warpmatch reads version %d",
                             k->path, h->version, VERSION);
-        progress_clear(&k->job->progress);
-        if (h->fingerprint != k->fingerprint)
-            return fail(EXIT_USAGE,
-                        "%s: the checkpoint belongs to other sequences, options or --memory; resume with the "
-                        "same command, or name another directory",
-                        k->path);
+        if (h->fingerprint != k->fingerprint) return refuse_foreign(k->job, k->path);
         out->hits = (wm_hits){.count = rows, .device = {WM_CPU, 0}, .cigar_runs = h->cigar_runs};
         if (point_into_file(k, bytes, size, &out->hits)) return EXIT_OK;
     }
@@ -193,7 +196,7 @@ static wm_status write_words(wm_context *ctx, wm_output *output, const void *byt
     return status == WM_OK ? wm_output_write(ctx, output, zeros, padding(size)) : status;
 }
 
-exit_code journal_keep(const journal *k, const wm_hits *hits) {
+static exit_code write_file(const journal *k, const wm_hits *hits) {
     wm_context *ctx = k->job->ctx;
     header h = {.version = VERSION, .fingerprint = k->fingerprint, .cigar_runs = hits->cigar_runs};
     memcpy(h.magic, MAGIC, sizeof h.magic);
@@ -210,4 +213,12 @@ exit_code journal_keep(const journal *k, const wm_hits *hits) {
     if (status == WM_OK) status = wm_output_commit(ctx, output);
     wm_output_free(output);
     return job_check(k->job, status);
+}
+
+/* The library removes a checkpoint that it has finished, and a batch without long pairs never looks at one.
+ * So one that is still there is another job's, which this batch's file would keep from resuming. */
+exit_code journal_keep(const journal *k, const wm_hits *hits) {
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%s/warpmatch.checkpoint", k->options->checkpoint);
+    return access(path, F_OK) == 0 ? refuse_foreign(k->job, path) : write_file(k, hits);
 }

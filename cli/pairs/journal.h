@@ -29,7 +29,7 @@ typedef struct kept_hits {
 /* Looks for the results of the next batch. Those of other pairs or options are refused. */
 exit_code journal_recall(journal *k, const batcher *source, const batch *next, kept_hits *out);
 
-/* Saves the results of the batch that was just looked for. */
+/* Saves the results of the batch that was just looked for, unless the directory is another job's. */
 exit_code journal_keep(const journal *k, const wm_hits *hits);
 
 void journal_remove(const char *directory);

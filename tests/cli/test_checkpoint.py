@@ -78,6 +78,14 @@ def test_the_checkpoint_of_other_work_is_refused(wm, interrupted):
     assert "belongs to other" in wm.error(2, *interrupted)
 
 
+def test_short_pairs_keep_out_of_a_long_pairs_directory(wm):
+    write_pairs(3, BASES, count=2)
+    SAVED.mkdir(parents=True)
+    (SAVED / "warpmatch.checkpoint").touch()
+    assert "warpmatch.checkpoint: the checkpoint belongs to other" in wm.error(2, *ALIGN, *SAVING)
+    assert os.listdir(SAVED) == ["warpmatch.checkpoint"]
+
+
 def test_a_damaged_checkpoint_is_refused(wm, interrupted):
     file = SAVED / "batch-1.results"
     whole = file.read_bytes()
