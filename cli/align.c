@@ -1,4 +1,7 @@
 /* warpmatch align */
+#include <string.h>
+#include <strings.h>
+
 #include "commands.h"
 #include "files.h"
 #include "pairs/journal.h"
@@ -10,6 +13,7 @@
 #include "report/table.h"
 
 typedef enum format { FORMAT_PAF, FORMAT_SAM, FORMAT_TSV, FORMAT_PAIRWISE } format;
+static const char *const FORMAT_NAMES[] = {"paf", "sam", "tsv", "pairwise"};
 enum { NOT_GIVEN = -1 };
 
 typedef struct align {
@@ -44,8 +48,9 @@ static const option ALIGN_OPTIONS[] = {
      .help = "local (the default) aligns the best stretches, global both sequences whole, and fit the whole "
              "query within the target. overlap leaves all four ends free."},
     {"detail", "score|end|span|cigar", read_choice, FIELD(detail), .least = WM_DETAIL_SCORE,
-     .help = "How much to work out: the score, also the ends, also the begins, or the whole alignment. The "
-             "default is cigar, or as much as --columns needs."},
+     .help =
+         "How much to work out: the score, also the ends, also the begins, or the whole alignment. The "
+         "default is cigar, or as much as --columns needs. PAF has * for a place that is not worked out."},
     {"strand", "plus|both", read_choice, FIELD(options.strands), .least = WM_STRANDS_PLUS,
      .help = "The strands of nucleotides to try (plus). With both, the better one is reported."},
     {"band", "N", read_long, FIELD(options.band),
@@ -101,14 +106,13 @@ static exit_code choose_columns(align *a, wm_detail allowed) {
 }
 
 static exit_code choose_report(align *a) {
-    static const char *const names[] = {"paf", "sam", "tsv", "pairwise"};
     if (a->format == NOT_GIVEN) a->format = a->columns ? FORMAT_TSV : FORMAT_PAF;
     if (a->format == FORMAT_TSV) return choose_columns(a, (wm_detail)a->detail);
     if (a->columns || a->header)
         return fail(EXIT_USAGE, "--%s goes with --format tsv, not %s", a->columns ? "columns" : "header",
-                    names[a->format]);
+                    FORMAT_NAMES[a->format]);
     if (a->format != FORMAT_PAF && a->detail != WM_DETAIL_CIGAR)
-        return fail(EXIT_USAGE, "--format %s needs --detail cigar, not %s", names[a->format],
+        return fail(EXIT_USAGE, "--format %s needs --detail cigar, not %s", FORMAT_NAMES[a->format],
                     detail_name((wm_detail)a->detail));
     a->options.detail = a->detail;
     return EXIT_OK;
@@ -136,6 +140,18 @@ static exit_code refuse_proteins_in_sam(const align *a) {
     const char *advice = scoring_advice(&a->choice);
     return fail(EXIT_USAGE, "SAM holds only nucleotides, so use --format paf for proteins%s%s",
                 advice ? "; " : "", advice ? advice : "");
+}
+
+/* samtools and others take the format from the name, so a user may expect that here. */
+static void mind_output_name(job *j, format chosen) {
+    const char *path = j->settings.output, *ending = strrchr(path, '.');
+    if (!ending) return;
+    if (strcasecmp(ending, ".bam") == 0 || strcasecmp(ending, ".cram") == 0)
+        job_warn(j, "%s will hold text, despite its name; pipe --format sam to samtools view", path);
+    for (format named = FORMAT_PAF; named <= FORMAT_TSV; named++)
+        if (named != chosen && strcasecmp(ending + 1, FORMAT_NAMES[named]) == 0)
+            job_warn(j, "%s will have the format %s, despite its name; give --format %s", path,
+                     FORMAT_NAMES[chosen], FORMAT_NAMES[named]);
 }
 
 /* ---- Reports ---- */
@@ -207,6 +223,7 @@ static exit_code align_files(job *j, align *a, const char *const *paths) {
 }
 
 static exit_code run_align(job *j, align *a, const char *const *paths) {
+    mind_output_name(j, (format)a->format);
     if (seems_large(a, paths)) j->size = SIZE_LARGE_IN_PARTS;
     a->choice.wants_nucleotides = a->options.strands == WM_STRANDS_BOTH || a->format == FORMAT_SAM;
     exit_code code = scoring_try(j, &a->choice);

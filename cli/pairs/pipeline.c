@@ -139,9 +139,9 @@ static void note_totals(const pipeline *p) {
     double cells = p->work->options->strands == WM_STRANDS_BOTH ? 2 * p->cells : p->cells;
     job_note(p->job, "%.3g cells aligned in %.3f s, %.1f GCUPS", cells, p->seconds_aligning,
              p->seconds_aligning > 0 ? cells / p->seconds_aligning / 1e9 : 0);
-    job_note(p->job, "%" PRId64 " pairs, in %" PRId64 " %s; waited %.3f s for reading and %.3f s for writing",
-             p->source->rows_done, p->batches, p->batches == 1 ? "batch" : "batches", p->seconds_reading,
-             p->seconds_printing);
+    job_note(p->job, "%" PRId64 " %s, in %" PRId64 " %s; waited %.3f s for reading and %.3f s for writing",
+             p->source->rows_done, p->source->rows_done == 1 ? "pair" : "pairs", p->batches,
+             p->batches == 1 ? "batch" : "batches", p->seconds_reading, p->seconds_printing);
 }
 
 exit_code align_batches(job *j, batcher *source, const pair_work *work) {

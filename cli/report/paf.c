@@ -5,11 +5,19 @@ static void put_number(writer *w, int64_t value) {
     put_integer(w, value);
 }
 
+/* A 0 would pass for the start of the sequence. */
+static void put_place(writer *w, const int64_t *places, int64_t row) {
+    if (places)
+        put_number(w, places[row]);
+    else
+        put_string(w, "\t*");
+}
+
 static void put_side(writer *w, record of, const int64_t *begins, const int64_t *ends, int64_t row) {
     put_name(w, of);
     put_number(w, wm_sequences_length(of.set, of.index));
-    put_number(w, begins ? begins[row] : 0);
-    put_number(w, ends ? ends[row] : 0);
+    put_place(w, begins, row);
+    put_place(w, ends, row);
 }
 
 void paf_write_row(writer *w, const results *r, int64_t row) {

@@ -228,6 +228,19 @@ def test_emulated_cards_print_the_same(wm, emulated, alphabet):
     assert "cuda:99" in emulated.error(1, *ALIGN, "--device", "cuda:99", "--format", "tsv", "--header")
 
 
+def test_the_quick_exit_after_a_gpu_job_leaves_nothing_undone(wm, emulated):
+    write_pairs(4, BASES, count=3, longest=30)
+    expected = wm.output(*ALIGN, "--format", "sam")
+    command = ("align", "q.fa", "-", "--format", "sam", "--device", "cuda", "--checkpoint", ".")
+    options = {"input": Path("t.fa").read_bytes(), "env": {"TMPDIR": "."}}
+    assert emulated.output(*command, **options) == expected
+    result = emulated.run(*command, "-o", "out", "--verbose", **options)
+    assert (result.returncode, Path("out").read_bytes()) == (0, expected)
+    assert b"device: cuda:" in result.stderr
+    assert result.stderr.endswith(b"for writing\n")
+    assert files_here() == ["out", "q.fa", "t.fa"]
+
+
 def test_auto_takes_the_cards_for_large_files(emulated):
     """Comments make the files large and leave the work small."""
     write_pairs(5, BASES, count=3, longest=20)

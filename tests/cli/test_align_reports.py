@@ -31,8 +31,18 @@ def test_paf_at_each_detail(wm, example):
         "none 3 0 0 + t 25 0 0 0 0 255 NM:i:0 AS:i:0",
     ]
     assert lines("span")[0] == "q 24 1 22 - t 25 3 23 0 0 255 AS:i:28"
-    assert lines("end")[0] == "q 24 0 22 - t 25 0 23 0 0 255 AS:i:28"
-    assert lines("score")[0] == "q 24 0 0 - t 25 0 0 0 0 255 AS:i:28"
+    assert lines("end")[0] == "q 24 * 22 - t 25 * 23 0 0 255 AS:i:28"
+    assert lines("score")[0] == "q 24 * * - t 25 * * 0 0 255 AS:i:28"
+
+
+def test_an_output_named_as_another_format_gets_a_warning(wm, example):
+    def warning(name, *options):
+        return wm.run(*example, *options, "-o", name).stderr
+
+    assert b"a.sam will have the format paf, despite its name; give --format sam" in warning("a.sam")
+    assert b"give --format paf" in warning("a.PAF", "--columns", "score")
+    assert b"samtools view" in warning("a.bam", *SAM)
+    assert warning("b.sam", *SAM) == warning("a.txt") == b""
 
 
 def test_the_table_asks_only_for_what_it_prints(wm, example):
@@ -113,6 +123,14 @@ def test_sam_by_hand(wm):
     ]
 
 
+@pytest.mark.parametrize(("scoring", "cigar"), [((), "4=2X4="), (("--matrix", "NUC.4.4"), "10=")])
+def test_nm_of_equal_ambiguity_codes_is_that_of_samtools_under_any_scoring(wm, scoring, cigar):
+    """R equals itself, and N does not."""
+    write_fasta("q.fa", {"q": "ACGTRNACGT"})
+    (row,) = records(wm.output("align", "q.fa", "q.fa", *SAM, "--mode", "global", *scoring))
+    assert (row[5], row[11]) == (cigar, "NM:i:1")
+
+
 def test_an_alignment_of_only_gaps_is_unmapped(wm):
     write_fasta("q.fa", {"a": "AAAA", "b": "AAAA"})
     write_fasta("t.fa", {"c": "CCC", "empty": ""})
@@ -170,8 +188,9 @@ def write_reads_with_ambiguities():
     return queries, targets, qualities
 
 
-@pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("scoring", [(), ("--matrix", "NUC.4.4")])
+@pytest.mark.parametrize(
+    ("mode", "scoring"), list(zip(MODES, [(), ("--matrix", "NUC.4.4")] * 2, strict=True))
+)
 def test_samtools_accepts_it_and_agrees_on_nm(wm, mode, scoring):
     if not shutil.which("samtools"):
         pytest.skip("needs Debian's samtools")

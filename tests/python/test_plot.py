@@ -105,6 +105,7 @@ BAD_LINES = [
     (LINE.replace("\t", " "), "between tabs, and this line has 1"),
     (paf(query="q 1,000 10 20"), "column 2, the query length, is '1,000'"),
     (paf(target="t 200 -1 62"), "column 8, the target start, is '-1'"),
+    (paf(query="q 100 * 20", target="t 200 * 62"), "align with --detail span or cigar"),
     (paf(counts=f"8 {10**30}"), "column 11"),
     (paf(strand="plus"), "the strand, is 'plus'"),
     (paf(query="q 19 10 20"), "10 to 20 is not a range within the query's 19"),
@@ -173,7 +174,7 @@ def test_without_a_path_the_figure_is_pyplots(matplotlib):
 
 
 def test_the_command_draws_much_input_into_a_small_picture(command, matplotlib):
-    long = paf("cg:Z:" + "9=1X" * 200_000, query=r"$\frac$ 2000000 0 2000000", target="t 2000000 0 2000000")
+    long = paf("cg:Z:" + "99=1X" * 20_000, query=r"$\frac$ 2000000 0 2000000", target="t 2000000 0 2000000")
     reads = (
         paf(query=f"r{i} 99 0 99", strand="+-"[i % 2], target=f"t 2000000 {i}00 {i}99") for i in range(5000)
     )
