@@ -1,6 +1,7 @@
 """Aligning pairs."""
 
 import os
+from collections.abc import Iterator
 from typing import Literal, Unpack
 
 import numpy as np
@@ -50,8 +51,8 @@ def align(
         strand: "both" also tries each query's reverse complement, and reports the better.
         band: How far a path may stray outside the diagonals through the two corners of its matrix.
         pairs: By default query i goes with target i, and a single target or a query given by itself goes with
-            each of the others. "all" pairs each query in turn with every target. An array of shape (count, 2)
-            lists the numbers of a query and a target in each row.
+            each of the others. "all" pairs each query in turn with every target. An array of shape
+            (count, 2), or a list or iterator of pairs, has the numbers of a query and a target in each row.
         checkpoint: A directory where the work on long pairs is saved. The same call resumes from there.
         **settings: `device`, `threads`, `memory` and `progress`; see `Settings`.
     """
@@ -88,7 +89,7 @@ def _read_pairs(pairs: AnyArray) -> tuple[int, Operand | None]:
         return _IN_ORDER, None
     if isinstance(pairs, str):
         return read_choice("pairs", pairs, {"all": _ALL}), None
-    rows = as_indices("pairs", pairs)
+    rows = as_indices("pairs", list(pairs) if isinstance(pairs, Iterator) else pairs)
     return _LISTED, Operand(
         "pairs", np.empty((0, 2), np.int64) if rows.shape == (0,) else rows, ("int32", "int64")
     )

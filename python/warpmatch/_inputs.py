@@ -155,12 +155,19 @@ def _holds_numbers(x: Any) -> bool:
     return framework_of(x) is not NUMPY
 
 
+def _are_offsets(x: Any) -> bool:
+    """Tells the second of (letters, offsets) from the second of two sequences, which may have a name."""
+    if isinstance(x, tuple):
+        return all(isinstance(item, int | np.integer) for item in x)
+    return isinstance(x, list | range) or hasattr(x, "__dlpack__") or getattr(x, "ndim", 0) > 0
+
+
 def pack(source: Any) -> Packed:
     """Takes any source but a path or a single sequence. Arrays of letters are not copied."""
-    if isinstance(source, tuple) and len(source) == 2:
-        letters, offsets = source
-        if isinstance(offsets, list | range) or hasattr(offsets, "__dlpack__"):
-            return Packed(_as_letters(letters), as_indices("offsets", offsets))
+    if isinstance(source, tuple) and len(source) == 2 and _are_offsets(source[1]):
+        return Packed(_as_letters(source[0]), as_indices("offsets", source[1]))
+    if isinstance(source, set | frozenset):
+        raise TypeError("a set has no order by which to number its sequences; give a list")
     if _is_arrow(source) and getattr(source, "ndim", 1) == 1:
         return _pack_arrow(source)
     if getattr(source, "ndim", 1) != 1 or _holds_numbers(source):

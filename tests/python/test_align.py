@@ -3,14 +3,16 @@
 import gc
 import math
 import pickle
+import random
 import re
+import time
 
 import numpy as np
 import pytest
 
 import warpmatch as wm
 
-from .pairs import AMINO_ACIDS, BASES, MODES, packed, random_pairs, rows_of
+from .pairs import AMINO_ACIDS, BASES, MODES, mutate, packed, random_pairs, rows_of
 from .support import run_python
 
 QUERIES, TARGETS = random_pairs(1, count=7)
@@ -26,7 +28,7 @@ def test_pairings(device):
     assert align(QUERIES, TARGETS[0]) == align(QUERIES, TARGETS[:1]) == everything[::5]
     assert align(QUERIES[0], TARGETS[:5]) == everything[:5]
     listed = [(6, 0), (2, 4), (2, 4)]
-    for pairs in listed, np.array(listed, np.int32), np.array(listed, np.uint8, order="F"):
+    for pairs in listed, iter(listed), np.array(listed, np.int32), np.array(listed, np.uint8, order="F"):
         assert align(QUERIES, TARGETS, pairs=pairs) == [everything[5 * q + t] for q, t in listed]
     assert align(QUERIES, TARGETS, pairs=[]) == align([], []) == align(QUERIES, [], pairs="all") == []
 
@@ -174,23 +176,30 @@ def test_the_pairwise_view_is_the_commands(command, tmp_path, alphabet, mode):
     assert blocks("\n".join(map(hits.pairwise, range(len(hits))))) == blocks(printed)
 
 
-def test_a_canceled_call_leaves_a_checkpoint_for_the_same_input(tmp_path):
-    def begin(query, target):
-        options = {"checkpoint": tmp_path / "saved", "device": "cpu", "threads": 1}
-        wm.align(query, target, progress=lambda _, done: done > 1e-4 and 1 / 0, **options)
+def test_a_canceled_call_resumes_from_its_checkpoint(tmp_path):
+    def cancel(_, done):
+        """Reports are 0.05 s apart, so after this pause the next comes however fast the machine is."""
+        if done:
+            raise KeyboardInterrupt
+        time.sleep(0.06)
 
-    letters = np.random.default_rng(1).choice(np.frombuffer(b"ACGT", np.uint8), (2, 500_000))
-    query, target = (row.tobytes() for row in letters)
-    for _ in range(2):
-        with pytest.raises(ZeroDivisionError):
-            begin(query, target)
-        with pytest.raises(ValueError, match="checkpoint"):
-            begin(target, query)
+    rng = random.Random(1)
+    target = "".join(rng.choices(BASES, k=12_000))
+    query = mutate(rng, BASES, target, 0.1)
+    options = {"detail": "cigar", "device": "cpu"}
+    saved = tmp_path / "saved"
+    with pytest.raises(KeyboardInterrupt):
+        wm.align(query, target, checkpoint=saved, progress=cancel, **options)
+    with pytest.raises(ValueError, match="belongs to other sequences"):
+        wm.align(target, query, checkpoint=saved, **options)
+    resumed = wm.align(query, target, checkpoint=saved, **options)
+    assert rows_of(resumed) == rows_of(wm.align(query, target, **options))
+    assert list(saved.iterdir()) == []
 
 
-@pytest.mark.parametrize("shape", [(1, 1_000_000), (20_000, 300)], ids=["long", "many"])
+@pytest.mark.parametrize("shape", [(1, 1_000_000), (1000, 1000)], ids=["long", "many"])
 def test_the_bar_has_the_time_remaining_and_ctrl_c_stops_the_call(shape):
-    """The call would take minutes. Another thread interrupts it on seeing the bar, so the GIL is free."""
+    """The call would take long. Another thread interrupts it on seeing the bar, so the GIL is free."""
     run_python(f"""
         import os, re, signal, sys, threading
         import numpy as np, warpmatch as wm
@@ -207,7 +216,7 @@ def test_the_bar_has_the_time_remaining_and_ctrl_c_stops_the_call(shape):
         count, length = {shape}
         letters = np.random.default_rng(1).choice(np.frombuffer(b"ACGT", np.uint8), (2, count * length))
         queries, targets = ((row, length * np.arange(count + 1)) for row in letters)
-        pairs = np.random.default_rng(2).integers(count, size=(min(count**2, 2_000_000), 2))
+        pairs = np.random.default_rng(2).integers(count, size=(min(count**2, 300_000), 2))
         threading.Thread(target=press_ctrl_c, daemon=True).start()
         sys.stderr = open(terminal, "w")
         try:

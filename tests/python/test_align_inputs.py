@@ -41,6 +41,7 @@ def test_collections():
 def test_one_sequence():
     for query in QUERIES[0].encode(), bytearray(QUERIES[0].encode()), np.str_(QUERIES[0]):
         assert rows_of(align(query, TARGETS[0])) == rows_of(align(QUERIES))[:1]
+    assert wm.align((("a", "AC"), ("b", "ACG")), "ACG").query_name.tolist() == ["a", "b"]
     assert wm.align("", "ACG", mode="global").score.tolist() == [-11]
 
 
@@ -65,6 +66,7 @@ def test_letters_and_offsets():
         (letters.view("S1"), offsets.astype(np.uint16)),
         (letters.repeat(2)[::2], offsets.repeat(2)[::2]),
         (letters.tobytes(), offsets.tolist()),
+        (letters, tuple(offsets)),
         (letters.tobytes().decode(), offsets),
     ):
         assert_reads_as_queries(source)
@@ -85,6 +87,7 @@ def test_pandas():
         assert_reads_as_queries(pandas.Series(QUERIES, index=range(6, 0, -1), dtype=dtype))
         with pytest.raises((TypeError, ValueError), match="queries: sequence 1 is"):
             align(pandas.Series(["A", None], dtype=dtype))
+    assert_reads_as_queries(tuple(map(pandas.Series, packed(QUERIES))))
     with pytest.raises(TypeError, match="DataFrame; give one column"):
         align(pandas.DataFrame({"A": QUERIES}))
 
@@ -154,6 +157,7 @@ REFUSALS = [
     (["ACé"], ValueError, "query.* 0.*index 2"),
     (["ACE"], ValueError, "not a nucleotide"),
     (["ACGT", None], TypeError, "queries: sequence 1 is of type NoneType"),
+    ({"ACGT", "AC"}, TypeError, "a set has no order"),
     (7, TypeError, "give a path"),
     (LETTERS, TypeError, r"the pair \(letters, offsets\)"),
     (np.array([["A", "C"]]), TypeError, "one column"),
