@@ -61,6 +61,9 @@ static void send_tables(sender *s, batch *b) {
     for (int query = 0; query < WM_CODES; query++)
         for (int target = 0; target < WM_CODES; target++)
             tables[0][target][query] = tables[1][query][target] = b->scoring->substitution[query][target];
+    for (int column = 0; column < WM_CODES; column++)
+        tables[0][column][WM_PAST_BOTTOM] = tables[1][column][WM_PAST_BOTTOM] =
+            (int16_t)-b->scoring->gap_open;
     b->work.tables = send(s, tables, sizeof tables);
 }
 
@@ -240,7 +243,8 @@ wm_status wm_cuda_fill_blocks(wm_worker *worker, const wm_blocks *blocks) {
         batch b = {.worker = worker,
                    .scoring = scoring,
                    .blocks = blocks->items + done,
-                   .work = {.alphabet = wm_alphabet_letters(scoring->alphabet),
+                   .work = {.multiprocessors = worker->card->properties.multiprocessors,
+                            .alphabet = wm_alphabet_letters(scoring->alphabet),
                             .gap_open = scoring->gap_open,
                             .gap_extend = scoring->gap_extend,
                             .floor = blocks->floor}};

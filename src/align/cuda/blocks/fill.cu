@@ -17,8 +17,15 @@ using namespace blocks;
 
 namespace {
 
-constexpr int LAP = WM_WARP, SMOOTH_STEPS = 4, LAST_LANE = WM_WARP - 1;
-constexpr unsigned WAIT_NANOSECONDS = 100;
+constexpr int LAP = WM_WARP, LAST_LANE = WM_WARP - 1;
+constexpr unsigned WAIT_NANOSECONDS = 100, STAGGER_NANOSECONDS = 4000;
+constexpr unsigned RESIDENT_WARPS = 16; // on a multiprocessor; with registers for 24 it is a third slower
+
+enum class Terrain {
+    smooth,
+    rough, // some cell of the lap is off the diagonals, or the block ends within the strip
+    shore  // and some lane may be left or right of the block
+};
 
 template <int HEIGHT, bool LABELLED>
 struct Shared {
@@ -41,6 +48,7 @@ struct Strip {
     const int number, lane = int(threadIdx.x);
     const int rows_above = number * ROWS + lane * HEIGHT; // this lane's
     const int last_row = block.rows, columns = block.columns;
+    const int last_row_here = min((number + 1) * ROWS, last_row);
     const bool transposed = block.transposed, banded = block.banded, local = block.local;
     const bool ends_anywhere = !LABELLED && block.ends_anywhere;
     Word *const relay = staged.relay;
@@ -69,7 +77,8 @@ struct Strip {
         const int16_t *table = work.tables + transposed * WM_BLOCK_TABLE_SIDE * WM_BLOCK_TABLE_SIDE;
         int codes[HEIGHT];
 #pragma unroll
-        for (int k = 0; k < HEIGHT; k++) codes[k] = block.row_codes[min(rows_above + k, last_row - 1)];
+        for (int k = 0; k < HEIGHT; k++)
+            codes[k] = rows_above + k < last_row ? block.row_codes[rows_above + k] : int{WM_PAST_BOTTOM};
         Scores<HEIGHT> *next = &shared.profile[0][lane];
         for (uint32_t left = work.alphabet; left; left &= left - 1, next += WM_WARP) {
             const int16_t *scores = table + (__ffs(int(left)) - 1) * WM_BLOCK_TABLE_SIDE;
@@ -208,14 +217,14 @@ struct Strip {
 
     __device__ __forceinline__ void take_out(int first) {
         __syncwarp();
-        const int column = first - LAST_LANE + lane;
+        const int leftmost = first - (last_row_here - 1) % ROWS / HEIGHT, column = leftmost + lane;
         const Cell entry = floored(shared.below[lane]);
         const bool done = column >= start && column < columns;
-        const uint32_t live = __ballot_sync(
-            WM_ALL_LANES, done && is_live(entry.h, min((number + 1) * ROWS, last_row), column + 1));
+        const uint32_t live =
+            __ballot_sync(WM_ALL_LANES, done && is_live(entry.h, last_row_here, column + 1));
         const bool opens = live && bottom.begin == Window::UNKNOWN;
-        if (opens) bottom.begin = first - LAST_LANE + __ffs(int(live)) - 1;
-        if (live) live_end = first + 1 - __clz(int(live));
+        if (opens) bottom.begin = leftmost + __ffs(int(live)) - 1;
+        if (live) live_end = leftmost + LAP - __clz(int(live));
         if (done && uint32_t(column) >= uint32_t(bottom.begin))
             Tagged<LABELLED>::write(relay, column, number, entry);
         if (opens && lane == 0) bottom.write(report);
@@ -223,11 +232,21 @@ struct Strip {
 
     // ---- A lap ----
 
-    __device__ __forceinline__ Exceptions exceptions_in(int column) const {
-        const auto from = [](int64_t k) { return ~0U << min(max(k, int64_t{0}), int64_t{HEIGHT}); };
-        const int64_t diagonal = column - rows_above; // of the lane's first row
-        const uint32_t off = ~from(diagonal - diagonals.highest) | from(diagonal - diagonals.lowest + 1);
-        return {banded ? off : 0, from(last_row - rows_above)};
+    // Which of this lane's rows are off the diagonals, at each step of a lap.
+    struct Mask {
+        int first_on, first_past; // at step 0, and near enough to add to
+
+        __device__ __forceinline__ uint32_t at(int step) const {
+            const auto from = [=](int k) { return ~0U << min(max(k + step, 0), HEIGHT); };
+            return ~from(first_on) | from(first_past);
+        }
+    };
+
+    __device__ __forceinline__ Mask mask_of(int first) const {
+        const auto near = [](int64_t k) { return int(min(max(k, int64_t{-LAP}), int64_t{HEIGHT})); };
+        const int64_t diagonal = first - lane - rows_above; // of the lane's first row
+        return banded ? Mask{near(diagonal - diagonals.highest), near(diagonal - diagonals.lowest + 1)}
+                      : Mask{-LAP, HEIGHT};
     }
 
     // Columns come in order, so an equal score is better only in an earlier row.
@@ -236,16 +255,19 @@ struct Strip {
 #pragma unroll
         for (int k = 1; k < HEIGHT; k++)
             if (h[k] > cell.score) cell = {h[k], k, column + 1};
-        cell.row = min(rows_above + cell.row + 1, last_row);
-        if (cell.score >= goal && wm_cell_is_better(cell, best, transposed)) best = cell;
+        cell.row += rows_above + 1;
+        if (cell.row <= last_row && cell.score >= goal && wm_cell_is_better(cell, best, transposed))
+            best = cell;
     }
 
-    // Gives the lane's highest H. A ROUGH lap has a lane that is off the block or the diagonals at some
-    // point. Any other takes several steps without a branch, which would keep their loads from setting out
-    // early.
-    template <bool LOCAL, bool ROUGH>
+    // Gives the lane's highest H. It takes several steps without a branch, which would keep their loads from
+    // setting out early.
+    template <bool LOCAL, Terrain TERRAIN>
     __device__ __forceinline__ int32_t run_lap(int first) {
-        constexpr int STEPS = ROUGH ? 1 : SMOOTH_STEPS;
+        constexpr bool SMOOTH = TERRAIN == Terrain::smooth;
+        constexpr int STEPS = SMOOTH ? 4 : TERRAIN == Terrain::rough ? 2 : 1;
+        const Mask mask = mask_of(first);
+        const int bottom_row = last_row_here - 1 - rows_above; // among this lane's
         const char *profile = reinterpret_cast<const char *>(&shared.profile[0][lane]);
         const int *letters = shared.letters + LAP - lane;
         const auto scores_at = [&](int step) {
@@ -266,10 +288,12 @@ struct Strip {
                 if (lane == 0) edge = inherited;
                 upcoming = scores_at(step + 1);
                 inherited = shared.above[step + 1];
-                if (ROUGH && (column < start || column >= columns)) continue;
-                rows.template advance<LOCAL>(scores, costs, ROUGH ? exceptions_in(column) : Exceptions{},
-                                             edge, recent);
-                if (lane == LAST_LANE) shared.below[step] = edge;
+                if (TERRAIN == Terrain::shore && (column < start || column >= columns)) continue;
+                rows.template advance<LOCAL>(
+                    scores, costs, SMOOTH ? 0 : mask.at(step), edge, recent, [&](int k, const Cell &below) {
+                        if (SMOOTH ? k == HEIGHT - 1 && lane == LAST_LANE : k == bottom_row)
+                            shared.below[step] = below;
+                    });
 #pragma unroll
                 for (int k = 0; k < HEIGHT; k++) h[i][k] = rows.cells[k].h;
             }
@@ -283,11 +307,14 @@ struct Strip {
         return max(noted, recent);
     }
 
-    __device__ __forceinline__ bool is_rough(int first) const {
+    template <bool LOCAL>
+    __device__ __forceinline__ int32_t run_lap(int first) {
+        if (first < LAP || first + LAP > columns) return run_lap<LOCAL, Terrain::shore>(first);
         const int top_row = number * ROWS + 1, bottom_row = top_row + ROWS - 1;
         const bool on_diagonals =
             first + 2 - LAP - bottom_row >= diagonals.lowest && first + LAP - top_row <= diagonals.highest;
-        return first < LAP || first + LAP > columns || bottom_row > last_row || (banded && !on_diagonals);
+        if (bottom_row > last_row || (banded && !on_diagonals)) return run_lap<LOCAL, Terrain::rough>(first);
+        return run_lap<LOCAL, Terrain::smooth>(first);
     }
 
     // Gives the column after the last that this lane did.
@@ -299,8 +326,7 @@ struct Strip {
         for (int first = start;; first += LAP) {
             bring_in(first, ahead);
             ahead = look_ahead(first + LAP);
-            const int32_t highest =
-                is_rough(first) ? run_lap<LOCAL, true>(first) : run_lap<LOCAL, false>(first);
+            const int32_t highest = run_lap<LOCAL>(first);
             take_out(first);
             peak = max(peak, highest);
             if (ends_anywhere && highest > goal)
@@ -373,8 +399,12 @@ struct Strip {
 };
 
 template <int HEIGHT, bool LABELLED>
-__global__ void __launch_bounds__(WM_WARP, 16) fill(const __grid_constant__ wm_block_work work) {
+__global__ void __launch_bounds__(WM_WARP, RESIDENT_WARPS) fill(const __grid_constant__ wm_block_work work) {
     WM_DYNAMIC_SHARED(uint4, memory);
+    // Neighbouring strips are busy at the same time. Without a stagger, the warps of one multiprocessor would
+    // get tickets in a row, and so would the warps that replace them.
+    const unsigned layer = blockIdx.x / unsigned(work.multiprocessors);
+    if (layer > 0 && layer < RESIDENT_WARPS) __nanosleep(layer * STAGGER_NANOSECONDS);
     const uint32_t ticket =
         __shfl_sync(WM_ALL_LANES, threadIdx.x == 0 ? atomicAdd(&work.tally->tickets, 1) : 0, 0);
     Strip<HEIGHT, LABELLED>(work, work.tickets[ticket], memory).run();

@@ -15,7 +15,8 @@ enum { WM_TALL_STRIP = WM_STRIPE, WM_LOW_STRIP = WM_STRIPE / 2 };
 
 enum {
     WM_MOST_STRIPS = 0xffff, /* of a block: each has a tag of its own */
-    WM_BLOCK_TABLE_SIDE = 32
+    WM_BLOCK_TABLE_SIDE = 32,
+    WM_PAST_BOTTOM = 31 /* the code of the rows that fill up a strip, where no score can rise */
 };
 
 /* The words of a column in a block's relay. */
@@ -64,7 +65,7 @@ typedef struct wm_block_work {
     const wm_staged_block *blocks;
     const wm_strip_ticket *tickets; /* each strip comes after the one above it */
     int32_t block_count, strip_count;
-    int32_t strip_rows;
+    int32_t strip_rows, multiprocessors;
     bool labelled; /* all the blocks, which then have low strips, or none */
     uint32_t alphabet;
     int32_t gap_open, gap_extend, floor;

@@ -22,12 +22,6 @@ struct Costs {
     int32_t tie; // 1 if the traceback prefers E to F
 };
 
-// What is special about a column. Bit k of each is for the lane's row k.
-struct Exceptions {
-    uint32_t off_diagonals;
-    uint32_t past_bottom; // such a row hands on what it gets
-};
-
 template <int HEIGHT, bool LABELLED>
 struct Rows {
     using Cell = Entry<LABELLED>;
@@ -54,11 +48,11 @@ struct Rows {
         }
     }
 
-    // Computes the next column, and turns the edge above it into the edge below. It raises `highest` to every
-    // H.
-    template <bool LOCAL>
-    __device__ __forceinline__ void advance(Scores<HEIGHT> scores, const Costs &costs, Exceptions exceptions,
-                                            Cell &edge, int32_t &highest) {
+    // Computes the next column, and turns the edge above it into the edge below. Bit k of `off_diagonals` is
+    // for row k. It raises `highest` to every H, and shows the edge below each row to `passing`.
+    template <bool LOCAL, class Passing>
+    __device__ __forceinline__ void advance(Scores<HEIGHT> scores, const Costs &costs, uint32_t off_diagonals,
+                                            Cell &edge, int32_t &highest, Passing passing) {
         Cell diagonal = corner;
         corner = edge;
         int32_t upcoming = scores.added_to(diagonal.h, 0);
@@ -69,13 +63,13 @@ struct Rows {
             if (k + 1 < HEIGHT) upcoming = scores.added_to(left.h, k + 1);
             int32_t h = LOCAL ? __vimax3_s32_relu(matched, left.gap, edge.gap)
                               : __vimax3_s32(matched, left.gap, edge.gap);
-            if (exceptions.off_diagonals >> k & 1) h = costs.floor;
+            if (off_diagonals >> k & 1) h = costs.floor;
             Cell right = left, below = edge;
             right.h = below.h = h;
             right.gap = next_gap(left.gap, h, costs);
             below.gap = next_gap(edge.gap, h, costs);
             label(diagonal, left, edge, matched, costs, right, below);
-            if (exceptions.past_bottom >> k & 1) right = below = edge;
+            passing(k, below);
             diagonal = left;
             cells[k] = right;
             edge = below;
