@@ -36,3 +36,9 @@ wm_status wm_card_memory_left(wm_context *ctx, wm_card *card, int64_t *bytes) {
     if (*bytes > allowed) *bytes = allowed;
     return status;
 }
+
+void wm_card_take_turn(wm_card *card) {
+    while (sem_wait(&card->turns) != 0) continue; /* a signal interrupted it */
+}
+
+void wm_card_end_turn(wm_card *card) { sem_post(&card->turns); }

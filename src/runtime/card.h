@@ -2,6 +2,8 @@
 #ifndef WM_RUNTIME_CARD_H
 #define WM_RUNTIME_CARD_H
 
+#include <semaphore.h>
+
 #include "runtime/gpu.h"
 #include "runtime/memory.h"
 
@@ -13,6 +15,7 @@ typedef struct wm_card {
     int64_t found_free; /* bytes, when its workers were last hired or refreshed */
     wm_pool pool;       /* NULL until a queue needs it */
     int64_t pool_keeps; /* bytes */
+    sem_t turns;
 } wm_card;
 
 typedef struct wm_card_block {
@@ -33,6 +36,13 @@ WM_MUST_CHECK wm_status wm_card_alloc_from_afar(wm_context *ctx, wm_card *card, 
 
 /* Empties a block, which may be empty already. Any card may be current. */
 void wm_card_free(wm_card_block *block);
+
+/* A card interleaves the kernels of all its workers. If a batch has many, they would all finish together, and
+ * leave the card idle while they prepare their next. So only a few at a time have a turn, which they take
+ * before their first launch and end once they have waited for their last. */
+enum { WM_CARD_TURNS = 3 };
+void wm_card_take_turn(wm_card *card);
+void wm_card_end_turn(wm_card *card);
 
 /* The bytes that both the budget and the card, which must be current, still allow. */
 WM_MUST_CHECK wm_status wm_card_memory_left(wm_context *ctx, wm_card *card, int64_t *bytes);

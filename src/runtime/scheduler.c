@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/arithmetic.h"
 #include "runtime/context.h"
 #include "runtime/error.h"
 #include "runtime/progress.h"
@@ -126,11 +127,24 @@ static wm_status choose_devices(wm_context *ctx, double core_seconds, wm_device_
     return status == WM_OK ? record_placement(ctx, list, reason) : status;
 }
 
-wm_status wm_crew_choose(wm_context *ctx, double core_seconds, wm_crew *crew) {
+/* Lists the cards again, as often as there are threads for their workers. Each adds to the pinned memory. */
+static void widen(const wm_context *ctx, wm_device_list *list) {
+    enum { MOST_LISTINGS = 4, LEAST_BUDGET = 1 << 30 };
+    const int listed = list->count;
+    const int listings = ctx->budget < LEAST_BUDGET
+                             ? 1
+                             : (int)wm_min(ctx->threads / (listed * WM_WORKERS_PER_CARD), MOST_LISTINGS);
+    for (int i = listed; i < listings * listed && list->count < WM_MAX_DEVICES; i++)
+        if (list->devices[i % listed].kind == WM_CUDA)
+            list->devices[list->count++] = list->devices[i % listed];
+}
+
+static wm_status choose_crew(wm_context *ctx, double core_seconds, bool wide, wm_crew *crew) {
     *crew = (wm_crew){&ctx->cpu_worker, 1};
     wm_device_list list;
     wm_status status = choose_devices(ctx, core_seconds, &list);
     if (status != WM_OK || (list.count == 1 && list.devices[0].kind == WM_CPU)) return status;
+    if (wide) widen(ctx, &list);
     status = hire_workers(ctx, &list);
     if (status == WM_OK) *crew = (wm_crew){ctx->workers, ctx->worker_count};
     return status;
@@ -158,6 +172,14 @@ wm_status wm_device_choose(wm_context *ctx, wm_device home, wm_device *device) {
     const wm_device_list list = {1, {*device}};
     return status == WM_OK ? record_placement(ctx, &list, named ? "as asked" : "the arrays are there")
                            : status;
+}
+
+wm_status wm_crew_choose(wm_context *ctx, double core_seconds, wm_crew *crew) {
+    return choose_crew(ctx, core_seconds, false, crew);
+}
+
+wm_status wm_crew_choose_wide(wm_context *ctx, double core_seconds, wm_crew *crew) {
+    return choose_crew(ctx, core_seconds, true, crew);
 }
 
 wm_status wm_crew_of_card(wm_context *ctx, wm_device home, wm_crew *crew) {

@@ -15,6 +15,10 @@ typedef struct wm_crew {
  * CPU core. It records the placement. */
 WM_MUST_CHECK wm_status wm_crew_choose(wm_context *ctx, double core_seconds, wm_crew *crew);
 
+/* Likewise for a job with more to stage than a card's usual workers could copy. It gets about as many workers
+ * as there are threads. */
+WM_MUST_CHECK wm_status wm_crew_choose_wide(wm_context *ctx, double core_seconds, wm_crew *crew);
+
 /* Frees the workers' buffers, and sizes their allowances by the memory that is free now. */
 WM_MUST_CHECK wm_status wm_crew_refresh(wm_crew crew);
 

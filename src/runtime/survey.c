@@ -12,7 +12,10 @@ static const char *const LOST_TO_FORK =
     "CUDA does not work in a process forked after it started; spawn the process, or fork earlier";
 
 void wm_survey_free(wm_survey *survey) {
-    for (int i = 0; survey->cards && i < survey->census.count; i++) wm_pool_free(survey->cards[i].pool);
+    for (int i = 0; survey->cards && i < survey->census.count; i++) {
+        wm_pool_free(survey->cards[i].pool);
+        sem_destroy(&survey->cards[i].turns);
+    }
     free(survey->cards);
     free(survey->infos);
     free(survey->listing);
@@ -30,6 +33,8 @@ static wm_status take_survey(wm_context *ctx) {
     survey->cards = calloc(devices, sizeof(wm_card));
     survey->infos = calloc(devices, sizeof(wm_device_info));
     survey->listing = calloc(devices, sizeof(wm_device_info *));
+    for (int i = 0; survey->cards && i < survey->census.count; i++)
+        sem_init(&survey->cards[i].turns, 0, WM_CARD_TURNS);
     if (!survey->cards || !survey->infos || !survey->listing) {
         wm_survey_free(survey);
         return wm_fail(ctx, WM_ENOMEM, "out of memory while listing devices");

@@ -80,6 +80,26 @@ static void a_job_on_one_card_gets_only_its_workers(void) {
     wm_context_free(ctx);
 }
 
+static int wide_crew_size(const char *devices, int32_t threads, int64_t budget) {
+    wm_context *ctx = fresh_context_on(devices);
+    CHECK_OK(ctx, wm_context_set_threads(ctx, threads));
+    CHECK_OK(ctx, wm_context_set_memory(ctx, budget));
+    wm_crew crew;
+    CHECK_OK(ctx, wm_crew_choose_wide(ctx, SMALL_JOB, &crew));
+    CHECK_OK(ctx, try_reversal(ctx, 20, 100));
+    wm_context_free(ctx);
+    return crew.count;
+}
+
+static void a_wide_crew_grows_with_the_threads(void) {
+    CHECK_EQUAL(wide_crew_size("cuda:0", 2, 0), WM_WORKERS_PER_CARD);
+    CHECK_EQUAL(wide_crew_size("cuda:0", 9, 0), 2 * WM_WORKERS_PER_CARD);
+    CHECK_EQUAL(wide_crew_size("cuda:0", 64, 0), 4 * WM_WORKERS_PER_CARD);
+    CHECK_EQUAL(wide_crew_size("cuda:0", 64, 1 << 24), WM_WORKERS_PER_CARD);
+    CHECK_EQUAL(wide_crew_size("cpu,cuda:0", 16, 0), 2 * WM_WORKERS_PER_CARD + 1);
+    CHECK_EQUAL(wide_crew_size("cpu", 16, 0), 1);
+}
+
 enum { SHARED_BATCHES = 40 };
 
 typedef struct sharing {
@@ -254,6 +274,7 @@ int main(void) {
     RUN(results_are_in_input_order_on_any_devices);
     RUN(batches_spread_over_the_devices_and_then_their_streams);
     RUN(a_job_on_one_card_gets_only_its_workers);
+    RUN(a_wide_crew_grows_with_the_threads);
     RUN(a_slow_worker_leaves_the_last_batches_to_the_fast);
     RUN(workers_keep_their_buffers_until_a_setting_changes);
     RUN(the_budget_caps_each_memory_separately);
