@@ -63,7 +63,7 @@ typedef struct wm_cell {
 } wm_cell;
 
 /* Whether one end is preferred to another: by score, then fewer target letters, then fewer query letters. */
-static inline bool wm_cell_ranks_before(wm_cell a, wm_cell b, bool transposed) {
+WM_ANYWHERE bool wm_cell_ranks_before(wm_cell a, wm_cell b, bool transposed) {
     if (a.score != b.score) return a.score > b.score;
     const bool by_row = transposed ? a.row != b.row : a.column == b.column;
     return by_row ? a.row < b.row : a.column < b.column;

@@ -211,14 +211,16 @@ void budget_case(const rig *r, uint64_t number) {
     free_problem(&p);
 }
 
-/* On a card, the traceback of a wide pair or piece would take several times this budget. */
-void wide_budget_case(const rig *r, uint64_t number) {
-    enum { BUDGET = 1500000 };
-    problem p =
-        single_problem(match_scoring(r->inputs, 2, -3, 7, 2), "ACG*4", "AC T*2000 GACGAC T*2000 GACG");
-    p.options.mode = number % 2 ? WM_FIT : WM_GLOBAL;
+/* Traced whole, a long target would take more than the budget on a card, and a long query on the CPU. */
+void thin_budget_case(const rig *r, uint64_t number) {
+    const bool on_cpu = strcmp(r->devices, "cpu") == 0;
+    const char *read = "ACG*4",
+               *gene = on_cpu ? "AC T*8000 GACGAC T*8000 GACG" : "AC T*2000 GACGAC T*2000 GACG";
+    problem p = single_problem(match_scoring(r->inputs, 2, -3, 7, 2), number % 2 ? gene : read,
+                               number % 2 ? read : gene);
+    p.options.mode = WM_GLOBAL;
     expected e = expect(&p);
-    CHECK(check_within_budget(r, &e, number, BUDGET));
+    CHECK(check_within_budget(r, &e, number, 1000000));
     free_expected(&e);
     free_problem(&p);
 }

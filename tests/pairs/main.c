@@ -25,11 +25,12 @@ static const suite suites[] = {
     {"reuse", reuse_case, 10, UINT64_MAX},
     {"known", known_case, KNOWN_CASES, KNOWN_CASES},
     {"strange", strange_case, 20, UINT64_MAX},
+    {"resident", resident_case, RESIDENT_CASES, UINT64_MAX},
     {"allocations", allocation_case, 4, 100},
     {"cancel", cancel_case, 4, 100},
     {"jobs", job_case, 4, 1000},
     {"budgets", budget_case, 4, 1000},
-    {"wide-budget", wide_budget_case, 2, 100},
+    {"thin-budget", thin_budget_case, 2, 100},
 #ifdef WM_EMULATOR
     {"device-faults", device_fault_case, 2, 100},
     {"models", model_case, 15, UINT64_MAX},

@@ -4,6 +4,8 @@
 
 #include "align/rig.h"
 
+enum { RESIDENT_CASES = 8 };
+
 /* These call a back end directly. */
 void small_random_case(const rig *r, uint64_t number);
 void small_width_case(const rig *r, uint64_t number);
@@ -23,11 +25,12 @@ void crowd_case(const rig *r, uint64_t number);
 void reuse_case(const rig *r, uint64_t number);
 void known_case(const rig *r, uint64_t number);
 void strange_case(const rig *r, uint64_t number);
+void resident_case(const rig *r, uint64_t number);
 void allocation_case(const rig *r, uint64_t number);
 void cancel_case(const rig *r, uint64_t number);
 void job_case(const rig *r, uint64_t number);
 void budget_case(const rig *r, uint64_t number);
-void wide_budget_case(const rig *r, uint64_t number);
+void thin_budget_case(const rig *r, uint64_t number);
 
 /* Only with the emulator. */
 void device_fault_case(const rig *r, uint64_t number);

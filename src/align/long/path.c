@@ -13,16 +13,18 @@ static int64_t piece_cells(const wm_long_job *job) {
     return job->tuning.piece_cells ? job->tuning.piece_cells : PIECE_CELLS;
 }
 
-static bool cards_can_trace(const wm_long_job *job, int64_t longest) {
+/* Either sequence may be the longer. */
+static bool can_trace(const wm_long_job *job, int64_t longest) {
+    const wm_room room = wm_room_of(job->crew);
     const wm_rules rules = {.detail = WM_DETAIL_CIGAR, .band = WM_NO_BAND};
-    return wm_cards_have_room(wm_card_allowance(job->crew), rules,
-                              wm_min(piece_cells(job) / longest + 1, longest), longest);
+    const int64_t other = wm_min(piece_cells(job) / longest + 1, longest);
+    return wm_room_holds(room, rules, longest, other) && wm_room_holds(room, rules, other, longest);
 }
 
 int32_t wm_longest_piece(const wm_long_job *job) {
     int64_t longest =
         wm_min(LONGEST_PIECE, (WM_SMALL_SCORE_RANGE - 1) / 2 / wm_max(wm_worst_step(job->rules.scoring), 1));
-    while (!cards_can_trace(job, longest)) longest /= 2;
+    while (!can_trace(job, longest)) longest /= 2;
     return (int32_t)longest;
 }
 

@@ -2,9 +2,9 @@
 #ifndef WM_ALIGN_LONG_ROUND_H
 #define WM_ALIGN_LONG_ROUND_H
 
-#include "align/long/cards.h"
 #include "align/long/long.h"
 #include "align/long/pass.h"
+#include "align/long/room.h"
 
 typedef struct wm_passes {
     wm_pass *items;

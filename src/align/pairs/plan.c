@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "align/long/cards.h"
 #include "align/long/range.h"
+#include "align/long/room.h"
 #include "align/pairs/job.h"
 #include "runtime/arithmetic.h"
 #include "runtime/error.h"
@@ -101,14 +101,15 @@ static int64_t most_small_work(const wm_pair_job *job) {
 }
 
 typedef struct small_limits {
-    int64_t work, weight, card_allowance;
+    int64_t work, weight;
+    wm_room room;
 } small_limits;
 
 /* A checkpoint is of the long pairs, so then neither the devices nor the budget may decide which those are.
  */
 static small_limits choose_limits(const wm_pair_job *job) {
-    if (job->checkpoint) return (small_limits){most_small_work(job), INT64_MAX, 0};
-    return (small_limits){most_small_work(job), job->batch_weight, wm_card_allowance(job->crew)};
+    if (job->checkpoint) return (small_limits){most_small_work(job), INT64_MAX, WM_ANY_ROOM};
+    return (small_limits){most_small_work(job), job->batch_weight, wm_room_of(job->crew)};
 }
 
 /* For a chunk of several pairs, whether all are certain to be. */
@@ -116,8 +117,7 @@ static bool is_small(small_limits limits, wm_rules rules, const wm_chunk *chunk)
     const int64_t m = chunk->longest[WM_QUERIES], n = chunk->longest[WM_TARGETS];
     return chunk->most_work <= limits.work && wm_max(m, n) <= WM_SMALL_LENGTH &&
            (m + n) * wm_worst_step(rules.scoring) < WM_SMALL_SCORE_RANGE &&
-           wm_small_pair_weight(m, n) <= limits.weight &&
-           wm_cards_have_room(limits.card_allowance, rules, m, n);
+           wm_small_pair_weight(m, n) <= limits.weight && wm_room_holds(limits.room, rules, m, n);
 }
 
 /* Small pairs are far within the range of scores, so only long ones need the check. */

@@ -12,8 +12,8 @@ enum { LOTS_PER_THREAD = 16, LOT_LETTERS = 256 << 10, ROWS_JOINED_TOGETHER = 204
 /* A thread's allowance is an eighth of its share of the memory, up to this. */
 enum { MOST_ALLOWANCE = 8 << 20 };
 
-/* Whatever its allowance, a thread needs about this much for its lots, and for each letter of a query. */
-enum { BYTES_PER_THREAD = 1 << 20, BYTES_PER_ROW = 256 };
+/* Whatever its allowance, a thread needs about this much for its lots. */
+enum { BYTES_PER_THREAD = 1 << 20 };
 
 /* A pair costs as much as this many cells, besides its own. */
 enum { CELLS_PER_PAIR = 2000 };
@@ -162,7 +162,8 @@ static void count_threads(job *j) {
         j->cells += cells_of(pair);
         longest = wm_max(longest, pair->query_length);
     }
-    const int64_t affordable = wm_memory_left(j->ctx) / 2 / (BYTES_PER_THREAD + longest * BYTES_PER_ROW);
+    const int64_t affordable =
+        wm_memory_left(j->ctx) / 2 / (BYTES_PER_THREAD + longest * WM_CPU_BYTES_PER_ROW);
     const int useful = wm_threads_for(j->ctx, (double)j->cells * SECONDS_PER_CELL);
     j->threads = (int)wm_clamp(affordable, 1, wm_min(useful, j->batch->count));
 }
