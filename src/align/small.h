@@ -40,9 +40,19 @@ typedef struct wm_columns {
     int64_t *cigar_ends; /* how many of the batch's runs belong to this row and those before it */
 } wm_columns;
 
+/* Consecutive rows of a source (pairs/source.h) that is all on the worker's card, where the back end lists
+ * their pairs. The host has only these upper bounds. */
+typedef struct wm_small_range {
+    const struct wm_source *source;
+    int64_t first_row;
+    int32_t longest_query, longest_target; /* a card has room for a pair of both, with no band */
+    int64_t letters;                       /* of all the pairs' queries and targets */
+} wm_small_range;
+
 typedef struct wm_small_batch {
     wm_rules rules;
-    const wm_small_pair *pairs;
+    const wm_small_pair *pairs; /* or NULL, and then `range` has them */
+    wm_small_range range;
     int64_t count; /* from 1 to WM_SMALL_BATCH_PAIRS */
     wm_holding queries, targets;
 
@@ -52,14 +62,22 @@ typedef struct wm_small_batch {
 
     bool letters_on_card, columns_on_card; /* on the worker's own, and not on the host */
     wm_columns columns;
+
+    /* With columns on a card, CIGARs that fit here need no allocation. The outcome then only points here. */
+    uint32_t *spare_runs;
+    int64_t spare_run_count;
 } wm_small_batch;
 
 enum { WM_SMALL_BATCH_PAIRS = 1 << 18 };
 
 /* A batch fits a card's worker if its pairs together weigh no more than half the worker's allowance, in
  * bytes. */
+static inline int64_t wm_small_batch_weight(int64_t pairs, int64_t letters) {
+    return 320 * pairs + letters + (letters >> 1);
+}
+
 static inline int64_t wm_small_pair_weight(int64_t query_length, int64_t target_length) {
-    return 320 + (query_length + target_length) * 3 / 2;
+    return wm_small_batch_weight(1, query_length + target_length);
 }
 
 #endif

@@ -2,7 +2,7 @@
 # that together they cover more. For a longer look, run it by hand with --seed and --cases, and name the suites
 # crowds and small-crowds.
 set(shared call.c expected.c kinds.c problem.c store.c)
-set(harness ${shared} faults.c main.c results.c small.c)
+set(harness ${shared} faults.c main.c resident.c results.c small.c)
 set(libraries LIBRARIES wm_reference wm_samples)
 
 function(add_pairs_run name)
@@ -35,6 +35,7 @@ add_pairs_run(emulated_faults test_pairs_emulated --device cuda:0 --seed ${fault
               --suite allocations,cancel,jobs,budgets,thin-budget,device-faults)
 add_pairs_run(emulated_cards test_pairs_emulated --device cuda:1,cpu,cuda:0 --seed 5000 --cases 2
               --suite random,reuse,cancel)
+add_pairs_run(emulated_resident test_pairs_emulated --device cuda:0 --suite resident)
 add_pairs_run(emulated_models test_pairs_emulated --device cuda:0 --seed 2 --cases 2 --suite models)
 
 # These are skipped without a GPU.

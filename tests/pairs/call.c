@@ -18,7 +18,7 @@ static const wm_array *place_array(call *c, wm_device device, wm_type type, int3
 
 static const wm_array *place_integers(call *c, int32_t axes, const int64_t *shape, const int64_t *items,
                                       uint64_t *random) {
-    const wm_device device = one_in(random, 2) ? HOST : c->home;
+    const wm_device device = one_in(random, 2) && !c->integers_at_home ? HOST : c->home;
     if (one_in(random, 2))
         return place_array(c, device, (wm_type){WM_INT, 64, 1}, axes, shape, items, random);
     const int64_t count = shape[0] * (axes == 2 ? shape[1] : 1);
@@ -66,9 +66,9 @@ static const wm_array *place_pairs(call *c, uint64_t *random) {
     return place_integers(c, 2, shape, items, random);
 }
 
-static call lay_out(const rig *r, const problem *p, uint64_t random, bool sets) {
-    call c = {p, open_context(r, p->threads), open_store(), .home = HOST};
-    if (one_in(&random, 2)) CHECK_OK(c.ctx, wm_device_choose(c.ctx, HOST, &c.home));
+static call lay_out(const rig *r, const problem *p, uint64_t random, bool sets, bool resident) {
+    call c = {p, open_context(r, p->threads), open_store(), .home = HOST, .integers_at_home = resident};
+    if (one_in(&random, 2) || resident) CHECK_OK(c.ctx, wm_device_choose(c.ctx, HOST, &c.home));
     sets &= c.home.kind == WM_CPU;
     c.queries = (sets && one_in(&random, 2) ? place_set : place_text)(&c, p->queries, &random);
     c.targets = (sets && one_in(&random, 2) ? place_set : place_text)(&c, p->targets, &random);
@@ -76,9 +76,15 @@ static call lay_out(const rig *r, const problem *p, uint64_t random, bool sets) 
     return c;
 }
 
-call open_call(const rig *r, const problem *p, uint64_t seed) { return lay_out(r, p, seed, true); }
+call open_call(const rig *r, const problem *p, uint64_t seed) { return lay_out(r, p, seed, true, false); }
 
-call open_text_call(const rig *r, const problem *p, uint64_t seed) { return lay_out(r, p, seed, false); }
+call open_text_call(const rig *r, const problem *p, uint64_t seed) {
+    return lay_out(r, p, seed, false, false);
+}
+
+call open_resident_call(const rig *r, const problem *p, uint64_t seed) {
+    return lay_out(r, p, seed, false, true);
+}
 
 void close_call(call *c) {
     while (c->set_count > 0) wm_sequences_free(c->sets[--c->set_count]);

@@ -9,7 +9,8 @@ typedef struct call {
     const problem *problem;
     wm_context *ctx; /* the one under test */
     store store;
-    wm_device home; /* of the letters */
+    wm_device home;        /* of the letters */
+    bool integers_at_home; /* all of them, and not only some at random */
     wm_strings queries, targets;
     const wm_array *pairs;
     wm_sequences *sets[4];
@@ -22,6 +23,9 @@ call open_call(const rig *r, const problem *p, uint64_t seed);
 
 /* Likewise, but never with sets, so the texts may hold any characters. */
 call open_text_call(const rig *r, const problem *p, uint64_t seed);
+
+/* Likewise, with all the arrays on the rig's first card if it has one. */
+call open_resident_call(const rig *r, const problem *p, uint64_t seed);
 
 /* It fails if anything has leaked. */
 void close_call(call *c);

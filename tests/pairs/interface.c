@@ -52,6 +52,14 @@ static void check_call_refused(const wm_strings *queries, const wm_strings *targ
     close_context(ctx);
 }
 
+/* The arrays must have one axis, or two by rows. */
+static wm_array copy_to_card(store *s, wm_array array) {
+    const int64_t items = array.shape[0] * (array.axes == 2 ? array.shape[1] : 1);
+    array.device = (wm_device){WM_CUDA, 0};
+    array.data = place(s, array.device, array.data, items * array.type.bits / 8);
+    return array;
+}
+
 /* Tries the spoiled side as the queries and as the targets. A "%s" in the words stands for which. */
 static void check_refused(wm_status status, const char *words) {
     const char *mark = strstr(words, "%s");
@@ -64,7 +72,30 @@ static void check_refused(wm_status status, const char *words) {
     reset();
 }
 
+/* With every array on a card, the message is the host's to the letter. */
+static void check_refused_anywhere(const char *words) {
+    wm_context *host = test_context(), *card = test_context();
+    store s = open_store();
+    wm_hits *hits = NULL;
+    const wm_array letters = copy_to_card(&s, a.letters), pairs = copy_to_card(&s, a.pairs);
+    const wm_array offsets = copy_to_card(&s, a.offsets), good_offsets = copy_to_card(&s, a.good_offsets);
+    const wm_strings on_host[] = {a.side, a.good},
+                     on_card[] = {{NULL, &letters, &offsets}, {NULL, &letters, &good_offsets}};
+    wm_align_options options = a.options;
+    if (options.pairs) options.pairs = &pairs;
+    for (int i = 0; i < 2; i++) {
+        CHECK_EQUAL(wm_align(host, &on_host[i], &on_host[1 - i], NULL, &a.options, &hits), WM_EINVAL);
+        CHECK_FAILS(card, wm_align(card, &on_card[i], &on_card[1 - i], NULL, &options, &hits), WM_EINVAL,
+                    wm_context_error(host));
+    }
+    close_store(&s);
+    close_context(card);
+    close_context(host);
+    check_refused(WM_EINVAL, words);
+}
+
 #define REFUSES(spoiling, words) ((void)(spoiling), check_refused(WM_EINVAL, words))
+#define REFUSES_ANYWHERE(spoiling, words) ((void)(spoiling), check_refused_anywhere(words))
 
 static void refuses_bad_options(void) {
     REFUSES(a.options.mode = 4, "4 is not an alignment mode");
@@ -120,10 +151,10 @@ static void refuses_bad_arrays(void) {
 }
 
 static void refuses_bad_offsets(void) {
-    REFUSES(a.bounds[2] = 3, "the %s offsets must not fall, but offset 2 is 3 after 4");
-    REFUSES(a.bounds[0] = -1, "%s offset 0 is -1, outside the 10 letters");
-    REFUSES(a.bounds[3] = 11, "%s offset 3 is 11, outside the 10 letters");
-    REFUSES(a.offsets.type = INT32, "must not fall, but offset 3 is 0 after 4");
+    REFUSES_ANYWHERE(a.bounds[2] = 3, "the %s offsets must not fall, but offset 2 is 3 after 4");
+    REFUSES_ANYWHERE(a.bounds[0] = -1, "%s offset 0 is -1, outside the 10 letters");
+    REFUSES_ANYWHERE(a.bounds[3] = 11, "%s offset 3 is 11, outside the 10 letters");
+    REFUSES_ANYWHERE(a.offsets.type = INT32, "must not fall, but offset 3 is 0 after 4");
     REFUSES(a.bounds_shape[0] = 3, "targets in order; give as many of each or one target");
 }
 
@@ -156,8 +187,8 @@ static void refuses_bad_lists(void) {
     REFUSES((list_pairs(), a.list_shape[1] = 1), "must have the shape (count, 2)");
     REFUSES((list_pairs(), a.pairs.type = BYTE), "the listed pairs must be int32 or int64, not uint8");
     REFUSES((list_pairs(), a.pairs.device.kind = WM_CUDA), "the listed pairs are on cuda:0");
-    REFUSES((list_pairs(), a.list[2] = 3), "pair 1 names query 3, but the query sequences number 3");
-    REFUSES((list_pairs(), a.list[1] = -1), "pair 0 names target -1");
+    REFUSES_ANYWHERE((list_pairs(), a.list[2] = 3), "pair 1 names query 3, but the query sequences number 3");
+    REFUSES_ANYWHERE((list_pairs(), a.list[1] = -1), "pair 0 names target -1");
 }
 
 static void refuses_letters_outside_the_alphabet(void) {
@@ -177,7 +208,8 @@ static void check_default(const char *query, const char *target, int32_t score) 
     static const char *const devices[] = {"cpu", "cuda:1"};
     problem p = single_problem(NULL, query, target);
     for (uint64_t seed = 0; seed < 8; seed++) {
-        call c = open_call(&(rig){devices[seed % 2], NULL, r.inputs}, &p, seed);
+        call c =
+            (seed < 4 ? open_call : open_resident_call)(&(rig){devices[seed % 2], NULL, r.inputs}, &p, seed);
         wm_hits *hits = NULL;
         CHECK_OK(c.ctx, wm_align(c.ctx, &c.queries, &c.targets, NULL, NULL, &hits));
         const wm_hits h = fetch_hits(&c.store, hits);

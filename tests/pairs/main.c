@@ -25,6 +25,7 @@ static const suite suites[] = {
     {"reuse", reuse_case, 10, UINT64_MAX},
     {"known", known_case, KNOWN_CASES, KNOWN_CASES},
     {"strange", strange_case, 20, UINT64_MAX},
+    {"resident", resident_case, RESIDENT_CASES, UINT64_MAX},
     {"allocations", allocation_case, 4, 100},
     {"cancel", cancel_case, 4, 100},
     {"jobs", job_case, 4, 1000},

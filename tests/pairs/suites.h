@@ -4,6 +4,8 @@
 
 #include "align/rig.h"
 
+enum { RESIDENT_CASES = 8 };
+
 /* These call a back end directly. */
 void small_random_case(const rig *r, uint64_t number);
 void small_width_case(const rig *r, uint64_t number);
@@ -23,6 +25,7 @@ void crowd_case(const rig *r, uint64_t number);
 void reuse_case(const rig *r, uint64_t number);
 void known_case(const rig *r, uint64_t number);
 void strange_case(const rig *r, uint64_t number);
+void resident_case(const rig *r, uint64_t number);
 void allocation_case(const rig *r, uint64_t number);
 void cancel_case(const rig *r, uint64_t number);
 void job_case(const rig *r, uint64_t number);

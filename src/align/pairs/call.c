@@ -115,10 +115,17 @@ static wm_status fill_by_way_of_host(wm_pair_job *job, wm_table *table) {
     return status;
 }
 
+/* A card aligns short pairs faster than a few workers can copy their letters. */
+static wm_status choose_crew(wm_pair_job *job) {
+    enum { MANY_PAIRS = 1 << 18, SHORT_PAIR_CELLS = 1 << 18 };
+    const int64_t pairs = job->source->count;
+    const bool wide = pairs >= MANY_PAIRS && job->whole.work < (double)pairs * SHORT_PAIR_CELLS;
+    return (wide ? wm_crew_choose_wide : wm_crew_choose)(job->ctx, wm_pairs_core_seconds(job), &job->crew);
+}
+
 static wm_status align_pairs(wm_pair_job *job, wm_table *table) {
     wm_status status = wm_pairs_survey(job);
-    if (status == WM_OK && !job->source->card)
-        status = wm_crew_choose(job->ctx, wm_pairs_core_seconds(job), &job->crew);
+    if (status == WM_OK && !job->source->card) status = choose_crew(job);
     if (status == WM_OK) status = wm_pairs_plan(job);
     if (status != WM_OK) return status;
     wm_progress_extend(job->ctx, job->whole.cells);
@@ -153,6 +160,7 @@ wm_status wm_align_call_run(const wm_align_call *call, const wm_align_tuning *tu
     if (status == WM_OK) status = check_set(call, WM_TARGETS, scoring);
     wm_pair_job job = {.ctx = call->ctx,
                        .source = &input.source,
+                       .input = &input,
                        .rules = {.scoring = scoring,
                                  .mode = (wm_mode)options->mode,
                                  .detail = (wm_detail)options->detail,

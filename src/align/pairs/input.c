@@ -1,9 +1,10 @@
 #include "align/pairs/input.h"
 
 #include <inttypes.h>
+#include <string.h>
 
+#include "align/pairs/kernels.h"
 #include "runtime/arithmetic.h"
-#include "runtime/array.h"
 #include "runtime/error.h"
 #include "runtime/threads.h"
 
@@ -126,8 +127,23 @@ static wm_status download_piece(void *user, int64_t piece, wm_worker *worker) {
     return wm_download_to(worker, d->to[i] + at, d->from[i] + at, wm_min(d->bytes[i] - at, PIECE_BYTES));
 }
 
-/* Makes the layouts of those that are on the card describe copies on the host. */
-static wm_status fetch_integers(wm_context *ctx, wm_layout *layouts, wm_input *input) {
+static wm_integers column_of(const wm_layout *layout, int column) {
+    if (!layout->first) return (wm_integers){0};
+    return (wm_integers){layout->first + column * layout->steps[1], layout->steps[0],
+                         layout->item_bytes == 8};
+}
+
+static void point_at_integers(wm_input *input) {
+    for (int side = 0; side < WM_SIDES; side++) {
+        wm_side *held = &input->source.sides[side];
+        if (held->holding.text) held->offsets = column_of(&input->integers[side], 0);
+        held->listed = column_of(&input->integers[PAIR_LIST], side);
+    }
+}
+
+wm_status wm_input_fetch(wm_input *input) {
+    wm_context *ctx = input->crew.workers[0].ctx;
+    wm_layout *layouts = input->integers;
     download d = {0};
     int64_t pieces = 0;
     for (int i = 0; i <= PAIR_LIST; i++) {
@@ -147,47 +163,53 @@ static wm_status fetch_integers(wm_context *ctx, wm_layout *layouts, wm_input *i
         if (status == WM_OK) status = wm_array_layout(ctx, *copy, &layouts[i]);
         if (status != WM_OK) return status;
     }
+    point_at_integers(input);
+    input->source.integers_on_card = false;
     return wm_crew_run(input->crew, pieces, download_piece, &d);
 }
 
-static wm_status visit_card(const wm_align_call *call, arrays *given, wm_input *input) {
-    wm_status status = wm_crew_of_card(call->ctx, given->home, &input->crew);
+static wm_status visit_card(const wm_align_call *call, wm_device home, wm_input *input) {
+    wm_status status = wm_crew_of_card(call->ctx, home, &input->crew);
     if (status != WM_OK) return status;
-    input->source.card = input->crew.workers[0].card;
+    wm_source *source = &input->source;
+    source->card = input->crew.workers[0].card;
+    source->integers_on_card = true;
+    for (int i = 0; i < WM_SIDES + (source->pairing == WM_PAIR_LISTED); i++)
+        source->integers_on_card &= input->integers[i].array.device.kind == WM_CUDA;
     status = wm_event_wait(call->ctx, call->ready);
-    return status == WM_OK ? fetch_integers(call->ctx, given->integers, input) : status;
+    return status == WM_OK && !source->integers_on_card ? wm_input_fetch(input) : status;
 }
 
 /* ---- The integers' values ---- */
 
-enum { STRETCH = 1 << 15, MOST_LISTS = 2 * WM_SIDES };
+enum { STRETCH = 1 << 15 };
 static const double SECONDS_PER_INTEGER = 1e-9;
 
-/* Integers that must lie from 0 to `most`, as must the steps between them if they are offsets. */
-typedef struct bounded_list {
-    wm_integers integers;
-    int64_t count, most;
-    int side;
-    bool offsets;
-    _Atomic int64_t first_wrong; /* or `count` */
-} bounded_list;
-
-static bool is_wrong(const bounded_list *list, int64_t previous, int64_t value) {
-    return value < 0 || value > list->most ||
-           (list->offsets &&
-            (value < previous || (uint64_t)value - (uint64_t)previous > WM_MAX_SEQUENCE_LENGTH));
+static wm_bounded_list bounded_list(const wm_source *source, const arrays *given, int which) {
+    const int side = which % WM_SIDES;
+    const wm_side *held = &source->sides[side];
+    if (which < WM_SIDES)
+        return (wm_bounded_list){held->offsets, held->holding.text ? held->count + 1 : 0,
+                                 given->letters[side].items, true};
+    return (wm_bounded_list){held->listed, held->listed.first ? source->count : 0, held->count - 1, false};
 }
+
+typedef struct list_check {
+    wm_bounded_list list;
+    _Atomic int64_t first_wrong; /* or the list's count */
+} list_check;
 
 static wm_status check_stretch(void *user, int64_t stretch, int thread) {
     (void)thread;
-    bounded_list *list = user;
-    while (stretch * STRETCH >= list->count) stretch -= wm_divide_up(list++->count, STRETCH);
+    list_check *check = user;
+    while (stretch * STRETCH >= check->list.count) stretch -= wm_divide_up(check++->list.count, STRETCH);
+    const wm_bounded_list *list = &check->list;
     const int64_t begin = stretch * STRETCH, end = wm_min(begin + STRETCH, list->count);
     int64_t previous = wm_integer_at(list->integers, wm_max(begin - 1, 0));
     for (int64_t i = begin; i < end; i++) {
         const int64_t value = wm_integer_at(list->integers, i);
-        if (is_wrong(list, previous, value)) {
-            wm_lower(&list->first_wrong, i);
+        if (wm_is_out_of_bounds(list, previous, value)) {
+            wm_lower(&check->first_wrong, i);
             break;
         }
         previous = value;
@@ -195,9 +217,8 @@ static wm_status check_stretch(void *user, int64_t stretch, int thread) {
     return WM_OK;
 }
 
-static wm_status blame(wm_context *ctx, const bounded_list *list) {
-    const char *side = wm_side_name(list->side);
-    const int64_t at = list->first_wrong, value = wm_integer_at(list->integers, at);
+static wm_status blame(wm_context *ctx, const wm_bounded_list *list, const char *side, int64_t at) {
+    const int64_t value = wm_integer_at(list->integers, at);
     const int64_t previous = wm_integer_at(list->integers, wm_max(at - 1, 0));
     if (!list->offsets)
         return wm_fail(ctx, WM_EINVAL,
@@ -215,43 +236,60 @@ static wm_status blame(wm_context *ctx, const bounded_list *list) {
                    WM_MAX_SEQUENCE_LENGTH);
 }
 
-static wm_status check_values(wm_context *ctx, const wm_source *source, const arrays *given) {
-    bounded_list lists[MOST_LISTS];
+static wm_status check_on_host(wm_context *ctx, const wm_source *source, const arrays *given) {
+    list_check checks[WM_BOUNDED_LISTS];
     int64_t integers = 0, stretches = 0;
-    for (int i = 0; i < MOST_LISTS; i++) {
-        const int side = i % WM_SIDES;
-        const wm_side *held = &source->sides[side];
-        const bool offsets = i < WM_SIDES,
-                   present = offsets ? held->holding.text : held->listed.first != NULL;
-        const int64_t count = present ? (offsets ? held->count + 1 : source->count) : 0;
-        lists[i] = (bounded_list){.integers = offsets ? held->offsets : held->listed,
-                                  .count = count,
-                                  .most = offsets ? given->letters[side].items : held->count - 1,
-                                  .side = side,
-                                  .offsets = offsets,
-                                  .first_wrong = count};
-        integers += count;
-        stretches += wm_divide_up(count, STRETCH);
+    for (int i = 0; i < WM_BOUNDED_LISTS; i++) {
+        const wm_bounded_list list = bounded_list(source, given, i);
+        checks[i] = (list_check){list, list.count};
+        integers += list.count;
+        stretches += wm_divide_up(list.count, STRETCH);
     }
     const int threads = wm_threads_for(ctx, (double)integers * SECONDS_PER_INTEGER);
-    wm_status status = wm_parallel_for(ctx, threads, stretches, check_stretch, lists);
-    for (int i = 0; i < MOST_LISTS && status == WM_OK; i++)
-        if (lists[i].first_wrong < lists[i].count) status = blame(ctx, &lists[i]);
+    wm_status status = wm_parallel_for(ctx, threads, stretches, check_stretch, checks);
+    for (int i = 0; i < WM_BOUNDED_LISTS && status == WM_OK; i++)
+        if (checks[i].first_wrong < checks[i].list.count)
+            status = blame(ctx, &checks[i].list, wm_side_name(i % WM_SIDES), checks[i].first_wrong);
     return status;
+}
+
+typedef struct card_check {
+    wm_bounds_check launch;
+    uint32_t wrong;
+} card_check;
+
+static wm_status check_on_card(void *user, int64_t batch, wm_worker *worker) {
+    (void)batch;
+    card_check *check = user;
+    char *verdict = NULL;
+    wm_status status = wm_worker_scratch(worker, sizeof check->wrong, &verdict);
+    check->launch.wrong = (void *)verdict;
+    if (status == WM_OK) status = wm_stream_zero(worker->ctx, worker->stream, verdict, sizeof check->wrong);
+    if (status == WM_OK)
+        status = wm_gpu_check(worker->ctx, wm_bounds_check_launch(&check->launch, worker->stream),
+                              "checking offsets");
+    return status == WM_OK ? wm_download_to(worker, &check->wrong, verdict, sizeof check->wrong) : status;
+}
+
+/* A card says only whether something is wrong, and leaves the words to the host. */
+static wm_status check_values(wm_context *ctx, wm_input *input, const arrays *given) {
+    wm_status status = WM_OK;
+    if (input->source.integers_on_card) {
+        card_check check = {0};
+        for (int i = 0; i < WM_BOUNDED_LISTS; i++)
+            check.launch.lists[i] = bounded_list(&input->source, given, i);
+        status = wm_crew_run(input->crew, 1, check_on_card, &check);
+        if (status != WM_OK || !check.wrong) return status;
+        status = wm_input_fetch(input);
+    }
+    return status == WM_OK ? check_on_host(ctx, &input->source, given) : status;
 }
 
 /* ---- The source ---- */
 
-static wm_integers column_of(const wm_layout *layout, int column) {
-    if (!layout->first) return (wm_integers){0};
-    return (wm_integers){layout->first + column * layout->steps[1], layout->steps[0],
-                         layout->item_bytes == 8};
-}
-
 static wm_side side_of_text(const wm_layout *letters, const wm_layout *offsets) {
     return (wm_side){.holding = {.text = true, .one_array = true},
                      .letters = (const uint8_t *)(letters->first ? letters->first : ""),
-                     .offsets = column_of(offsets, 0),
                      .count = offsets->items - 1};
 }
 
@@ -274,16 +312,17 @@ wm_status wm_input_read(const wm_align_call *call, wm_input *out) {
     *out = (wm_input){.source.pairing = (wm_pairing)call->options.pairing};
     arrays given = {0};
     wm_status status = describe(call, &given);
-    if (status == WM_OK && given.home.kind == WM_CUDA) status = visit_card(call, &given, out);
     if (status != WM_OK) return status;
     for (int side = 0; side < WM_SIDES; side++) {
         const wm_sequences *set = call->strings[side].set;
         out->source.sides[side] =
             set ? wm_side_of_set(set) : side_of_text(&given.letters[side], &given.integers[side]);
-        out->source.sides[side].listed = column_of(&given.integers[PAIR_LIST], side);
     }
-    status = count_pairs(call->ctx, &given.integers[PAIR_LIST], &out->source);
-    return status == WM_OK ? check_values(call->ctx, &out->source, &given) : status;
+    memcpy(out->integers, given.integers, sizeof out->integers);
+    point_at_integers(out);
+    if (given.home.kind == WM_CUDA) status = visit_card(call, given.home, out);
+    if (status == WM_OK) status = count_pairs(call->ctx, &given.integers[PAIR_LIST], &out->source);
+    return status == WM_OK ? check_values(call->ctx, out, &given) : status;
 }
 
 void wm_input_release(const wm_input *input) {

@@ -1,11 +1,17 @@
 #include "align/pairs/job.h"
 
+#include "align/pairs/input.h"
 #include "align/pairs/letters.h"
 #include "align/scoring.h"
 
+wm_status wm_pairs_fetch(const wm_pair_job *job) {
+    return job->source->integers_on_card ? wm_input_fetch(job->input) : WM_OK;
+}
+
 static wm_status check_letters(wm_pair_job *job) {
     job->letters_checked = true;
-    return wm_check_text(job->crew, job->source, job->rules.scoring->alphabet);
+    const wm_status status = wm_pairs_fetch(job);
+    return status == WM_OK ? wm_check_text(job->crew, job->source, job->rules.scoring->alphabet) : status;
 }
 
 /* Back ends notice strange letters as they read them, so text is seldom scanned. But they never see long
@@ -30,6 +36,7 @@ void wm_pairs_release(wm_pair_job *job) {
         wm_free(slice->batches);
     }
     for (int64_t i = 0; i < job->long_count; i++) wm_free(job->long_rows[i].cigar);
+    wm_store_free(&job->spare_runs);
     wm_free(job->long_rows);
     wm_free(job->slices);
     wm_free(job->chunks);

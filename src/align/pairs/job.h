@@ -1,26 +1,28 @@
 /* Aligning the pairs of a source. wm_align and searches both come through here.
  *
- *   survey   measures *chunks* of consecutive rows, on all threads
+ *   survey   measures *chunks* of consecutive rows, on all threads or on the card
  *   plan     decides which pairs are long, and joins the chunks into *slices* of equal work
  *   small    deals out the slices, each of which a worker takes in one *batch* if memory allows
  *   long     gives the long pairs to the whole crew, in *groups*
  *   cigars   joins the runs of the batches and the long pairs
  *
- * An empty pair holds the place of a long one in its batch, so back ends write straight into the columns. */
+ * An empty pair holds the place of a long one in its batch, so back ends write straight into the columns.
+ *
+ * While a source's integers are on a card, the host knows the chunks and no single pair. It fetches them only
+ * if it must see one: a pair that may be long, or text that has to be checked. */
 #ifndef WM_ALIGN_PAIRS_JOB_H
 #define WM_ALIGN_PAIRS_JOB_H
 
+#include "align/pairs/measures.h"
 #include "align/pairs/pairs.h"
-#include "align/pairs/source.h"
 #include "align/pairs/table.h"
+#include "runtime/arithmetic.h"
 
-typedef struct wm_chunk {
-    double cells;              /* of its matrices, which is how progress is counted */
-    double work;               /* the cells within the band; once planned, only those of small pairs */
-    int64_t most_work;         /* of one pair */
-    int64_t longest[WM_SIDES]; /* sequences */
-    bool lopsided;             /* some pair has letters on one side only */
-} wm_chunk;
+/* As wm_side_letters, for any source whose integers are on the host. */
+static inline wm_seq wm_source_letters(const wm_source *source, int side, int64_t row) {
+    if (source->given) return side == WM_QUERIES ? source->given[row].query : source->given[row].target;
+    return wm_side_letters(source, side, row);
+}
 
 /* The CIGARs of a batch. */
 typedef struct wm_batch_runs {
@@ -45,6 +47,7 @@ typedef struct wm_pair_job {
     /* Given. */
     wm_context *ctx;
     const wm_source *source;
+    struct wm_input *input; /* that owns the source; needed only if its integers are on a card */
     wm_rules rules;
     wm_crew crew; /* it may be chosen after the survey */
     wm_align_tuning tuning;
@@ -64,6 +67,8 @@ typedef struct wm_pair_job {
     int64_t long_count, long_capacity;
 
     bool letters_checked;
+    wm_store spare_runs; /* on the table's card: room for the CIGARs of batches, so much for each row */
+    int64_t spare_runs_per_row;
 } wm_pair_job;
 
 WM_MUST_CHECK wm_status wm_pairs_survey(wm_pair_job *job);
@@ -84,11 +89,18 @@ void wm_pairs_release(wm_pair_job *job);
 
 /* ---- The steps of filling ---- */
 
+/* Brings the source's integers to the host, unless they are there. */
+WM_MUST_CHECK wm_status wm_pairs_fetch(const wm_pair_job *job);
+
 /* Stops early, with slices undone, and sets *suspect if unchecked letters may be outside the alphabet. */
 WM_MUST_CHECK wm_status wm_pairs_align_small(wm_pair_job *job, const wm_table *table, bool *suspect);
 
 WM_MUST_CHECK wm_status wm_pairs_align_long(wm_pair_job *job, const wm_columns *columns);
 WM_MUST_CHECK wm_status wm_pairs_join_cigars(wm_pair_job *job, wm_table *table);
+
+static inline int64_t wm_chunk_end(const wm_pair_job *job, int64_t chunk) {
+    return wm_min((chunk + 1) * job->chunk_rows, job->source->count);
+}
 
 /* The place in `long_rows` of the first that is `row` or later. */
 int64_t wm_first_long_from(const wm_pair_job *job, int64_t row);

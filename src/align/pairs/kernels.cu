@@ -16,10 +16,35 @@ unsigned blocks_for(int64_t items) {
 __device__ int64_t first_item() { return int64_t{blockIdx.x} * THREADS + threadIdx.x; }
 __device__ int64_t all_threads() { return int64_t{gridDim.x} * THREADS; }
 
+__global__ void check_bounds(const __grid_constant__ wm_bounds_check job) {
+    bool wrong = false;
+    for (const wm_bounded_list &list : job.lists)
+        for (int64_t i = first_item(); i < list.count; i += all_threads())
+            wrong |= wm_is_out_of_bounds(&list, wm_integer_at(list.integers, i ? i - 1 : 0),
+                                         wm_integer_at(list.integers, i));
+    if (wrong) atomicMax(job.wrong, 1U);
+}
+
+// A block is one warp, and has one chunk.
+__global__ void measure_chunks(const __grid_constant__ wm_measuring job) {
+    __shared__ wm_chunk parts[WM_WARP];
+    const int64_t begin = int64_t{blockIdx.x} * job.chunk_rows;
+    const int64_t end = begin + job.chunk_rows < job.source.count ? begin + job.chunk_rows : job.source.count;
+    wm_chunk sum = {};
+    for (int64_t row = begin + threadIdx.x; row < end; row += WM_WARP)
+        wm_add_chunk(&sum, wm_measure_pair(job.band, wm_side_letters(&job.source, WM_QUERIES, row).length,
+                                           wm_side_letters(&job.source, WM_TARGETS, row).length));
+    parts[threadIdx.x] = sum;
+    __syncthreads();
+    if (threadIdx.x > 0) return;
+    for (int lane = 1; lane < WM_WARP; lane++) wm_add_chunk(&sum, parts[lane]);
+    job.chunks[blockIdx.x] = sum;
+}
+
 __global__ void number_rows(const __grid_constant__ wm_numbering job) {
-    for (int64_t row = first_item(); row < job.rows; row += all_threads()) {
-        job.query[row] = job.targets ? row / job.targets : row;
-        job.target[row] = job.targets ? row % job.targets : row;
+    for (int64_t row = first_item(); row < job.source.count; row += all_threads()) {
+        job.query[row] = wm_source_number(&job.source, WM_QUERIES, row);
+        job.target[row] = wm_source_number(&job.source, WM_TARGETS, row);
     }
 }
 
@@ -45,8 +70,20 @@ __global__ void scan_text(const __grid_constant__ wm_text_scan job) {
 
 } // namespace
 
+int wm_bounds_check_launch(const wm_bounds_check *check, wm_stream stream) {
+    int64_t longest = 0;
+    for (const wm_bounded_list &list : check->lists) longest = list.count > longest ? list.count : longest;
+    WM_LAUNCH(check_bounds, blocks_for(longest), THREADS, 0, stream, *check);
+    return cudaGetLastError();
+}
+
+int wm_measuring_launch(const wm_measuring *measuring, wm_stream stream) {
+    WM_LAUNCH(measure_chunks, unsigned(measuring->chunk_count), WM_WARP, 0, stream, *measuring);
+    return cudaGetLastError();
+}
+
 int wm_numbering_launch(const wm_numbering *numbering, wm_stream stream) {
-    WM_LAUNCH(number_rows, blocks_for(numbering->rows), THREADS, 0, stream, *numbering);
+    WM_LAUNCH(number_rows, blocks_for(numbering->source.count), THREADS, 0, stream, *numbering);
     return cudaGetLastError();
 }
 

@@ -2,17 +2,35 @@
 #ifndef WM_ALIGN_PAIRS_KERNELS_H
 #define WM_ALIGN_PAIRS_KERNELS_H
 
+#include "align/pairs/measures.h"
 #include "runtime/gpu.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* Numbers the queries and targets of rows that pair them in order, or all against all. */
+/* Finds whether any integer of some lists is out of bounds. */
+typedef struct wm_bounds_check {
+    wm_bounded_list lists[WM_BOUNDED_LISTS];
+    uint32_t *wrong; /* 0, to be raised if so */
+} wm_bounds_check;
+
+int wm_bounds_check_launch(const wm_bounds_check *check, wm_stream stream);
+
+/* Measures one chunk or more of a source that has passed that check. */
+typedef struct wm_measuring {
+    wm_source source;
+    int64_t band;
+    wm_chunk *chunks;
+    int64_t chunk_count, chunk_rows;
+} wm_measuring;
+
+int wm_measuring_launch(const wm_measuring *measuring, wm_stream stream);
+
+/* Numbers the query and target of each row. A list of pairs must be on the card. */
 typedef struct wm_numbering {
+    wm_source source;
     int64_t *query, *target;
-    int64_t rows;
-    int64_t targets; /* that each query meets in turn, or 0 if query i meets target i */
 } wm_numbering;
 
 int wm_numbering_launch(const wm_numbering *numbering, wm_stream stream);

@@ -28,13 +28,33 @@ static wm_status read_text(wm_crew crew, const wm_source *source, void *to, wm_s
     return WM_OK;
 }
 
+static wm_status read_offset(wm_crew crew, const wm_source *source, int64_t i, int64_t *out) {
+    wm_integers offsets = source->sides[WM_TARGETS].offsets;
+    offsets.first += i * offsets.step;
+    union {
+        int32_t narrow;
+        int64_t wide;
+    } copy = {0};
+    wm_status status = WM_OK;
+    if (source->integers_on_card) {
+        const wm_seq bytes = {(const uint8_t *)offsets.first, offsets.wide ? 8 : 4};
+        status = read_text(crew, source, &copy, bytes);
+        offsets.first = (const char *)&copy;
+    }
+    *out = wm_integer_at(offsets, 0);
+    return status;
+}
+
 wm_status wm_guess_text_alphabet(wm_crew crew, const wm_source *source, wm_alphabet *out) {
     enum { SAMPLE = 10000 };
     const wm_side *targets = &source->sides[WM_TARGETS];
-    const int64_t begin = wm_integer_at(targets->offsets, 0);
-    const int64_t length = wm_min(wm_integer_at(targets->offsets, targets->count) - begin, SAMPLE);
+    int64_t begin = 0, end = 0;
+    wm_status status = read_offset(crew, source, 0, &begin);
+    if (status == WM_OK) status = read_offset(crew, source, targets->count, &end);
+    if (status != WM_OK) return status;
+    const int64_t length = wm_min(end - begin, SAMPLE);
     uint8_t sample[SAMPLE] = {0};
-    const wm_status status = read_text(crew, source, sample, (wm_seq){targets->letters + begin, length});
+    status = read_text(crew, source, sample, (wm_seq){targets->letters + begin, length});
     for (int64_t i = 0; i < length; i++) {
         const int code = wm_letter_code((char)sample[i]);
         sample[i] = (uint8_t)(code < 0 ? WM_CODE_STOP : code);

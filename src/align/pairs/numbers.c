@@ -58,9 +58,7 @@ static wm_status upload_listed(void *user, int64_t piece, wm_worker *worker) {
 static wm_status number_on_card(void *user, int64_t piece, wm_worker *worker) {
     (void)piece;
     const numbering *n = user;
-    const int64_t targets = n->source->sides[WM_TARGETS].count;
-    const bool in_turn = n->source->pairing == WM_PAIR_ALL || targets == 1;
-    const wm_numbering launch = {n->table->query, n->table->target, n->source->count, in_turn ? targets : 0};
+    const wm_numbering launch = {*n->source, n->table->query, n->table->target};
     return wm_gpu_check(worker->ctx, wm_numbering_launch(&launch, worker->stream), "numbering rows");
 }
 
@@ -71,6 +69,7 @@ wm_status wm_number_rows(wm_crew crew, const wm_source *source, const wm_table *
         const int threads = wm_threads_for(ctx, (double)table->block_bytes * SECONDS_PER_BYTE);
         return wm_parallel_for(ctx, threads, n.pieces, number_on_host, &n);
     }
-    return source->pairing == WM_PAIR_LISTED ? wm_crew_run(crew, n.pieces, upload_listed, &n)
-                                             : wm_crew_run(crew, 1, number_on_card, &n);
+    const bool listed_on_host = source->pairing == WM_PAIR_LISTED && !source->integers_on_card;
+    return listed_on_host ? wm_crew_run(crew, n.pieces, upload_listed, &n)
+                          : wm_crew_run(crew, 1, number_on_card, &n);
 }

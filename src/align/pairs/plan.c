@@ -5,6 +5,7 @@
 #include "align/long/range.h"
 #include "align/long/room.h"
 #include "align/pairs/job.h"
+#include "align/pairs/kernels.h"
 #include "runtime/arithmetic.h"
 #include "runtime/error.h"
 #include "runtime/threads.h"
@@ -14,40 +15,33 @@
 enum { MOST_CHUNKS = 2048, LEAST_CHUNK_ROWS = 32 };
 static const double SECONDS_PER_SURVEYED_ROW = 4e-9;
 
-/* The cells within the band, or a little more. */
-static int64_t work_of(int64_t band, int64_t m, int64_t n) {
-    const int64_t shorter = wm_min(m, n), longer = wm_max(m, n);
-    return shorter * (band < shorter ? wm_min(longer - shorter + 2 * band + 1, longer) : longer);
-}
-
-static void add_chunk(wm_chunk *sum, wm_chunk part) {
-    sum->cells += part.cells;
-    sum->work += part.work;
-    sum->most_work = wm_max(sum->most_work, part.most_work);
-    for (int side = 0; side < WM_SIDES; side++)
-        sum->longest[side] = wm_max(sum->longest[side], part.longest[side]);
-    sum->lopsided |= part.lopsided;
-}
-
 static inline wm_chunk measure_row(const wm_pair_job *job, int64_t row) {
     const int64_t m = wm_source_letters(job->source, WM_QUERIES, row).length;
     const int64_t n = wm_source_letters(job->source, WM_TARGETS, row).length;
-    const int64_t work = work_of(job->rules.band, m, n);
-    return (wm_chunk){(double)(m * n), (double)work, work, {m, n}, (m == 0) != (n == 0)};
-}
-
-static int64_t chunk_end(const wm_pair_job *job, int64_t chunk) {
-    return wm_min((chunk + 1) * job->chunk_rows, job->source->count);
+    return wm_measure_pair(job->rules.band, m, n);
 }
 
 static wm_status measure_chunk(void *user, int64_t chunk, int thread) {
     (void)thread;
     const wm_pair_job *job = user;
     wm_chunk sum = {0};
-    for (int64_t row = chunk * job->chunk_rows, end = chunk_end(job, chunk); row < end; row++)
-        add_chunk(&sum, measure_row(job, row));
+    for (int64_t row = chunk * job->chunk_rows, end = wm_chunk_end(job, chunk); row < end; row++)
+        wm_add_chunk(&sum, measure_row(job, row));
     job->chunks[chunk] = sum;
     return WM_OK;
+}
+
+static wm_status measure_on_card(void *user, int64_t batch, wm_worker *worker) {
+    (void)batch;
+    const wm_pair_job *job = user;
+    const int64_t bytes = job->chunk_count * (int64_t)sizeof *job->chunks;
+    char *chunks = NULL;
+    wm_status status = wm_worker_scratch(worker, bytes, &chunks);
+    const wm_measuring measuring = {*job->source, job->rules.band, (void *)chunks, job->chunk_count,
+                                    job->chunk_rows};
+    if (status == WM_OK)
+        status = wm_gpu_check(job->ctx, wm_measuring_launch(&measuring, worker->stream), "measuring pairs");
+    return status == WM_OK ? wm_download_to(worker, job->chunks, chunks, bytes) : status;
 }
 
 wm_status wm_pairs_survey(wm_pair_job *job) {
@@ -57,8 +51,12 @@ wm_status wm_pairs_survey(wm_pair_job *job) {
     job->chunk_count = wm_divide_up(count, job->chunk_rows);
     const int threads = wm_threads_for(job->ctx, (double)count * SECONDS_PER_SURVEYED_ROW);
     wm_status status = wm_alloc(job->ctx, job->chunk_count, sizeof *job->chunks, &job->chunks);
-    if (status == WM_OK) status = wm_parallel_for(job->ctx, threads, job->chunk_count, measure_chunk, job);
-    for (int64_t i = 0; i < job->chunk_count && status == WM_OK; i++) add_chunk(&job->whole, job->chunks[i]);
+    if (status == WM_OK && count > 0)
+        status = job->source->integers_on_card
+                     ? wm_crew_run(job->crew, 1, measure_on_card, job)
+                     : wm_parallel_for(job->ctx, threads, job->chunk_count, measure_chunk, job);
+    for (int64_t i = 0; i < job->chunk_count && status == WM_OK; i++)
+        wm_add_chunk(&job->whole, job->chunks[i]);
     return status;
 }
 
@@ -137,12 +135,13 @@ static wm_status find_long_rows(wm_pair_job *job) {
     const small_limits limits = choose_limits(job);
     wm_rules unbanded = job->rules; /* a chunk's longest sides do not tell how wide its bands are */
     unbanded.band = WM_NO_BAND;
-    wm_status status = WM_OK;
+    wm_status status = job->checkpoint ? wm_pairs_fetch(job) : WM_OK; /* its limits allow too loose a bound */
     for (int64_t i = 0; i < job->chunk_count && status == WM_OK; i++) {
         wm_chunk *chunk = &job->chunks[i];
         if (is_small(limits, unbanded, chunk)) continue;
+        status = wm_pairs_fetch(job);
         chunk->work = 0;
-        for (int64_t row = i * job->chunk_rows; row < chunk_end(job, i) && status == WM_OK; row++) {
+        for (int64_t row = i * job->chunk_rows; row < wm_chunk_end(job, i) && status == WM_OK; row++) {
             const wm_chunk pair = measure_row(job, row);
             if (is_small(limits, job->rules, &pair))
                 chunk->work += pair.work;
@@ -162,7 +161,7 @@ static const double COST_PER_PAIR = 3e4, CARD_SLICE_COST = 7e9, LEAST_SLICE_COST
 
 static double cost_of(const wm_pair_job *job, int64_t chunk) {
     return job->chunks[chunk].work +
-           COST_PER_PAIR * (double)(chunk_end(job, chunk) - chunk * job->chunk_rows);
+           COST_PER_PAIR * (double)(wm_chunk_end(job, chunk) - chunk * job->chunk_rows);
 }
 
 static int64_t count_slices(const wm_pair_job *job, double cost) {
@@ -180,7 +179,7 @@ static wm_status cut_slices(wm_pair_job *job) {
     for (int64_t i = 0; i < job->chunk_count && status == WM_OK; i++) {
         if (job->slice_count < slices && done >= cost * (double)job->slice_count / (double)slices)
             job->slices[job->slice_count++] = (wm_slice){.begin = i * job->chunk_rows};
-        job->slices[job->slice_count - 1].end = chunk_end(job, i);
+        job->slices[job->slice_count - 1].end = wm_chunk_end(job, i);
         done += cost_of(job, i);
     }
     return status;

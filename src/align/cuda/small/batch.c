@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "align/cuda/carver.h"
+#include "align/cuda/small/listing.h"
 #include "align/cuda/small/staging.h"
 #include "align/cuda/small/tables.h"
 #include "runtime/arithmetic.h"
@@ -26,6 +27,7 @@ typedef struct job {
     wm_card_pair *pairs;
     wm_piece *pieces;
     uint8_t *letters;
+    uint32_t *path_words_taken;
     int64_t zeroed_bytes; /* from the tally on */
     int64_t ring_bytes;
 } job;
@@ -81,6 +83,7 @@ static int64_t lay_out(job *j, char *scratch) {
 
     const int64_t unzeroed = carver.used;
     WM_CARVE(&carver, work->tally, 1);
+    if (traced) WM_CARVE(&carver, j->path_words_taken, 1);
     WM_CARVE(&carver, work->found[WM_END_PASS], count);
     WM_CARVE(&carver, work->found[WM_BEGIN_PASS], count);
     size_ring(j, wm_scratch_allowance(j->worker) - carver.used -
@@ -108,7 +111,8 @@ static wm_status prepare(job *j) {
     wm_small_tables tables;
     wm_small_tables_fill(j->batch, &tables);
     status = wm_upload(worker, j->tables, &tables, sizeof tables);
-    if (status == WM_OK) status = wm_stage_small(worker, j->batch, &j->survey, j->letters, j->pairs);
+    if (status == WM_OK && j->batch->pairs)
+        status = wm_stage_small(worker, j->batch, &j->survey, j->letters, j->pairs);
     if (status == WM_OK && j->pieces)
         status = wm_upload(worker, j->pieces, j->batch->pieces, work->count * (int64_t)sizeof *j->pieces);
     if (status == WM_OK) status = wm_upload_flush(worker);
@@ -118,16 +122,33 @@ static wm_status prepare(job *j) {
 
 /* ---- Kernels and results ---- */
 
-static wm_status launch(const job *j) {
+static int list_range(const job *j) {
+    const wm_small_range *range = &j->batch->range;
+    const wm_small_listing listing = {*range->source, range->first_row, j->work.count, j->pairs,
+                                      j->path_words_taken};
+    return wm_launch_small_listing(&listing, j->worker->stream);
+}
+
+static int launch(const job *j) {
     const wm_small_work *work = &j->work;
     wm_stream stream = j->worker->stream;
     const wm_detail with_begins = work->strands == 2 ? WM_DETAIL_END : WM_DETAIL_SPAN;
-    int error = work->pieces ? 0 : wm_launch_small_locate(work, WM_END_PASS, stream);
+    int error = j->batch->pairs ? 0 : list_range(j);
+    if (!error && !work->pieces) error = wm_launch_small_locate(work, WM_END_PASS, stream);
     if (!error && work->mode != WM_GLOBAL && work->detail >= with_begins)
         error = wm_launch_small_locate(work, WM_BEGIN_PASS, stream);
     if (!error && work->detail == WM_DETAIL_CIGAR) error = wm_launch_small_trace(work, stream);
     if (!error) error = wm_launch_small_rows(work, stream);
-    return wm_gpu_check(j->worker->ctx, error, "aligning pairs");
+    return error;
+}
+
+static wm_status run_kernels(const job *j) {
+    wm_worker *worker = j->worker;
+    wm_card_take_turn(worker->card);
+    wm_status status = wm_gpu_check(worker->ctx, launch(j), "aligning pairs");
+    if (status == WM_OK) status = wm_worker_finish(worker);
+    wm_card_end_turn(worker->card);
+    return status;
 }
 
 static void receive_rows(void *user, int64_t offset, const void *piece, int64_t bytes) {
@@ -143,8 +164,11 @@ static wm_status collect_runs(const job *j, wm_small_outcome *outcome) {
     wm_worker *worker = j->worker;
     const int64_t bytes = outcome->run_count * (int64_t)sizeof *outcome->runs;
     const bool in_ring = !j->batch->columns_on_card && bytes <= j->ring_bytes;
-    wm_status status =
-        in_ring ? WM_OK : wm_card_alloc(worker->ctx, worker->card, bytes, &outcome->runs_on_card);
+    wm_status status = WM_OK;
+    if (outcome->run_count <= j->batch->spare_run_count)
+        outcome->runs_on_card.data = j->batch->spare_runs;
+    else if (!in_ring)
+        status = wm_card_alloc(worker->ctx, worker->card, bytes, &outcome->runs_on_card);
     void *runs = in_ring ? j->work.ring.bytes : outcome->runs_on_card.data;
     if (status == WM_OK)
         status =
@@ -176,7 +200,7 @@ wm_status wm_cuda_align_small(wm_worker *worker, const wm_small_batch *batch, wm
     j.work = settings_of(&j);
     j.survey = wm_survey_small(batch, j.work.detail == WM_DETAIL_CIGAR);
     wm_status status = prepare(&j);
-    if (status == WM_OK) status = launch(&j);
+    if (status == WM_OK) status = run_kernels(&j);
     if (status == WM_OK) status = collect(&j, outcome);
     return status == WM_OK ? wm_progress_add(worker->ctx, 0) : status;
 }

@@ -14,13 +14,13 @@ typedef struct wm_side_survey {
 
 typedef struct wm_small_survey {
     wm_side_survey queries, targets;
-    int64_t path_words;
-    int64_t largest_lease; /* in bytes */
+    int64_t path_words;    /* enough for all */
+    int64_t largest_lease; /* in bytes, or a bound on it */
 } wm_small_survey;
 
 wm_small_survey wm_survey_small(const wm_small_batch *batch, bool with_paths);
 
-/* Queues the letters, queries first, and the pairs that point to them. */
+/* Queues the letters, queries first, and the pairs that point to them. It is not for a range. */
 WM_MUST_CHECK wm_status wm_stage_small(wm_worker *worker, const wm_small_batch *batch,
                                        const wm_small_survey *survey, uint8_t *letters, wm_card_pair *pairs);
 
