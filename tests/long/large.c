@@ -55,7 +55,7 @@ static reference_alignment align_as_small(wm_context *ctx, wm_rules rules, wm_lo
     wm_small_outcome outcome;
     CHECK_OK(ctx, wm_align_cpu.align_small(&(wm_worker){.ctx = ctx}, &batch, &outcome));
     a.score = score;
-    a.strand = strand;
+    a.strand = strand < 0 ? -1 : 1;
     a.cigar = allocate(a.cigar_runs, sizeof *a.cigar);
     for (int64_t k = 0; k < a.cigar_runs; k++) a.cigar[k] = outcome.runs[k];
     wm_free(outcome.runs);
