@@ -65,7 +65,7 @@ static void size_ring(job *j, int64_t available) {
     j->ring_bytes = j->work.ring.units * unit + lease;
 }
 
-static int64_t lay_out(job *j, char *scratch) {
+static int64_t lay_out(job *j, void *scratch) {
     wm_carver carver = {scratch, 0};
     wm_small_work *work = &j->work;
     const int64_t count = work->count, traced = work->detail == WM_DETAIL_CIGAR ? count : 0;
