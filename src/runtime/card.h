@@ -40,7 +40,7 @@ void wm_card_free(wm_card_block *block);
 /* A card interleaves the kernels of all its workers. If a batch has many, they would all finish together, and
  * leave the card idle while they prepare their next. So only a few at a time have a turn, which they take
  * before their first launch and end once they have waited for their last. */
-enum { WM_CARD_TURNS = 3 };
+enum { WM_CARD_TURNS = 4 };
 void wm_card_take_turn(wm_card *card);
 void wm_card_end_turn(wm_card *card);
 

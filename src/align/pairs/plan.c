@@ -154,10 +154,12 @@ static wm_status find_long_rows(wm_pair_job *job) {
 
 /* ---- Slices ---- */
 
-/* Costs are in cells, and each pair adds some for its handling. A card's slice is then 90,000 short reads,
- * which fill it for a millisecond. A job is not cut finer than the least only to occupy more workers. */
-static const double COST_PER_PAIR = 3e4, CARD_SLICE_COST = 7e9, LEAST_SLICE_COST = 1e9,
+/* Costs are in cells, and each pair adds some for its handling. A card's slice is then 250,000 short reads,
+ * which fill it for 3 ms. Each worker should have several, since the card idles while the first are staged. A
+ * job is not cut finer than the least for that. */
+static const double COST_PER_PAIR = 3e4, CARD_SLICE_COST = 2e10, LEAST_SLICE_COST = 2e9,
                     THREAD_SLICE_COST = 4e9;
+enum { SLICES_PER_STAGING_WORKER = 4 };
 
 static double cost_of(const wm_pair_job *job, int64_t chunk) {
     return job->chunks[chunk].work +
@@ -167,7 +169,8 @@ static double cost_of(const wm_pair_job *job, int64_t chunk) {
 static int64_t count_slices(const wm_pair_job *job, double cost) {
     if (job->tuning.batch_pairs) return wm_divide_up(job->source->count, job->tuning.batch_pairs);
     if (!wm_card_allowance(job->crew)) return (int64_t)ceil(cost / THREAD_SLICE_COST / wm_threads(job->ctx));
-    const int64_t even = wm_round_up((int64_t)ceil(cost / CARD_SLICE_COST), wm_crew_appetite(job->crew));
+    const int64_t round = wm_crew_appetite(job->crew) * (job->source->card ? 1 : SLICES_PER_STAGING_WORKER);
+    const int64_t even = wm_round_up((int64_t)ceil(cost / CARD_SLICE_COST), round);
     return wm_min(even, (int64_t)ceil(cost / LEAST_SLICE_COST));
 }
 

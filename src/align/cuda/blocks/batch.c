@@ -168,7 +168,7 @@ static void take_strips(const batch *b, int i, const wm_strip_report *reports) {
     block->best = (wm_cell){INT32_MIN, 0, 0};
     for (int64_t strip = 0; strip < b->staged[i].strips; strip++) {
         const wm_strip_report *report = &reports[b->staged[i].first_strip + strip];
-        if (wm_cell_is_better(report->best, block->best, block->transposed)) block->best = report->best;
+        if (wm_cell_ranks_before(report->best, block->best, block->transposed)) block->best = report->best;
         int32_t *peak = block->peaks ? &block->peaks[strip * b->work.strip_rows / WM_STRIPE] : NULL;
         if (peak && report->peak > *peak) *peak = report->peak;
     }

@@ -19,7 +19,8 @@ namespace {
 
 constexpr int LAP = WM_WARP, LAST_LANE = WM_WARP - 1;
 constexpr unsigned WAIT_NANOSECONDS = 100, STAGGER_NANOSECONDS = 4000;
-constexpr unsigned RESIDENT_WARPS = 16; // on a multiprocessor; with registers for 24 it is a third slower
+constexpr unsigned RESIDENT_WARPS =
+    12; // on a multiprocessor; 16 leave too few registers, and are 15% slower in a band
 
 enum class Terrain {
     smooth,
@@ -220,8 +221,9 @@ struct Strip {
         const int leftmost = first - (last_row_here - 1) % ROWS / HEIGHT, column = leftmost + lane;
         const Cell entry = floored(shared.below[lane]);
         const bool done = column >= start && column < columns;
-        const uint32_t live =
-            __ballot_sync(WM_ALL_LANES, done && is_live(entry.h, last_row_here, column + 1));
+        const bool near_an_end = bottom.begin == Window::UNKNOWN || top.finished();
+        const uint32_t live = __ballot_sync(
+            WM_ALL_LANES, done && (!near_an_end || is_live(entry.h, last_row_here, column + 1)));
         const bool opens = live && bottom.begin == Window::UNKNOWN;
         if (opens) bottom.begin = leftmost + __ffs(int(live)) - 1;
         if (live) live_end = leftmost + LAP - __clz(int(live));
@@ -256,7 +258,7 @@ struct Strip {
         for (int k = 1; k < HEIGHT; k++)
             if (h[k] > cell.score) cell = {h[k], k, column + 1};
         cell.row += rows_above + 1;
-        if (cell.row <= last_row && cell.score >= goal && wm_cell_is_better(cell, best, transposed))
+        if (cell.row <= last_row && cell.score >= goal && wm_cell_ranks_before(cell, best, transposed))
             best = cell;
     }
 
@@ -265,7 +267,7 @@ struct Strip {
     template <bool LOCAL, Terrain TERRAIN>
     __device__ __forceinline__ int32_t run_lap(int first) {
         constexpr bool SMOOTH = TERRAIN == Terrain::smooth;
-        constexpr int STEPS = SMOOTH ? 4 : TERRAIN == Terrain::rough ? 2 : 1;
+        constexpr int STEPS = SMOOTH ? 8 : TERRAIN == Terrain::rough ? 2 : 1;
         const Mask mask = mask_of(first);
         const int bottom_row = last_row_here - 1 - rows_above; // among this lane's
         const char *profile = reinterpret_cast<const char *>(&shared.profile[0][lane]);
@@ -367,7 +369,7 @@ struct Strip {
             const wm_cell other = {__shfl_xor_sync(WM_ALL_LANES, best.score, flip),
                                    __shfl_xor_sync(WM_ALL_LANES, best.row, flip),
                                    __shfl_xor_sync(WM_ALL_LANES, best.column, flip)};
-            if (wm_cell_is_better(other, best, transposed)) best = other;
+            if (wm_cell_ranks_before(other, best, transposed)) best = other;
         }
         if (lane != 0) return;
         report.peak = peak;

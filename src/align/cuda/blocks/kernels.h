@@ -22,12 +22,6 @@ enum {
 /* The words of a column in a block's relay. */
 WM_ANYWHERE int wm_relay_words(bool labelled) { return labelled ? 3 : 1; }
 
-WM_ANYWHERE bool wm_cell_is_better(wm_cell a, wm_cell b, bool transposed) {
-    if (a.score != b.score) return a.score > b.score;
-    const bool by_row = transposed ? a.row != b.row : a.column == b.column;
-    return by_row ? a.row < b.row : a.column < b.column;
-}
-
 typedef struct wm_strip_report {
     unsigned long long window; /* of its bottom edge: see relay.cuh */
     int32_t peak;
