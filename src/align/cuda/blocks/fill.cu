@@ -22,10 +22,11 @@ constexpr unsigned WAIT_NANOSECONDS = 100, STAGGER_NANOSECONDS = 4000;
 constexpr unsigned RESIDENT_WARPS =
     12; // on a multiprocessor; 16 leave too few registers, and are 15% slower in a band
 
+// Each value is the number of steps that are taken together.
 enum class Terrain {
-    smooth,
-    rough, // some cell of the lap is off the diagonals, or the block ends within the strip
-    shore  // and some lane may be left or right of the block
+    smooth = 8,
+    rough = 2, // some cell of the lap is off the diagonals, or the block ends within the strip
+    shore = 1  // and some lane may be left or right of the block
 };
 
 template <int HEIGHT, bool LABELLED>
@@ -153,18 +154,29 @@ struct Strip {
         }
     }
 
+    __device__ __forceinline__ uint32_t read_seen() const {
+        return *static_cast<volatile uint32_t *>(&block_report.seen);
+    }
+    __device__ __forceinline__ void raise_goal(uint32_t seen) {
+        goal = max(goal, int32_t(seen ^ uint32_t(INT32_MIN)));
+    }
+
+    // The left edge is judged by the latest goal. Strips that started there in vain would run one at a time,
+    // since each would find its first live entry only near its end.
     __device__ void set_out() {
         rows.corner = left_of_row(rows_above);
-        bool live = rows_above < last_row && is_live(rows.corner.h, rows_above, 0);
 #pragma unroll
-        for (int k = 0; k < HEIGHT; k++) {
-            const int i = rows_above + k + 1;
-            rows.cells[k] = left_of_row(i);
-            live |= i <= last_row && is_live(rows.cells[k].h, i, 0);
-        }
-        const bool from_left = __any_sync(WM_ALL_LANES, live);
+        for (int k = 0; k < HEIGHT; k++) rows.cells[k] = left_of_row(rows_above + k + 1);
         top = await_top();
-        start = from_left ? 0 : top.begin;
+        if (ends_anywhere) raise_goal(read_seen());
+        int32_t highest = rows.corner.h;
+#pragma unroll
+        for (int k = 0; k < HEIGHT; k++) highest = max(highest, rows.cells[k].h);
+        const bool allowed =
+            !banded || (-rows_above >= diagonals.lowest && -rows_above - HEIGHT <= diagonals.highest);
+        const bool live =
+            rows_above < last_row && allowed && may_live(highest, rows_above, rows_above + HEIGHT, 0, 0);
+        start = __any_sync(WM_ALL_LANES, live) ? 0 : top.begin;
         if (start == 0) return;
         rows.corner = edge = absent();
 #pragma unroll
@@ -185,7 +197,7 @@ struct Strip {
     __device__ __forceinline__ Ahead look_ahead(int first) const {
         const int column = min(first + lane, columns - 1);
         return {Tagged<LABELLED>::read(relay, column), Window::read((&report)[number ? -1 : 0]),
-                __ldg(column_codes + column), *static_cast<volatile uint32_t *>(&block_report.seen)};
+                __ldg(column_codes + column), read_seen()};
     }
 
     __device__ __forceinline__ Cell await_entry(int column, Ahead &ahead) const {
@@ -205,7 +217,7 @@ struct Strip {
         shared.above[lane] = await_entry(first + lane, ahead);
         shared.letters[lane] = shared.letters[LAP + lane];
         shared.letters[LAP + lane] = place_in_profile(ahead.code);
-        goal = max(goal, int32_t(ahead.seen ^ uint32_t(INT32_MIN)));
+        raise_goal(ahead.seen);
         if (number > 0 && !top.finished()) {
             const uint32_t informed = __ballot_sync(WM_ALL_LANES, Window::of(ahead.window).finished());
             if (informed) {
@@ -262,51 +274,61 @@ struct Strip {
             best = cell;
     }
 
+    // What a lane carries through a lap.
+    struct Lap {
+        int first;
+        Mask mask;
+        Scores<HEIGHT> scores; // these two are for the next step
+        Cell inherited;
+        int32_t highest;
+    };
+
+    __device__ __forceinline__ void load_step(Lap &lap, int step) const {
+        const char *profile = reinterpret_cast<const char *>(&shared.profile[0][lane]);
+        lap.scores = *reinterpret_cast<const Scores<HEIGHT> *>(profile + shared.letters[LAP + step - lane]);
+        lap.inherited = shared.above[step];
+    }
+
+    template <bool LOCAL, Terrain TERRAIN>
+    __device__ __forceinline__ void take_step(Lap &lap, int step, int32_t (&h)[HEIGHT]) {
+        constexpr bool SMOOTH = TERRAIN == Terrain::smooth;
+        const Scores<HEIGHT> scores = lap.scores;
+        edge = from_lane_above(edge);
+        if (lane == 0) edge = lap.inherited;
+        load_step(lap, step + 1);
+        const int column = lap.first + step - lane;
+        if (TERRAIN == Terrain::shore && (column < start || column >= columns)) return;
+        const auto keep_bottom = [&](int k, const Cell &below) {
+            if (SMOOTH ? k == HEIGHT - 1 && lane == LAST_LANE : k == last_row_here - 1 - rows_above)
+                shared.below[step] = below;
+        };
+        rows.template advance<LOCAL>(scores, costs, SMOOTH ? 0 : lap.mask.at(step), edge, lap.highest,
+                                     keep_bottom);
+#pragma unroll
+        for (int k = 0; k < HEIGHT; k++) h[k] = rows.cells[k].h;
+    }
+
     // Gives the lane's highest H. It takes several steps without a branch, which would keep their loads from
     // setting out early.
     template <bool LOCAL, Terrain TERRAIN>
     __device__ __forceinline__ int32_t run_lap(int first) {
-        constexpr bool SMOOTH = TERRAIN == Terrain::smooth;
-        constexpr int STEPS = SMOOTH ? 8 : TERRAIN == Terrain::rough ? 2 : 1;
-        const Mask mask = mask_of(first);
-        const int bottom_row = last_row_here - 1 - rows_above; // among this lane's
-        const char *profile = reinterpret_cast<const char *>(&shared.profile[0][lane]);
-        const int *letters = shared.letters + LAP - lane;
-        const auto scores_at = [&](int step) {
-            return *reinterpret_cast<const Scores<HEIGHT> *>(profile + letters[step]);
-        };
-        int32_t notable = ends_anywhere ? max(goal, best.score) : INT32_MAX;
-        int32_t noted = INT32_MIN, recent = INT32_MIN;
-        Scores<HEIGHT> upcoming = scores_at(0);
-        Cell inherited = shared.above[0];
+        constexpr int STEPS = int(TERRAIN);
+        int32_t notable = ends_anywhere ? max(goal, best.score) : INT32_MAX, noted = INT32_MIN;
+        Lap lap = {first, mask_of(first), {}, {}, INT32_MIN};
+        load_step(lap, 0);
 #pragma unroll 1
         for (int done = 0; done < LAP; done += STEPS) {
             int32_t h[STEPS][HEIGHT] = {};
 #pragma unroll
-            for (int i = 0; i < STEPS; i++) {
-                const int step = done + i, column = first + step - lane;
-                const Scores<HEIGHT> scores = upcoming;
-                edge = from_lane_above(edge);
-                if (lane == 0) edge = inherited;
-                upcoming = scores_at(step + 1);
-                inherited = shared.above[step + 1];
-                if (TERRAIN == Terrain::shore && (column < start || column >= columns)) continue;
-                rows.template advance<LOCAL>(
-                    scores, costs, SMOOTH ? 0 : mask.at(step), edge, recent, [&](int k, const Cell &below) {
-                        if (SMOOTH ? k == HEIGHT - 1 && lane == LAST_LANE : k == bottom_row)
-                            shared.below[step] = below;
-                    });
+            for (int i = 0; i < STEPS; i++) take_step<LOCAL, TERRAIN>(lap, done + i, h[i]);
+            if (!LABELLED && lap.highest >= notable) {
 #pragma unroll
-                for (int k = 0; k < HEIGHT; k++) h[i][k] = rows.cells[k].h;
+                for (int i = 0; i < STEPS; i++) note_best(h[i], first + done + i - lane);
+                noted = notable = lap.highest;
+                lap.highest = INT32_MIN;
             }
-            if (recent < notable) continue;
-#pragma unroll
-            for (int i = 0; i < STEPS; i++)
-                if (!LABELLED) note_best(h[i], first + done + i - lane);
-            noted = notable = recent;
-            recent = INT32_MIN;
         }
-        return max(noted, recent);
+        return max(noted, lap.highest);
     }
 
     template <bool LOCAL>
@@ -393,7 +415,9 @@ struct Strip {
         build_profile();
         set_out();
         int reached = 0;
-        if (start < columns) reached = !LABELLED && local ? cross<!LABELLED>() : cross<false>();
+        if (start < columns && !local) reached = cross<false>();
+        if constexpr (!LABELLED)
+            if (start < columns && local) reached = cross<true>();
         finish();
         if (block.right.cells) write_right_edge(reached >= columns);
         write_report();

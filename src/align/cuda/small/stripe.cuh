@@ -215,14 +215,14 @@ struct Stripe {
             above = relay.receive(j);
         }
 
-        __device__ __forceinline__ void serve(Tray &tray, int &symbols_seen) {
+        __device__ __forceinline__ void serve(Tray &tray, int &seen) {
             tray.above[lane_in_group()] = above;
             tray.column_offsets[lane_in_group()] = offset;
             offset = table_address();
 #pragma unroll
             for (int matrix = 0; matrix < MATRICES; matrix++) {
                 const int symbol = __ldg(symbols + bytes[matrix]);
-                symbols_seen |= symbol;
+                seen |= symbol;
                 offset += Lanes::column_offset(matrix, symbol & ~WM_STRANGE);
             }
             tray.column_offsets[WM_GROUP_LANES + lane_in_group()] = offset;
