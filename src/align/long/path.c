@@ -4,7 +4,7 @@
 #include "runtime/memory.h"
 
 /* Tracing a piece costs more for each cell than cutting it does, and cutting costs rounds. */
-enum { PIECE_CELLS = 1 << 21, LONGEST_PIECE = 1 << 14 };
+enum { PIECE_CELLS = 1 << 22, LONGEST_PIECE = 1 << 14 };
 
 /* The cuts of a pass get this much memory, or their share of what the budget leaves. */
 enum { CUT_BYTES_PER_LETTER = 8, BUDGET_SHARE = 4 };

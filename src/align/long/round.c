@@ -9,7 +9,7 @@ static const int64_t CELLS_PER_THREAD = 2000000000;
 enum { CARD_SIDE = 1 << 20, LEAST_SHARED_SIDE = 1 << 17, MOST_ROWS = 1 << 23, MOST_ROWS_TOGETHER = 1 << 25 };
 
 /* A worker is not started for less than this share of a call. */
-enum { LEAST_BATCH_SHARE = 64 };
+enum { LEAST_BATCH_SHARE = 4096 };
 
 /* What a block under ceilings is expected to fill of a row, besides the width that it starts with. */
 enum { CORRIDOR_COLUMNS = 4096 };
