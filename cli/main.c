@@ -1,4 +1,6 @@
 /* The warpmatch executable: finds the command and runs it. */
+#include <stdlib.h>
+
 #include "commands.h"
 #include "external.h"
 #include "help.h"
@@ -38,6 +40,8 @@ static exit_code run(const char *name, const char *const *arguments) {
 
 int main(int argc, char **argv) {
     signals_prepare();
+    /* A queue for each of a card's workers. CUDA's default of eight takes 60 ms longer to start and stop. */
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "4", 0);
     if (argc < 2) return (int)fail(EXIT_USAGE, "no command was given; see 'warpmatch --help'");
     return (int)run(argv[1], (const char *const *)argv + 2);
 }
