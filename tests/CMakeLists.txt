@@ -14,7 +14,11 @@ set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX COMPILE_OP
 
 # These unrolled templates take longer to optimise than their tests take to run: minutes, with sanitizers.
 list(FILTER kernel_sources INCLUDE REGEX "/sort/cuda/|/cuda/small/")
-set_property(SOURCE ${kernel_sources} APPEND PROPERTY COMPILE_OPTIONS $<IF:$<BOOL:${WM_SANITIZE}>,-O0,-O1>)
+set(level -O1)
+if(WM_SANITIZE)
+    set(level -O0)
+endif()
+set_property(SOURCE ${kernel_sources} APPEND PROPERTY COMPILE_OPTIONS ${level})
 
 add_library(wm_internal_emulated STATIC ${cuda_sources})
 target_compile_definitions(wm_internal_emulated PUBLIC WM_EMULATOR)

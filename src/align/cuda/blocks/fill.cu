@@ -19,8 +19,9 @@ namespace {
 
 constexpr int LAP = WM_WARP, LAST_LANE = WM_WARP - 1;
 constexpr unsigned WAIT_NANOSECONDS = 100, STAGGER_NANOSECONDS = 4000;
-constexpr unsigned RESIDENT_WARPS =
-    12; // on a multiprocessor; 16 leave too few registers, and are 15% slower in a band
+
+// On a multiprocessor. On an H100, 16 leave too few registers, and take 20% longer over related sequences.
+constexpr unsigned RESIDENT_WARPS = 12;
 
 // Each value is the number of steps that are taken together.
 enum class Terrain {
@@ -91,7 +92,6 @@ struct Strip {
                                              uint16_t(__ldg(scores + codes[k])));
             *next = found;
         }
-
         if (lane == 0) shared.letters[2 * LAP] = 0;
     }
 
