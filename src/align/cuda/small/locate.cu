@@ -1,5 +1,4 @@
-// The best cell of each matrix in which a path may end: for the score and the end, or backwards for the
-// begin.
+// The best cell of each matrix in which a path may end. Backwards, that is where the alignment begins.
 #include "align/cuda/small/lease.cuh"
 #include "align/cuda/small/stripe.cuh"
 
@@ -7,8 +6,14 @@ using namespace small;
 
 namespace {
 
-// What a lane finds in one stripe. PLAIN is the usual case, a local alignment without a band.
-template <class Lanes, int HEIGHT, bool PLAIN>
+enum class Case {
+    local,   // without a band
+    borders, // any other mode, likewise
+    banded
+};
+
+// What a lane finds in one stripe.
+template <class Lanes, int HEIGHT, Case CASE>
 struct Lookout {
     static constexpr int MATRICES = Lanes::MATRICES;
 
@@ -29,7 +34,7 @@ struct Lookout {
     // The first cell with the best local score has it from a match. Keys made from H would each cost a move.
     __device__ __forceinline__ void cell(int k, Cells /*h*/, Cells matched, Cells /*from_left*/,
                                          Cells /*opened*/, Cells /*e*/, Cells /*f*/) {
-        if (PLAIN) matches[k] = matched;
+        if (CASE == Case::local) matches[k] = matched;
     }
 
     __device__ __forceinline__ Cells key_of(Cells score, int k) const {
@@ -46,17 +51,18 @@ struct Lookout {
 
     // Past a matrix's last column its letters mismatch, so a local score cannot rise there.
     __device__ __forceinline__ void column(const Cells (&h)[HEIGHT], int j, bool in_span) {
-        if (PLAIN) {
+        if (CASE == Case::local) {
             const Cells keys = best_key(matches);
 #pragma unroll
             for (int matrix = 0; matrix < MATRICES; matrix++) best.offer(matrix, keys, j);
             return;
         }
-        if (!in_span || !(freedom.anywhere || has_last_row || j == ends[0] || j == ends[1])) return;
+        const bool anywhere = CASE == Case::banded && freedom.anywhere;
+        if (!in_span || !(anywhere || has_last_row || j == ends[0] || j == ends[1])) return;
 #pragma unroll
         for (int matrix = 0; matrix < MATRICES; matrix++) {
             const int last = ends[matrix];
-            if (freedom.anywhere || (j == last && freedom.last_column))
+            if (anywhere || (j == last && freedom.last_column))
                 best.offer(matrix, best_key(h), j);
             else if (has_last_row && (j == last || (j < last && freedom.last_row)))
                 best.offer(matrix, key_of(h[HEIGHT - 1], HEIGHT - 1), j);
@@ -77,10 +83,9 @@ struct Lookout {
     }
 };
 
-template <class Lanes, bool PLAIN>
+template <class Lanes, Case CASE>
 struct Search {
     static constexpr int MATRICES = Lanes::MATRICES;
-    static constexpr bool MASKED = !PLAIN && Lanes::KIND == WM_WIDE_LANES;
 
     const Course<Lanes> &course;
     wm_small_pass pass;
@@ -122,9 +127,9 @@ struct Search {
 #pragma unroll 1
         for (int left = stripes - 1; left >= 0; left--) {
             const Span span = span_of(tops, ROWS, last_columns);
-            Stripe<Lanes, HEIGHT, MASKED> stripe(course, tops, span.first);
-            Lookout<Lanes, HEIGHT, PLAIN> lookout = {course, last_columns, pass == WM_BEGIN_PASS,
-                                                     left == 0 && lane_in_group() == LAST_LANE};
+            Stripe<Lanes, HEIGHT, CASE == Case::banded> stripe(course, tops, span.first);
+            Lookout<Lanes, HEIGHT, CASE> lookout = {course, last_columns, pass == WM_BEGIN_PASS,
+                                                    left == 0 && lane_in_group() == LAST_LANE};
             relay.below = left > 0 ? boundary : nullptr;
             relay.above_last = stripe.cross(span, relay, lookout);
             relay.otherwise = 0;
@@ -149,7 +154,7 @@ struct Search {
     }
 };
 
-template <class Lanes, bool PLAIN>
+template <class Lanes, Case CASE>
 __global__ void __launch_bounds__(WM_SMALL_WARPS *WM_WARP, WM_SMALL_BLOCKS)
     locate(const __grid_constant__ wm_small_work work, Lanes lanes, wm_small_pass pass) {
 
@@ -167,7 +172,7 @@ __global__ void __launch_bounds__(WM_SMALL_WARPS *WM_WARP, WM_SMALL_BLOCKS)
         }
         const Cut cut(rows);
         const Lease lease(work.ring, cut.stripes > 1 ? wm_locate_bytes(columns) : 0);
-        Search<Lanes, PLAIN> search = {course, pass, cut.stripes, reinterpret_cast<Edge *>(lease.bytes)};
+        Search<Lanes, CASE> search = {course, pass, cut.stripes, reinterpret_cast<Edge *>(lease.bytes)};
         run_at_height(cut.height, search);
         lease.give_back(work.ring);
         search.report();
@@ -176,14 +181,16 @@ __global__ void __launch_bounds__(WM_SMALL_WARPS *WM_WARP, WM_SMALL_BLOCKS)
 
 template <class Lanes>
 cudaError_t launch(const wm_small_work &work, wm_small_pass pass, cudaStream_t stream) {
-    const bool plain = work.mode == WM_LOCAL && work.band == WM_NO_BAND;
-    return launch_bundles(plain ? locate<Lanes, true> : locate<Lanes, false>, work, stream, pass);
+    const auto kernel = work.mode == WM_LOCAL ? locate<Lanes, Case::local> : locate<Lanes, Case::borders>;
+    return launch_bundles(kernel, work, stream, pass);
 }
 
 } // namespace
 
 int wm_launch_small_locate(const wm_small_work *work, wm_small_pass pass, wm_stream stream) {
     int error = wm_launch_small_order(work, pass, stream);
-    if (!error) error = launch<Wide>(*work, pass, stream);
+    if (error) return error;
+    if (work->band != WM_NO_BAND) return launch_bundles(locate<Wide, Case::banded>, *work, stream, pass);
+    error = launch<Wide>(*work, pass, stream);
     return !error && work->packable ? launch<Packed>(*work, pass, stream) : error;
 }
