@@ -10,6 +10,7 @@
 #include "align/cpu/small/kernel.h"
 
 #include "align/cpu/small/group.h"
+#include "align/cpu/small/solo.h"
 #include "runtime/arithmetic.h"
 #include "simd/simd.h"
 
@@ -28,6 +29,14 @@ static bool is_strange(const wm_tables *tables, const uint8_t *codes, int64_t le
 
 static void score_rows(const wm_tables *tables, const wm_grid *grid, int letter, int16_t *scores) {
     const vu8_table low = vu8_table_load(tables->low[letter]), high = vu8_table_load(tables->high[letter]);
+    if (tables->fits_bytes) {
+        for (int64_t i = 0; i < grid->rows; i += VU8_LANES) {
+            const vu8 bytes = vu8_lookup(low, vu8_load(grid->query + i) & (WM_CODES - 1));
+            vi16_store(scores + i, vi16_load_i8((const int8_t *)&bytes));
+            vi16_store(scores + i + VI16_LANES, vi16_load_i8((const int8_t *)&bytes + VI16_LANES));
+        }
+        return;
+    }
     const vu8_mask is_low = vu8_equal((vu8)vi16_splat(1), vu8_splat(1));
     for (int64_t i = 0; i < grid->rows; i += VI16_LANES) {
         const vi16 codes = vi16_load_i8((const int8_t *)grid->query + i) & (WM_CODES - 1);
@@ -47,4 +56,5 @@ static void score_rows(const wm_tables *tables, const wm_grid *grid, int letter,
 #include "align/cpu/small/kernel.inc"
 
 const wm_small_kernel WM_SIMD_NAME(wm_small_kernel) = {
-    VECTOR_BYTES, is_strange, WM_SIMD_NAME(wm_search_group), score_rows, fill_vi16, fill_vi32};
+    VECTOR_BYTES, is_strange, WM_SIMD_NAME(wm_search_group), score_rows, fill_vi16, fill_vi32,
+    glide_vi16,   glide_vi32};

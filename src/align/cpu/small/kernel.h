@@ -44,7 +44,7 @@ typedef struct wm_group {
  * Whole vectors are read and written, up to the one that has entry `count`. That entry of `next_e` is dead.
  */
 typedef struct wm_column {
-    const wm_scoring *scoring;
+    int32_t gap_open, gap_extend;
     wm_range range;
     const void *ramp; /* a vector that has k * extend in lane k */
     int64_t count;
@@ -54,6 +54,8 @@ typedef struct wm_column {
     const void *e;
     void *h, *next_e;
 } wm_column;
+
+struct wm_solo;
 
 typedef struct wm_small_kernel {
     int vector_bytes;
@@ -71,6 +73,10 @@ typedef struct wm_small_kernel {
     /* Each gives the column's highest H, as a lane holds it. */
     int32_t (*fill_16)(const wm_column *column);
     int32_t (*fill_32)(const wm_column *column);
+
+    /* For wm_solo_glide. */
+    int64_t (*glide_16)(struct wm_solo *solo, int64_t j, int64_t to, int64_t slot, int64_t slots);
+    int64_t (*glide_32)(struct wm_solo *solo, int64_t j, int64_t to, int64_t slot, int64_t slots);
 } wm_small_kernel;
 
 #endif

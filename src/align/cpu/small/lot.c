@@ -86,12 +86,19 @@ static const uint8_t *take_codes(lot *l, wm_holding holding, const uint8_t *lett
     return codes;
 }
 
+/* Sorting has scattered a lot's letters over the batch. */
+static void prefetch_pair(const wm_small_pair *pair) {
+    for (int32_t at = 0; at < pair->query_length; at += WM_ALIGNMENT) __builtin_prefetch(pair->query + at);
+    for (int32_t at = 0; at < pair->target_length; at += WM_ALIGNMENT) __builtin_prefetch(pair->target + at);
+}
+
 /* Neighbours that share a query share its codes too, which is how a group knows. */
 static void take_pair(lot *l, int64_t k) {
     const wm_small_batch *batch = l->batch;
     const wm_small_pair *pair = &batch->pairs[l->rows[k]], *before = &batch->pairs[l->rows[k - (k > 0)]];
     const int32_t rows = pair->query_length, columns = pair->target_length;
     member *m = &l->members[k];
+    if (k + 1 < l->count) prefetch_pair(&batch->pairs[l->rows[k + 1]]);
     m->forward = (wm_grid){.target = take_codes(l, batch->targets, pair->target, columns),
                            .rows = rows,
                            .columns = columns,

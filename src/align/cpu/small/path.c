@@ -13,6 +13,9 @@
 /* With fewer columns in a leaf or checkpoints in a stretch, filling again would take too long. */
 enum { LEAST_LEAF = 8, LEAST_PARTS = 2, MOST_PARTS = 32, MOST_CHECKPOINTS = 4 * MOST_PARTS };
 
+/* Unless the scoring is plain, confining a grid reads all its letters, which does not pay with these few. */
+enum { FEW_DIAGONALS = 64 };
+
 /* Where the traceback is, and what it has written. */
 typedef struct walker {
     const wm_scoring *scoring;
@@ -132,11 +135,12 @@ static wm_status push(checkpoints *stack, const wm_solo *solo, int64_t j) {
 /* Fills the columns after `from`, which is in slot 0, up to `to`. They go round the first `slots` slots. */
 static wm_status advance(wm_solo *solo, int64_t from, int64_t to, int64_t slots) {
     wm_status status = WM_OK;
-    for (int64_t j = from + 1, before = 0; j <= to && status == WM_OK; j++) {
+    for (int64_t j = from, before = 0; j < to && status == WM_OK;) {
         const int64_t slot = before + 1 < slots ? before + 1 : 0;
-        wm_solo_fill(solo, j, wm_solo_slot(solo, before), wm_solo_slot(solo, slot));
+        wm_solo_fill(solo, ++j, wm_solo_slot(solo, before), wm_solo_slot(solo, slot));
         before = slot;
         status = wm_bench_poll(solo->bench, solo->column.count);
+        if (status == WM_OK) status = wm_solo_glide(solo, &j, to, &before, slots);
     }
     return status;
 }
@@ -171,7 +175,8 @@ static wm_status walk_stretch(checkpoints *stack, wm_solo *solo, int64_t leaf_co
 
 /* Walks as far as row 0 or column 0. */
 static wm_status walk_grid(wm_bench *bench, wm_grid grid, uint8_t begin_gap, walker *w) {
-    wm_grid_confine_to_corner(bench->tables, &grid, begin_gap != 0);
+    if (bench->tables->plain || wm_grid_height(&grid) > FEW_DIAGONALS)
+        wm_grid_confine_to_corner(bench->tables, &grid, begin_gap != 0);
     wm_solo solo;
     wm_solo_plan(&solo, bench, &grid, WM_GLOBAL, wm_grid_peak(bench->tables, &grid));
     const int64_t leaf_columns =

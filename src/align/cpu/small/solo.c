@@ -7,6 +7,9 @@
 /* A column costs at least as much as this many cells. */
 enum { CELLS_PER_COLUMN = 64 };
 
+/* In columns, between polls. */
+enum { LONGEST_GLIDE = 256 };
+
 static void put_lane(const wm_solo *solo, void *lane, int64_t value) {
     if (solo->lane_bytes == 2)
         *(int16_t *)lane = (int16_t)value;
@@ -27,8 +30,10 @@ void wm_solo_plan(wm_solo *solo, wm_bench *bench, const wm_grid *grid, wm_mode b
     *solo = (wm_solo){.bench = bench, .grid = *grid, .begins = begins, .lane_bytes = narrow ? 2 : 4};
     solo->slot_bytes =
         wm_round_up((wm_grid_height(grid) + 1) * solo->lane_bytes, vector_bytes) + vector_bytes;
-    solo->column =
-        (wm_column){.scoring = scoring, .range = {0, (int32_t)-depth, INT32_MAX}, .ramp = solo->ramp};
+    solo->column = (wm_column){.gap_open = scoring->gap_open,
+                               .gap_extend = scoring->gap_extend,
+                               .range = {0, (int32_t)-depth, INT32_MAX},
+                               .ramp = solo->ramp};
     if (narrow) solo->column.range = (wm_range){(int32_t)zero, (int32_t)floor, (int32_t)ceiling};
     for (int64_t k = 0; k * solo->lane_bytes < vector_bytes; k++)
         put_lane(solo, solo->ramp + k * solo->lane_bytes, k * scoring->gap_extend);
@@ -36,7 +41,7 @@ void wm_solo_plan(wm_solo *solo, wm_bench *bench, const wm_grid *grid, wm_mode b
 
 /* H of a cell in row 0 or column 0, as a lane holds it. */
 static int32_t border(const wm_solo *solo, int64_t i, int64_t j) {
-    const wm_scoring *scoring = solo->column.scoring;
+    const wm_scoring *scoring = solo->bench->tables->scoring;
     const wm_range range = solo->column.range;
     if (!wm_solo_has(solo, i, j)) return range.floor;
     if (i + j == 0 || (i ? wm_rows_are_free(solo->begins) : wm_columns_are_free(solo->begins)))
@@ -66,7 +71,7 @@ wm_status wm_solo_begin(wm_solo *solo, int64_t slots, uint8_t begin_gap) {
     for (int64_t i = 0; i <= last; i++) {
         const int32_t h = border(solo, i, 0);
         put_lane(solo, solo->slots + wm_solo_offset(solo, i - 1), h);
-        put_lane(solo, solo->e + wm_solo_offset(solo, i - 1), h - solo->column.scoring->gap_open);
+        put_lane(solo, solo->e + wm_solo_offset(solo, i - 1), h - solo->column.gap_open);
     }
     put_lane(solo, solo->e + wm_solo_offset(solo, last), solo->column.range.floor);
     return WM_OK;
@@ -99,6 +104,16 @@ int32_t wm_solo_fill(wm_solo *solo, int64_t j, const char *before, char *slot) {
     column->next_e = solo->e + wm_solo_offset(solo, 0);
     put_lane(solo, slot + wm_solo_offset(solo, -1), column->above);
     return (solo->lane_bytes == 2 ? kernel->fill_16(column) : kernel->fill_32(column)) - column->range.zero;
+}
+
+wm_status wm_solo_glide(wm_solo *solo, int64_t *j, int64_t to, int64_t *slot, int64_t slots) {
+    const wm_small_kernel *kernel = solo->bench->kernel;
+    const int64_t from = *j;
+    if (from <= solo->grid.diagonals.highest) return WM_OK;
+    to = wm_min(to, from + LONGEST_GLIDE);
+    *j = (solo->lane_bytes == 2 ? kernel->glide_16 : kernel->glide_32)(solo, from, to, *slot, slots);
+    *slot = (*slot + *j - from) % slots;
+    return wm_bench_poll(solo->bench, (*j - from) * (wm_grid_height(&solo->grid) + CELLS_PER_COLUMN));
 }
 
 /* ---- Searching ---- */
@@ -195,7 +210,7 @@ static bool reaches(const wm_solo *solo, const char *slot, int64_t i, int64_t j,
  * column has paid to open on both sides. */
 static wm_diagonals needed(const wm_solo *solo, const char *slot, int64_t j, int64_t least,
                            wm_diagonals limits) {
-    const int64_t surcharge = solo->column.scoring->gap_open - solo->column.scoring->gap_extend;
+    const int64_t surcharge = solo->column.gap_open - solo->column.gap_extend;
     wm_diagonals d = solo->grid.diagonals;
     if (reaches(solo, slot, j - d.lowest, j, least))
         d.lowest = (int32_t)wm_max(d.lowest - WIDENING, limits.lowest);
@@ -207,6 +222,7 @@ static wm_diagonals needed(const wm_solo *solo, const char *slot, int64_t j, int
 wm_status wm_solo_search_back(wm_bench *bench, const wm_grid *forward, wm_grid *grid) {
     wm_solo solo;
     wm_solo_plan(&solo, bench, grid, WM_GLOBAL, grid->goal);
+    solo.forward = forward;
     wm_diagonals *own = &solo.grid.diagonals;
     *own = (wm_diagonals){(int32_t)wm_max(own->lowest, 1 - WIDENING),
                           (int32_t)wm_min(own->highest, WIDENING - 1)};
@@ -214,9 +230,7 @@ wm_status wm_solo_search_back(wm_bench *bench, const wm_grid *forward, wm_grid *
     for (int64_t j = 1; status == WM_OK;) {
         char *before = wm_solo_slot(&solo, (j - 1) % 2), *slot = wm_solo_slot(&solo, j % 2);
         const int32_t score = wm_solo_fill(&solo, j, before, slot);
-        const int64_t rest = forward->best.column - j,
-                      peak = rest > 0 ? forward->peaks[(rest - 1) / WM_STRIP] : 0;
-        const wm_diagonals wider = needed(&solo, slot, j, grid->goal - peak, grid->diagonals);
+        const wm_diagonals wider = needed(&solo, slot, j, wm_solo_least(&solo, j), grid->diagonals);
         if (wider.lowest != own->lowest || wider.highest != own->highest) {
             swap_e(&solo);
             widen_slot(&solo, before, j - 1, wider);
@@ -228,9 +242,11 @@ wm_status wm_solo_search_back(wm_bench *bench, const wm_grid *forward, wm_grid *
             challenge(&solo, slot, 0, j, &grid->best);
             break;
         } else {
+            int64_t latest = j % 2;
+            status = wm_solo_glide(&solo, &j, grid->columns, &latest, 2);
             j++;
         }
-        status = wm_bench_poll(bench, solo.column.count + CELLS_PER_COLUMN);
+        if (status == WM_OK) status = wm_bench_poll(bench, solo.column.count + CELLS_PER_COLUMN);
     }
     return status;
 }

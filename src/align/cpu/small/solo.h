@@ -12,6 +12,7 @@ typedef struct wm_solo {
     wm_grid grid;
     wm_mode begins;
     uint8_t begin_gap;
+    const wm_grid *forward; /* when searching back */
 
     int lane_bytes;
     int64_t slot_bytes;
@@ -35,6 +36,11 @@ WM_MUST_CHECK wm_status wm_solo_begin(wm_solo *solo, int64_t slots, uint8_t begi
 /* Fills column j from the one before it, and gives its highest H below row 0. */
 int32_t wm_solo_fill(wm_solo *solo, int64_t j, const char *before, char *slot);
 
+/* Once the diagonals have left row 0, columns are alike, and one call can fill many. This goes on from column
+ * *j, which is in slot *slot, round the first `slots` slots, and updates both. It stops short of `to`
+ * wherever a column needs wm_solo_fill, or a closer look from a search back. */
+WM_MUST_CHECK wm_status wm_solo_glide(wm_solo *solo, int64_t *j, int64_t to, int64_t *slot, int64_t slots);
+
 /* Sets the grid's best cell. */
 WM_MUST_CHECK wm_status wm_solo_search(wm_bench *bench, wm_modes modes, wm_grid *grid);
 
@@ -52,6 +58,12 @@ static inline int64_t wm_solo_first_row(const wm_solo *solo, int64_t j) {
 
 static inline bool wm_solo_has(const wm_solo *solo, int64_t i, int64_t j) {
     return j - i >= solo->grid.diagonals.lowest && j - i <= solo->grid.diagonals.highest;
+}
+
+/* When searching back, no cell of column j that is on a best path scores less. */
+static inline int32_t wm_solo_least(const wm_solo *solo, int64_t j) {
+    const int64_t rest = solo->forward->best.column - j;
+    return solo->grid.goal - (rest > 0 ? solo->forward->peaks[(rest - 1) / WM_STRIP] : 0);
 }
 
 /* A slot starts with a vector's worth of room for the cell above. */
