@@ -32,9 +32,11 @@ if(WM_SANITIZE)
     if(sanitizers MATCHES "^(ON|on|1)$")
         set(sanitizers address,undefined)
     endif()
-    list(APPEND host_options -fsanitize=${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer -g
+    list(APPEND host_options -fsanitize=${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1
          -UNDEBUG)
     add_link_options(-fsanitize=${sanitizers})
+    # Watching the scope of every inlined temporary makes kernels many times slower, to compile and to run.
+    set(WM_KERNEL_SANITIZER_OPTIONS -fno-sanitize-address-use-after-scope)
 endif()
 
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_options}>" "$<$<COMPILE_LANGUAGE:C>:${c_options}>"

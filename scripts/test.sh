@@ -14,8 +14,11 @@ ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=e
 options=()
 [[ -e $build/python/warpmatch/_native.abi3.so ]] || options=(--ignore tests/python)
 
+parallel=()
+! "$2" -c 'import xdist' 2>/dev/null || parallel=(--numprocesses "$(nproc)")
+
 export WARPMATCH=$build/warpmatch WARPMATCH_EMULATED=$build/warpmatch_emulated
-PYTHONPATH=$build/python WARPMATCH_EMULATED_PYTHON=$build/tests/python "$2" -m pytest "${options[@]}" |
+PYTHONPATH=$build/python WARPMATCH_EMULATED_PYTHON=$build/tests/python "$2" -m pytest "${options[@]}" "${parallel[@]}" |
     tee "$build/pytest.log" || status=1
 
 echo

@@ -10,7 +10,8 @@ target_link_libraries(wm_internal INTERFACE warpmatch_static wm_private)
 get_property(cuda_sources GLOBAL PROPERTY WM_CUDA_SOURCES)
 set(kernel_sources ${cuda_sources})
 list(FILTER kernel_sources INCLUDE REGEX "\\.cu$")
-set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS -Wno-unknown-pragmas)
+set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX
+                            COMPILE_OPTIONS "-Wno-unknown-pragmas;${WM_KERNEL_SANITIZER_OPTIONS}")
 
 # These unrolled templates take longer to optimise than their tests take to run: minutes, with sanitizers.
 list(FILTER kernel_sources INCLUDE REGEX "/sort/cuda/|/cuda/small/")

@@ -16,7 +16,7 @@ foreach(set IN LISTS sets)
     string(TOUPPER ${set} upper)
     add_library(wm_simd_${set} INTERFACE)
     target_compile_definitions(wm_simd_${set} INTERFACE WM_SIMD_${upper} WM_SIMD_SUFFIX=${set})
-    target_compile_options(wm_simd_${set} INTERFACE ${options_${set}})
+    target_compile_options(wm_simd_${set} INTERFACE ${options_${set}} ${WM_KERNEL_SANITIZER_OPTIONS})
 endforeach()
 
 # wm_simd_sources(name file...)

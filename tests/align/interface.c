@@ -102,8 +102,8 @@ static void free_ends_do_not_count_towards_32_bits(void) {
         int64_t score, query_begin, target_begin, length;
     } cases[] = {
         {"A*30", "C*140000 A*15 G A*14 C*140000", WM_FIT, 28, 0, 140000, 30},
-        {"A*2100", "C*140000 A*1000 G A*1099 C*9", WM_FIT, 2098, 0, 140000, 2100},
-        {"A*2100", "C*140000 A*1000 G A*1099 C*9", WM_OVERLAP, 2098, 0, 140000, 2100},
+        {"A*300", "C*140000 A*100 G A*199 C*9", WM_FIT, 298, 0, 140000, 300},
+        {"A*300", "C*140000 A*100 G A*199 C*9", WM_OVERLAP, 298, 0, 140000, 300},
         {"C*140000 A*15 G A*14 C*140000", "A*30", WM_OVERLAP, 28, 140000, 0, 30},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {

@@ -1,5 +1,6 @@
 # wm_simd_simde builds the AVX-512 code with SIMDe's twins of the intrinsics, for CPUs that have only AVX2.
-if(avx512 IN_LIST WM_SIMD_SETS)
+# Sanitizers would take minutes to compile it.
+if(avx512 IN_LIST WM_SIMD_SETS AND NOT WM_SANITIZE)
     find_path(WM_SIMDE_INCLUDE simde/x86/avx512.h)
 endif()
 if(WM_SIMDE_INCLUDE)
@@ -18,7 +19,7 @@ function(wm_add_simd_tests)
     set(sets ${WM_SIMD_SETS})
     if(TARGET wm_simd_simde)
         list(APPEND sets simde)
-    elseif(avx512 IN_LIST sets)
+    elseif(avx512 IN_LIST sets AND NOT WM_SANITIZE)
         add_test(NAME ${arg_NAME}_simde COMMAND sh -c "echo 'SIMDe is not installed'; exit 77")
         set_tests_properties(${arg_NAME}_simde PROPERTIES SKIP_RETURN_CODE 77 LABELS ${arg_NAME})
     endif()

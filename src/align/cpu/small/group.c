@@ -22,6 +22,7 @@ typedef struct row_end {
 typedef enum kind { LOCAL_SCORES, LOCAL_ENDS, BORDER_ENDS, KINDS } kind;
 
 typedef struct filling {
+    score_source source;
     vi16 zero, floor, open, extend;
     vi16 rows, columns; /* of each grid, modulo 2^16 */
     vi16 best, best_row, best_column;
@@ -34,7 +35,6 @@ typedef struct filling {
     int32_t first_noted_row;
     bool notes_last_column;
 
-    score_source source;
     const wm_tables *tables;
     const wm_group *group;
     const vi16 *caps; /* by diagonal, from the lowest less WM_STRIP */
