@@ -20,10 +20,11 @@ typedef struct wm_tables {
     /* By target code, then query code: the two bytes of each score. */
     uint8_t low[WM_LETTERS][WM_CODES], high[WM_LETTERS][WM_CODES];
 
-    /* Groups keep scores multiplied by `scale`, which is WM_STRIP to find local ends and otherwise 1. They
-     * need substitutions that then fit single bytes. */
+    /* Groups keep scores multiplied by `scale`, which is WM_STRIP to find local ends and otherwise 1. To find
+     * them they also lift each cell above its neighbours. They need substitutions that then fit single bytes.
+     */
     int32_t scale;
-    bool fits_bytes;
+    bool lifts, fits_bytes;
     uint8_t by_query[WM_CODES][WM_CODES], by_target[WM_CODES][WM_CODES];
 
     /* A plain scoring gives `highest` for letters with equal keys, and `lowest` for all others. */
@@ -34,6 +35,11 @@ typedef struct wm_tables {
 } wm_tables;
 
 void wm_tables_fill(const wm_scoring *scoring, int32_t scale, wm_tables *tables);
+
+/* A substitution as groups add it. A diagonal step crosses a row and a column, and so is lifted twice. */
+static inline int32_t wm_group_score(const wm_tables *tables, int32_t score) {
+    return (score + (tables->lifts ? 2 * tables->scoring->gap_extend : 0)) * tables->scale;
+}
 
 typedef struct wm_bench {
     wm_context *ctx;

@@ -6,7 +6,9 @@
  * higher than some H of the grid that comes earlier, so it is never the best.
  *
  * To find a local end, scores are scaled by WM_STRIP, and their low bits favour a strip's earlier columns.
- * One maximum for each row then settles both the score and the column.
+ * One maximum for each row then settles both the score and the column. Each cell there is also *lifted* by
+ * gap_extend for every row and column before it in its chunks of them, so that a gap extends by staying as it
+ * is.
  *
  * With bands, a strip takes only the rows that meet the hull's diagonals. Each diagonal has a *cap* on H,
  * which is the floor in the lanes that may not use it. */
@@ -35,6 +37,8 @@ typedef struct filling {
     int32_t first_noted_row;
     bool notes_last_column;
 
+    vi16 zeros[2 * CHUNK]; /* for LOCAL_ENDS: 0, lifted by so many steps */
+
     const wm_tables *tables;
     const wm_group *group;
     const vi16 *caps; /* by diagonal, from the lowest less WM_STRIP */
@@ -45,6 +49,13 @@ WM_INLINE vi16 spread(int64_t x) { return vi16_splat((int16_t)x); }
 
 WM_INLINE const vi16 *cap_of(const filling *w, int64_t diagonal) {
     return &w->caps[diagonal - w->group->hull.diagonals.lowest + WM_STRIP];
+}
+
+WM_INLINE vi16 lift(const filling *w, int64_t steps) { return (vi16)((vu16)w->extend * (uint16_t)steps); }
+
+/* What a row's end is lifted by, as the strip receives it. */
+WM_INLINE vi16 lift_of_end(const filling *w, int64_t i) {
+    return lift(w, (i - 1) % CHUNK + w->column % CHUNK - 1);
 }
 
 /* ---- The rows of a strip ---- */
@@ -65,15 +76,15 @@ WM_INLINE void note_borders(filling *w, int64_t i, const vi16 *cells) {
 /* Fills `count` rows from row `first`. Each has the scores that its entry of `choices` names. */
 WM_INLINE void fill_rows(filling *w, int64_t first, int64_t count, const uint8_t *choices, kind wanted,
                          bool banded) {
-    const vi16 zero = w->zero, open = w->open, extend = w->extend, one = vi16_splat(1);
-    vi16 best = w->best, best_row = w->best_row, number = spread(first), diagonal[WM_STRIP], f[WM_STRIP];
+    const vi16 zero = w->zero, open = w->open, extend = w->extend;
+    vi16 best = w->best, diagonal[WM_STRIP], f[WM_STRIP];
     WM_UNROLL for (int j = 0; j < WM_STRIP; j++) diagonal[j] = w->diagonal[j], f[j] = w->f[j];
     const vi16 *caps = banded ? cap_of(w, w->column + 1 - first) : NULL;
     row_end *const rows = (row_end *)w->group->row_ends + first - 1;
 
     for (int64_t k = 0; k < count; k++) {
         const strip_row *scores = &w->source.scores[choices[k]];
-        vi16 h = rows[k].h, e = rows[k].e, cells[WM_STRIP], tagged = zero;
+        vi16 h = rows[k].h, e = rows[k].e, cells[WM_STRIP];
         WM_UNROLL for (int j = 0; j < WM_STRIP; j++) {
             const vi16 d = vi16_add(diagonal[j], vi16_load_i8(scores->column[j]));
             diagonal[j] = h;
@@ -81,23 +92,62 @@ WM_INLINE void fill_rows(filling *w, int64_t first, int64_t count, const uint8_t
             if (banded) h = vi16_min(h, caps[j - k]);
             cells[j] = h;
             if (wanted == LOCAL_SCORES) best = vi16_max(best, h);
-            if (wanted == LOCAL_ENDS) tagged = j == 0 ? h : vi16_max(vi16_add(tagged, one), h);
             vi16 opened = vi16_sub(h, open);
-            if (wanted != BORDER_ENDS && j % 2 == 0) opened = vi16_max(opened, zero);
+            if (wanted == LOCAL_SCORES && j % 2 == 0) opened = vi16_max(opened, zero);
             e = vi16_max(vi16_sub(e, extend), opened);
             f[j] = vi16_max(vi16_sub(f[j], extend), opened);
         }
         rows[k] = (row_end){h, e};
-        if (wanted == LOCAL_ENDS) {
-            tagged = vi16_max(tagged, best);
-            best_row = vi16_select(vi16_equal(tagged, best), best_row, number);
-            best = tagged;
-            number = vi16_add(number, one);
-        }
         if (wanted == BORDER_ENDS && first + k >= w->first_noted_row) note_borders(w, first + k, cells);
     }
     WM_UNROLL for (int j = 0; j < WM_STRIP; j++) w->diagonal[j] = diagonal[j], w->f[j] = f[j];
     w->best = best;
+}
+
+/* The same for LOCAL_ENDS, within one chunk of rows. Of what it leaves, only the rows' ends stay lifted. */
+WM_INLINE void fill_lifted_rows(filling *w, int64_t first, int64_t count, const uint8_t *choices,
+                                bool banded) {
+    const vi16 one = vi16_splat(1), extend = w->extend, surcharge = vi16_sub(w->open, extend);
+    const vi16 tag_step = vi16_add(extend, one), drop = lift(w, CHUNK);
+    const bool ends_chunk = (w->column + WM_STRIP) % CHUNK == 0;
+    const int64_t steps = (first - 1) % CHUNK + w->column % CHUNK;
+    const vi16 *zeros = w->zeros + steps, *caps = banded ? cap_of(w, w->column + 1 - first) : NULL;
+    row_end *const rows = (row_end *)w->group->row_ends + first - 1;
+    vi16 best = vi16_add(w->best, lift(w, steps + WM_STRIP - 2)), best_row = w->best_row,
+         number = spread(first);
+    vi16 diagonal[WM_STRIP], f[WM_STRIP];
+    WM_UNROLL for (int j = 0; j < WM_STRIP; j++) {
+        diagonal[j] = vi16_add(w->diagonal[j], lift(w, steps + j - 2));
+        f[j] = vi16_add(w->f[j], lift(w, steps + j));
+    }
+
+    for (int64_t k = 0; k < count; k++) {
+        const strip_row *scores = &w->source.scores[choices[k]];
+        vi16 h = rows[k].h, e = rows[k].e, tagged = h;
+        WM_UNROLL for (int j = 0; j < WM_STRIP; j++) {
+            const vi16 d = vi16_add(diagonal[j], vi16_load_i8(scores->column[j]));
+            diagonal[j] = h;
+            const vi16 from_above = vi16_max(d, f[j]);
+            h = vi16_max(from_above, e);
+            if (banded) h = vi16_min(h, caps[j - k]);
+            tagged = j == 0 ? h : vi16_max(vi16_add(tagged, tag_step), h);
+            /* Without a band, an I after a D could as well come before it. So no gap need wait for E. */
+            vi16 opened = vi16_sub(banded ? h : from_above, surcharge);
+            if (j % 2 == 0) opened = vi16_max(opened, zeros[k + j + 1]);
+            e = vi16_max(e, opened);
+            f[j] = vi16_max(f[j], opened);
+        }
+        rows[k] = ends_chunk ? (row_end){vi16_sub(h, drop), vi16_sub(e, drop)} : (row_end){h, e};
+        const vi16 before = vi16_add(best, extend);
+        best = vi16_max(tagged, before);
+        best_row = vi16_select(vi16_equal(best, before), best_row, number);
+        number = vi16_add(number, one);
+    }
+    WM_UNROLL for (int j = 0; j < WM_STRIP; j++) {
+        w->diagonal[j] = vi16_sub(diagonal[j], lift(w, steps + count + j - 2));
+        w->f[j] = vi16_sub(f[j], lift(w, steps + count + j));
+    }
+    w->best = vi16_sub(best, lift(w, steps + count + WM_STRIP - 2));
     w->best_row = best_row;
 }
 
@@ -105,7 +155,10 @@ typedef void (*row_filler)(filling *w, int64_t first, int64_t count, const uint8
 
 #define ROW_FILLER(name, wanted, banded)                                                                     \
     static void name(filling *w, int64_t first, int64_t count, const uint8_t *choices) {                     \
-        fill_rows(w, first, count, choices, wanted, banded);                                                 \
+        if ((wanted) == LOCAL_ENDS)                                                                          \
+            fill_lifted_rows(w, first, count, choices, banded);                                              \
+        else                                                                                                 \
+            fill_rows(w, first, count, choices, wanted, banded);                                             \
     }
 
 ROW_FILLER(fill_scores, LOCAL_SCORES, false)
@@ -132,6 +185,7 @@ static vi16 border(const filling *w, int64_t i, int64_t j) {
 static void begin_strip(filling *w, int64_t first) {
     const row_end *row_ends = w->group->row_ends;
     vi16 above = first > 1 ? row_ends[first - 2].h : border(w, 0, w->column);
+    if (first > 1 && w->tables->lifts) above = vi16_sub(above, lift_of_end(w, first - 1));
     for (int j = 0; j < WM_STRIP; j++) {
         w->diagonal[j] = above;
         above = border(w, 0, w->column + j + 1);
@@ -145,11 +199,7 @@ static void fill_strip(filling *w, row_filler fill) {
     const int64_t end = wm_min(w->column + WM_STRIP - group->hull.diagonals.lowest, group->hull.rows);
     const strip_row *codes = &w->source.targets[w->column % CHUNK / WM_STRIP];
     begin_strip(w, first);
-    if (group->lookup == WM_LOOKUP_SHARED) {
-        look_up_letters(w->tables, codes, &w->source);
-        fill(w, first, end - first + 1, group->hull.query + first - 1);
-        return;
-    }
+    if (group->lookup == WM_LOOKUP_SHARED) look_up_letters(w->tables, codes, &w->source);
 
     int32_t picks[WM_STRIP * LANES];
     for (int j = 0; j < WM_STRIP && group->lookup == WM_LOOKUP_PROFILES; j++)
@@ -157,13 +207,14 @@ static void fill_strip(filling *w, row_filler fill) {
             picks[j * LANES + lane] = (lane * PROFILE_LINES + codes->column[j][lane]) * CHUNK;
     const vu8 *queries = group->queries;
     for (int64_t done = first - 1, count = 0; done < end; done += count) {
-        const int64_t skipped = group->lookup == WM_LOOKUP_PROFILES ? done % CHUNK : 0;
+        const int64_t skipped = done % CHUNK;
         count = wm_min(end - done, CHUNK - skipped);
         if (group->lookup == WM_LOOKUP_PROFILES)
             pick_from_profiles(queries + done / CHUNK * LANES * PROFILE_LINES, picks, w->source.scores);
-        else
-            compare_keys(w->tables, codes, queries + done, count, w->source.scores);
-        fill(w, done + 1, count, w->source.counting + skipped);
+        if (group->lookup == WM_LOOKUP_COMPARE)
+            compare_keys(w->tables, codes, queries + done, count, w->source.scores + skipped);
+        fill(w, done + 1, count,
+             group->lookup == WM_LOOKUP_SHARED ? group->hull.query + done : w->source.counting + skipped);
     }
 }
 
@@ -260,6 +311,7 @@ static void begin_group(filling *w) {
         w->rows[lane] = (int16_t)grid_in(group, lane)->rows;
         w->columns[lane] = (int16_t)grid_in(group, lane)->columns;
     }
+    for (int k = 0; k < 2 * CHUNK && tables->lifts; k++) w->zeros[k] = vi16_add(w->zero, lift(w, k));
     if (group->banded) set_caps(w);
     prepare_scores(tables, group, &w->source);
 }
@@ -269,8 +321,11 @@ static void fill_first_column(filling *w) {
     const wm_mode ends = group->modes.ends;
     row_end *row_ends = group->row_ends;
     for (int64_t i = 1; i <= group->hull.rows; i++) {
-        const vi16 h = border(w, i, 0);
-        row_ends[i - 1] = (row_end){h, vi16_sub(h, w->open)};
+        const vi16 h = border(w, i, 0), e = vi16_sub(h, w->open);
+        row_ends[i - 1] = (row_end){h, e};
+        if (w->tables->lifts)
+            row_ends[i - 1] =
+                (row_end){vi16_add(h, lift_of_end(w, i)), vi16_add(e, lift(w, (i - 1) % CHUNK))};
         if (ends == WM_FIT || ends == WM_OVERLAP)
             w->best = vi16_select(vi16_equal(w->rows, spread(i)), h, w->best);
     }
@@ -296,7 +351,7 @@ wm_status WM_SIMD_NAME(wm_search_group)(wm_bench *bench, const wm_group *group) 
                                                  [BORDER_ENDS] = {fill_borders, fill_banded_borders}};
     static void (*const searches[KINDS])(filling *, row_filler) = {
         [LOCAL_SCORES] = fill_strip, [LOCAL_ENDS] = search_local_ends, [BORDER_ENDS] = search_borders};
-    const kind local = bench->tables->scale == 1 ? LOCAL_SCORES : LOCAL_ENDS;
+    const kind local = bench->tables->lifts ? LOCAL_ENDS : LOCAL_SCORES;
     const kind wanted = group->modes.ends == WM_LOCAL ? local : BORDER_ENDS;
     filling w;
     w.tables = bench->tables;

@@ -128,8 +128,8 @@ static void look_up_letters(const wm_tables *tables, const strip_row *codes, sco
 
 static void compare_keys(const wm_tables *tables, const strip_row *codes, const vu8 *rows, int64_t count,
                          strip_row *scores) {
-    const vu8 match = vu8_splat((uint8_t)(tables->highest * tables->scale));
-    const vu8 mismatch = vu8_splat((uint8_t)(tables->lowest * tables->scale));
+    const vu8 match = vu8_splat((uint8_t)wm_group_score(tables, tables->highest));
+    const vu8 mismatch = vu8_splat((uint8_t)wm_group_score(tables, tables->lowest));
     vu8 keys[WM_STRIP / 2];
     WM_UNROLL for (int k = 0; k < WM_STRIP / 2; k++) {
         keys[k] = vu8_lookup(vu8_table_load(tables->target_key), codes->vectors[k]);

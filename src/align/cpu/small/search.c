@@ -49,12 +49,19 @@ static bool pays(const wm_bench *bench, const wm_group *group) {
 }
 
 /* Sets the group's range, and tells whether that is enough. A local score of unknown size takes the risk. */
-static bool fits_lanes(const wm_tables *tables, wm_group *group) {
+static bool fits_lanes(const wm_bench *bench, wm_group *group) {
+    const wm_tables *tables = bench->tables;
     const int64_t open = tables->scoring->gap_open, extend = tables->scoring->gap_extend;
-    int64_t depth = 0, undertow = 0, peak = 0;
+    int64_t depth = 0, undertow = 0, peak = 0, headroom = tables->highest + 1;
     if (group->modes.ends == WM_LOCAL) {
         for (int k = 0; k < group->count; k++)
             if (group->grids[k]->capped) peak = wm_max(peak, group->grids[k]->goal);
+        /* A lift spans a chunk of rows and one of columns. The strip that passes the ceiling must not wrap.
+         */
+        if (tables->lifts) {
+            undertow = 2 * extend * bench->kernel->vector_bytes;
+            headroom = undertow + WM_STRIP * headroom;
+        }
     } else {
         /* The hull is padded to a whole strip. Cells off the diagonals sink below the floor by their gaps. */
         wm_grid padded = group->hull;
@@ -64,7 +71,7 @@ static bool fits_lanes(const wm_tables *tables, wm_group *group) {
         peak = wm_grid_peak(tables, &padded);
     }
     const int64_t floor = INT16_MIN + (open + extend - tables->lowest + undertow) * tables->scale;
-    const int64_t zero = floor + depth, ceiling = (INT16_MAX - zero) / tables->scale - tables->highest - 1;
+    const int64_t zero = floor + depth, ceiling = (INT16_MAX - zero) / tables->scale - headroom;
     if (peak > ceiling) return false;
     group->range = (wm_range){(int32_t)zero, (int32_t)floor, (int32_t)ceiling};
     return !group->banded || group->hull.diagonals.highest - group->hull.diagonals.lowest < MOST_DIAGONALS;
@@ -107,7 +114,7 @@ wm_status wm_search_grids(wm_bench *bench, wm_modes modes, wm_grid *const *grids
     wm_status status = WM_OK;
     for (int64_t done = 0; done < count && status == WM_OK;) {
         wm_group group = gather(bench, modes, grids + done, count - done);
-        if (bench->tables->fits_bytes && pays(bench, &group) && fits_lanes(bench->tables, &group) &&
+        if (bench->tables->fits_bytes && pays(bench, &group) && fits_lanes(bench, &group) &&
             parts_of(bench, &group).all <= bench->allowance) {
             status = search_group(bench, &group);
             done += group.count;

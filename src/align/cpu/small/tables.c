@@ -16,7 +16,7 @@ static void add_substitution(wm_tables *tables, int q, int t) {
     const int32_t score = is_padding ? tables->lowest : tables->scoring->substitution[q][t];
     tables->query_gain[q] = (int16_t)wm_max(tables->query_gain[q], score);
     tables->target_gain[t] = (int16_t)wm_max(tables->target_gain[t], score);
-    tables->by_query[q][t] = tables->by_target[t][q] = (uint8_t)(score * tables->scale);
+    tables->by_query[q][t] = tables->by_target[t][q] = (uint8_t)wm_group_score(tables, score);
     tables->plain &=
         score == (tables->query_key[q] == tables->target_key[t] ? tables->highest : tables->lowest);
     if (t >= WM_LETTERS) return;
@@ -29,8 +29,10 @@ void wm_tables_fill(const wm_scoring *scoring, int32_t scale, wm_tables *tables)
                           .lowest = (int32_t)wm_min(scoring->lowest, 0),
                           .highest = (int32_t)wm_max(scoring->highest, 0),
                           .scale = scale,
+                          .lifts = scale > 1,
                           .plain = true};
-    tables->fits_bytes = tables->lowest * scale >= INT8_MIN && tables->highest * scale <= INT8_MAX;
+    tables->fits_bytes =
+        tables->lowest * scale >= INT8_MIN && wm_group_score(tables, tables->highest) <= INT8_MAX;
     for (int code = 0; code < WM_CODES; code++) add_letter(tables, code);
     for (int q = 0; q < WM_CODES; q++)
         for (int t = 0; t < WM_CODES; t++) add_substitution(tables, q, t);
