@@ -18,7 +18,7 @@ static wm_status check_letters(wm_pair_job *job) {
  * pairs as text, and need not read the letters opposite an empty sequence. */
 wm_status wm_pairs_fill(wm_pair_job *job, wm_table *table) {
     bool suspect = false;
-    wm_status status = job->long_count > 0 || job->whole.lopsided ? check_letters(job) : WM_OK;
+    wm_status status = job->long_count > 0 || job->whole.lopsided > 0 ? check_letters(job) : WM_OK;
     if (status == WM_OK) status = wm_pairs_align_small(job, table, &suspect);
     if (status == WM_OK && suspect) {
         status = check_letters(job);

@@ -27,7 +27,7 @@ typedef struct wm_chunk {
     int64_t most_work;         /* of one pair */
     int64_t longest[WM_SIDES]; /* sequences */
     double letters;            /* of both sides */
-    bool lopsided;             /* some pair has letters on one side only */
+    int64_t lopsided;          /* the pairs with letters on one side only */
 } wm_chunk;
 
 /* Its work is the cells within the band, or a little more. */
@@ -47,7 +47,7 @@ WM_ANYWHERE void wm_add_chunk(wm_chunk *sum, wm_chunk part) {
         sum->longest[side] =
             part.longest[side] > sum->longest[side] ? part.longest[side] : sum->longest[side];
     sum->letters += part.letters;
-    sum->lopsided |= part.lopsided;
+    sum->lopsided += part.lopsided;
 }
 
 #endif
