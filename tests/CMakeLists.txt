@@ -14,10 +14,10 @@ set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX
                             COMPILE_OPTIONS "-Wno-unknown-pragmas;${WM_KERNEL_SANITIZER_OPTIONS}")
 
 # These unrolled templates take longer to optimise than their tests take to run: minutes, with sanitizers.
-list(FILTER kernel_sources INCLUDE REGEX "/sort/cuda/|/cuda/small/")
-set(level -O1)
-if(WM_SANITIZE)
-    set(level -O0)
+set(level -O0)
+if(NOT WM_SANITIZE)
+    list(FILTER kernel_sources INCLUDE REGEX "/sort/cuda/|/cuda/(small|blocks)/")
+    set(level -O1)
 endif()
 set_property(SOURCE ${kernel_sources} APPEND PROPERTY COMPILE_OPTIONS ${level})
 

@@ -1,7 +1,7 @@
-/* What a device must do for a search. All else is shared.
+/* What a device must do for searches and pairs. All else is shared.
  *
  * Input is checked before it gets here. No cell of any matrix comes within 1024 steps of the worst cost
- * (gap_open plus the largest magnitude of a substitution) of either end of int32_t. A back end counts the
+ * (gap_open plus the largest magnitude of a substitution) of either end of int32_t. A sweep counts the
  * cells that it has dealt with as progress, and so polls for cancellation. */
 #ifndef WM_ALIGN_BACKEND_H
 #define WM_ALIGN_BACKEND_H

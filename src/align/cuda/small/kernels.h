@@ -16,7 +16,7 @@
 extern "C" {
 #endif
 
-/* The shape of the kernels, chosen on an H100. A lane's height is its number of rows. With the border's row,
+/* The shape of the kernels. A lane's height is its number of rows. With the border's row,
  * the heights suit reads of 76, 101, 125, 151, 251 and 301 letters. */
 enum {
     WM_GROUP_LANES = 8, /* that share a matrix */

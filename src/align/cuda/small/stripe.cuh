@@ -68,8 +68,7 @@ struct Tray {
     int unused[WM_GROUP_LANES];
 };
 
-template <class Lanes>
-constexpr int SHARED_BYTES = Lanes::LINES *TABLE_LINE + WM_SMALL_WARPS *WM_WARP_GROUPS *int(sizeof(Tray));
+constexpr int TRAYS_BYTES = WM_SMALL_WARPS * WM_WARP_GROUPS * int(sizeof(Tray));
 
 template <class Lanes>
 __device__ __forceinline__ Tray &own_tray() {
@@ -336,12 +335,13 @@ __device__ __forceinline__ void run_at_height(int height, Job &job) {
 template <class Lanes, class... Arguments>
 cudaError_t launch_bundles(void (*kernel)(wm_small_work, Lanes, Arguments...), const wm_small_work &work,
                            cudaStream_t stream, Arguments... arguments) {
+    const int bytes = Lanes::LINES * TABLE_LINE + TRAYS_BYTES;
     const cudaError_t error =
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, SHARED_BYTES<Lanes>);
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
     if (error != cudaSuccess) return error;
     const int bundles = (work.count * work.strands + WM_WARP_GROUPS - 1) / WM_WARP_GROUPS;
     const int blocks = min(bundles, work.multiprocessors * WM_SMALL_BLOCKS);
-    WM_LAUNCH(kernel, blocks, WM_SMALL_WARPS * WM_WARP, SHARED_BYTES<Lanes>, stream, work,
+    WM_LAUNCH(kernel, blocks, WM_SMALL_WARPS * WM_WARP, bytes, stream, work,
               Lanes(work.gap_open, work.gap_extend), arguments...);
     return cudaGetLastError();
 }
