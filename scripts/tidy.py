@@ -17,12 +17,16 @@ ANALYZER_LIMIT = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"]
 
 
 def distinct(entries: list[Entry]) -> list[Entry]:
-    """One command for each file and instruction set. SIMDe's is left out: its macros raise findings."""
+    """One command for each file.
+
+    Only the vector vocabulary differs by instruction set, so its test
+    gets one for each. SIMDe's is left out: its macros raise findings.
+    """
     chosen: dict[tuple[str, ...], Entry] = {}
     for entry in entries:
         sets = re.findall(r"-DWM_SIMD_SUFFIX=(\w+)", entry["command"])
         if "simde" not in sets:
-            chosen.setdefault((entry["file"], *sets), entry)
+            chosen.setdefault((entry["file"], *(sets if "/tests/simd/" in entry["file"] else [])), entry)
     return list(chosen.values())
 
 

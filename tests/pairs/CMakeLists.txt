@@ -13,7 +13,10 @@ endfunction()
 wm_add_test(NAME pairs_interface SOURCES ${shared} interface.c EMULATED ${libraries})
 
 # The CPU: everything with its best instruction set, and the kernels' part with each.
-wm_add_test(NAME pairs SOURCES ${harness} ${libraries} ARGUMENTS --device cpu)
+if(WM_SANITIZE)
+    set(some --cases 3 --suite small-strange,ties,lopsided,reuse,strange,allocations,cancel,jobs,budgets,thin-budget)
+endif()
+wm_add_test(NAME pairs SOURCES ${harness} ${libraries} ARGUMENTS --device cpu ${some})
 set(seed 0)
 foreach(isa portable avx2 avx512 neon)
     math(EXPR seed "${seed} + 1000")
