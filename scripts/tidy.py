@@ -19,8 +19,8 @@ ANALYZER_LIMIT = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"]
 def distinct(entries: list[Entry]) -> list[Entry]:
     """One command for each file.
 
-    Only the vector vocabulary differs by instruction set, so its test
-    gets one for each. SIMDe's is left out: its macros raise findings.
+    Only the vector vocabulary differs by instruction set, so its test gets one for each.
+    SIMDe's is left out: its macros raise findings.
     """
     chosen: dict[tuple[str, ...], Entry] = {}
     for entry in entries:

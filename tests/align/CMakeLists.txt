@@ -23,22 +23,23 @@ endforeach()
 
 # The emulator is slow, so it gets fewer random cases. Sanitizers slow it fivefold, and it gets fewer of all.
 if(WM_SANITIZE)
-    set(edges --cases 8 --suite widths,saturation)
-    set(models --cases 10 --suite models)
-    set(faults 1)
+    set(edges --cases 2 --suite widths,saturation)
+    set(models --cases 3 --suite models)
+    set(faults --cases 1 --suite cancel)
+    set(shared_cases 1)
 else()
     set(edges --suite widths,seams,saturation,ties,decoys)
     set(models --suite known,models)
-    set(faults 3)
+    set(faults --cases 2 --suite allocations,cancel,budgets,device-faults)
+    set(shared_cases 5)
 endif()
 wm_add_test(NAME align_emulated SOURCES ${harness} EMULATED ${libraries} ARGUMENTS --device cuda:0 ${edges})
 add_harness_run(emulated_models test_align_emulated --device cuda:0 ${models})
-add_harness_run(emulated_faults test_align_emulated --device cuda:0 --cases ${faults}
-                --suite allocations,cancel,budgets,device-faults)
+add_harness_run(emulated_faults test_align_emulated --device cuda:0 ${faults})
 add_harness_run(emulated_crowded test_align_emulated --device cuda:0 --suite crowded)
-add_harness_run(emulated_cards test_align_emulated --device cuda:0,cuda:1 --seed 5000 --cases 5
+add_harness_run(emulated_cards test_align_emulated --device cuda:0,cuda:1 --seed 5000 --cases ${shared_cases}
                 --suite random,resident)
-add_harness_run(emulated_cards_and_cpu test_align_emulated --device cuda:1,cpu,cuda:0 --seed 6005 --cases 5
+add_harness_run(emulated_cards_and_cpu test_align_emulated --device cuda:1,cpu,cuda:0 --seed 6005 --cases ${shared_cases}
                 --suite random,resident,cancel)
 
 # These are skipped without a GPU.

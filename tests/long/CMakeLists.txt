@@ -2,9 +2,15 @@
 # with --seed and --cases.
 set(harness SOURCES faults.c large.c limits.c main.c results.c trial.c LIBRARIES wm_reference wm_samples)
 
-wm_add_test(NAME long ${harness} ARGUMENTS --device cpu)
-wm_add_test(NAME long_emulated ${harness} EMULATED
-            ARGUMENTS --device cuda:0,cuda:1 --seed 1000 --cases 3 --suite random,ties,gaps,thin,tiny,resume,handover)
+# Sanitizers slow it tenfold, so it then gets fewer cases.
+if(WM_SANITIZE)
+    set(on_cpu --cases 4 --suite random,ties,gaps,thin,tiny,bounds,resume,refusals,damage,budget)
+    set(on_cards --cases 1 --suite random,gaps,thin,tiny)
+else()
+    set(on_cards --cases 3 --suite random,ties,gaps,thin,tiny,resume,handover)
+endif()
+wm_add_test(NAME long ${harness} ARGUMENTS --device cpu ${on_cpu})
+wm_add_test(NAME long_emulated ${harness} EMULATED ARGUMENTS --device cuda:0,cuda:1 --seed 1000 ${on_cards})
 
 # This is skipped without a GPU.
 add_test(NAME long_cuda COMMAND test_long --device cuda --seed 2000)

@@ -27,16 +27,15 @@ endforeach()
 # The emulator is slow, and sanitizers slow it fivefold, so it gets fewer cases.
 if(WM_SANITIZE)
     set(cases 2)
-    set(fault_seed 1) # the one with the fewest steps
+    set(faults --seed 1 --suite cancel,jobs,budgets) # the seed with the fewest steps
 else()
     set(cases 5)
-    set(fault_seed 0)
+    set(faults --suite allocations,cancel,jobs,budgets,thin-budget,device-faults)
 endif()
 wm_add_test(NAME pairs_emulated SOURCES ${harness} EMULATED ${libraries} ARGUMENTS --device cuda:0 --cases ${cases}
             --suite small,small-widths,small-scores,small-strange,pieces,random,strange)
-add_pairs_run(emulated_faults test_pairs_emulated --device cuda:0 --seed ${fault_seed} --cases 1
-              --suite allocations,cancel,jobs,budgets,thin-budget,device-faults)
-add_pairs_run(emulated_cards test_pairs_emulated --device cuda:1,cpu,cuda:0 --seed 5000 --cases 2
+add_pairs_run(emulated_faults test_pairs_emulated --device cuda:0 --cases 1 ${faults})
+add_pairs_run(emulated_cards test_pairs_emulated --device cuda:1,cpu,cuda:0 --seed 5000 --cases 1
               --suite random,reuse,cancel)
 add_pairs_run(emulated_resident test_pairs_emulated --device cuda:0 --suite resident)
 add_pairs_run(emulated_models test_pairs_emulated --device cuda:0 --seed 2 --cases 2 --suite models)

@@ -11,8 +11,8 @@ wm_add_test(NAME sort_interface SOURCES interface.c EMULATED)
 
 # Sanitizers slow everything severalfold, so they get fewer of the long cases.
 if(WM_SANITIZE)
-    set(lengths --cases 51 --suite lengths)
-    set(others --cases 12 --suite segments,topk,models)
+    set(lengths --cases 25 --suite lengths)
+    set(others --cases 6 --suite segments,topk,models)
     set(long --cases 3 --suite long,flat,scaled-huge)
 else()
     set(lengths --suite lengths)
