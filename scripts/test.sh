@@ -14,11 +14,13 @@ ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=e
 options=()
 [[ -e $build/python/warpmatch/_native.abi3.so ]] || options=(--ignore tests/python)
 
-parallel=()
-! "$2" -c 'import xdist' 2>/dev/null || parallel=(--numprocesses "$(nproc)")
+# Sanitizers make these whole searches on emulated cards take over a minute.
+more=()
+grep -q '^WM_SANITIZE:STRING=OFF' "$build/CMakeCache.txt" || more+=(-k 'not test_emulated_gpus')
+! "$2" -c 'import xdist' 2>/dev/null || more+=(--numprocesses "$(nproc)")
 
 export WARPMATCH=$build/warpmatch WARPMATCH_EMULATED=$build/warpmatch_emulated
-PYTHONPATH=$build/python WARPMATCH_EMULATED_PYTHON=$build/tests/python "$2" -m pytest "${options[@]}" "${parallel[@]}" |
+PYTHONPATH=$build/python WARPMATCH_EMULATED_PYTHON=$build/tests/python "$2" -m pytest "${options[@]}" "${more[@]}" |
     tee "$build/pytest.log" || status=1
 
 echo
