@@ -38,7 +38,7 @@ WM_INLINE void wm_score_letter(const wm_tile *t, const uint8_t *codes, int lette
         const int32_t score = by_code[codes[i]];
         if (lane_bytes == sizeof(int8_t)) lanes[i] = (uint8_t)score;
         if (lane_bytes == sizeof(int16_t))
-            memcpy(lanes + i * lane_bytes, &(int16_t){(int16_t)score}, lane_bytes);
+            memcpy(lanes + i * lane_bytes, &(int16_t){(int16_t)score}, sizeof(int16_t));
         if (lane_bytes == sizeof(int32_t)) memcpy(lanes + i * lane_bytes, &score, lane_bytes);
     }
 }
