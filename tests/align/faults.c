@@ -1,6 +1,7 @@
 /* Searches that run out of memory, lose a device or are canceled. None may leak or spoil its context. */
 #include "align/suites.h"
 #include "runtime/context.h"
+#include "support/watcher.h"
 
 #ifdef WM_EMULATOR
 #include "emulator/control.h"
@@ -63,21 +64,6 @@ void allocation_case(const rig *r, uint64_t number) {
 }
 
 /* ---- Cancellation at each report in turn ---- */
-
-typedef struct watcher {
-    int64_t reports, cancel_at;
-    const char *stage;
-    double fraction;
-} watcher;
-
-static bool watch(void *user, const char *stage, double fraction) {
-    watcher *w = user;
-    const bool same_stage = w->stage && strcmp(stage, w->stage) == 0;
-    CHECK(same_stage ? fraction >= w->fraction && fraction <= 1 : fraction == 0);
-    w->stage = stage;
-    w->fraction = fraction;
-    return w->reports++ != w->cancel_at;
-}
 
 void cancel_case(const rig *r, uint64_t number) {
     problem p = eventful_problem(r, number);

@@ -6,6 +6,7 @@
 #include "pairs/kinds.h"
 #include "pairs/suites.h"
 #include "runtime/context.h"
+#include "support/watcher.h"
 
 /* It is small, yet has two batches, an empty sequence and a long pair of several blocks and pieces. */
 static problem eventful_problem(const rig *r, uint64_t number) {
@@ -96,21 +97,6 @@ static bool fail_allocation(call *c, int64_t step, wm_status *status, wm_hits **
 void allocation_case(const rig *r, uint64_t number) { upset_each_step(r, number, fail_allocation, 5); }
 
 /* ---- Cancellation at each report in turn ---- */
-
-typedef struct watcher {
-    int64_t reports, cancel_at;
-    const char *stage;
-    double fraction;
-} watcher;
-
-static bool watch(void *user, const char *stage, double fraction) {
-    watcher *w = user;
-    const bool same_stage = w->stage && strcmp(stage, w->stage) == 0;
-    CHECK(same_stage ? fraction >= w->fraction && fraction <= 1 : fraction == 0);
-    w->stage = stage;
-    w->fraction = fraction;
-    return w->reports++ != w->cancel_at;
-}
 
 static bool cancel_at_report(call *c, int64_t step, wm_status *status, wm_hits **hits) {
     watcher w = {.cancel_at = step};
