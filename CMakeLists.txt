@@ -17,7 +17,7 @@ include(Compiler)
 include(Cuda)
 include(Library)
 
-foreach(directory src/runtime src/simd src/sort src/formats src/align cli python)
+foreach(directory src/runtime src/simd src/sort src/formats src/align src/dtw cli python)
     add_subdirectory(${directory})
 endforeach()
 include(Install)

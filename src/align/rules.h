@@ -6,11 +6,7 @@
 
 #include <warpmatch/align.h>
 
-#ifdef __CUDACC__
-#define WM_ANYWHERE static inline __host__ __device__
-#else
-#define WM_ANYWHERE static inline
-#endif
+#include "runtime/anywhere.h"
 
 typedef struct wm_rules {
     const wm_scoring *scoring;

@@ -16,6 +16,7 @@ wm_status wm_context_create(wm_context **out) {
     }
     *out = ctx;
     if (!ctx) return WM_ENOMEM;
+    ctx->pool_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     ctx->threads = wm_available_cores();
     ctx->budget = INT64_MAX;
     ctx->allocations_before_failure = -1;
@@ -28,6 +29,7 @@ void wm_context_free(wm_context *ctx) {
     wm_dismiss_workers(ctx);
     wm_survey_free(&ctx->survey);
     pthread_mutex_destroy(&ctx->lock);
+    pthread_mutex_destroy(&ctx->pool_lock);
     free(ctx);
 }
 

@@ -62,6 +62,7 @@ struct wm_context {
     void *warning_user;
 
     wm_survey survey;
+    pthread_mutex_t pool_lock; /* over the making and sizing of the cards' pools */
     wm_device_list named;
     wm_worker cpu_worker;
     wm_device_list hired; /* the named devices, the GPUs that "auto" took, or the card of a job's arrays */

@@ -14,7 +14,7 @@ const char *wm_isa_name(wm_isa isa) {
 bool wm_isa_supported(wm_isa isa) {
 #if defined(__x86_64__)
     /* These also ask whether the operating system saves the wide registers. */
-    if (isa == WM_ISA_AVX2) return __builtin_cpu_supports("avx2") != 0;
+    if (isa == WM_ISA_AVX2) return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     if (isa == WM_ISA_AVX512)
         return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                __builtin_cpu_supports("avx512vl");

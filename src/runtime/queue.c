@@ -22,11 +22,14 @@ void wm_queue_close(const wm_queue *queue) {
     wm_gpu_restore(queue->previous_card);
 }
 
+/* A card's workers may all come here at once. */
 static wm_status prepare_pool(wm_context *ctx, wm_card *card) {
+    pthread_mutex_lock(&ctx->pool_lock);
     wm_status status = card->pool ? WM_OK : wm_pool_create(ctx, card->index, &card->pool);
     const int64_t keeps = wm_min(card->properties.memory / KEPT_SHARE, ctx->budget);
     if (status == WM_OK && keeps != card->pool_keeps) status = wm_pool_keep(ctx, card->pool, keeps);
     if (status == WM_OK) card->pool_keeps = keeps;
+    pthread_mutex_unlock(&ctx->pool_lock);
     return status;
 }
 

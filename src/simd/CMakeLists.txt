@@ -8,8 +8,8 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
 endif()
 set(WM_SIMD_SETS ${sets} CACHE INTERNAL "The instruction sets of this build")
 
-set(options_avx2 -mavx2)
-set(options_avx512 -mavx512f -mavx512bw -mavx512vl)
+set(options_avx2 -mavx2 -mfma)
+set(options_avx512 -mavx512f -mavx512bw -mavx512vl -mfma)
 
 # Sources that link wm_simd_<set> are compiled for that set.
 foreach(set IN LISTS sets)

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "align/cuda/blocks/kernels.h"
-#include "align/cuda/carver.h"
+#include "runtime/carver.h"
 #include "runtime/progress.h"
 
 static_assert((int)WM_CODES == WM_BLOCK_TABLE_SIDE, "the kernel's table");

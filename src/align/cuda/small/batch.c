@@ -5,11 +5,11 @@
 #include <assert.h>
 #include <string.h>
 
-#include "align/cuda/carver.h"
 #include "align/cuda/small/listing.h"
 #include "align/cuda/small/staging.h"
 #include "align/cuda/small/tables.h"
 #include "runtime/arithmetic.h"
+#include "runtime/carver.h"
 #include "runtime/progress.h"
 
 static_assert(WM_ALIGNMENT % sizeof(wm_small_row) == 0, "a download is never cut within a row");

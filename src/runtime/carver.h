@@ -1,7 +1,7 @@
 /* Cutting a worker's scratch memory into arrays. Carve once without memory, to learn the size, and then again
  * with it. */
-#ifndef WM_ALIGN_CUDA_CARVER_H
-#define WM_ALIGN_CUDA_CARVER_H
+#ifndef WM_RUNTIME_CARVER_H
+#define WM_RUNTIME_CARVER_H
 
 #include <stddef.h>
 

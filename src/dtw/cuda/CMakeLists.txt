@@ -1,0 +1,1 @@
+wm_gpu_sources(CUDA absent.c ABSENT absent.c)
