@@ -6,7 +6,7 @@ endif()
 if(WM_SIMDE_INCLUDE)
     add_library(wm_simd_simde INTERFACE)
     target_compile_definitions(wm_simd_simde INTERFACE WM_SIMD_AVX512 WM_SIMD_SUFFIX=simde)
-    target_compile_options(wm_simd_simde INTERFACE -O1 -mavx2 -Wno-psabi)
+    target_compile_options(wm_simd_simde INTERFACE -O1 -mavx2 -mfma -Wno-psabi)
     target_include_directories(wm_simd_simde SYSTEM INTERFACE simde ${WM_SIMDE_INCLUDE})
 endif()
 

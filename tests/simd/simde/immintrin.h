@@ -28,4 +28,18 @@
     FROM_HALVES(simde_mm256_alignr_epi8(HALF(a, 0), HALF(b, 0), n),                                          \
                 simde_mm256_alignr_epi8(HALF(a, 1), HALF(b, 1), n))
 
+/* SIMDe's own round twice. */
+#define FUSE_HALVES(vector, fmadd, a, b, c)                                                                  \
+    FROM_HALVES((simde__m256i)FUSE_HALF(vector, fmadd, a, b, c, 0),                                          \
+                (simde__m256i)FUSE_HALF(vector, fmadd, a, b, c, 1))
+#define FUSE_HALF(vector, fmadd, a, b, c, which)                                                             \
+    fmadd((vector)HALF((simde__m512i)(a), which), (vector)HALF((simde__m512i)(b), which),                    \
+          (vector)HALF((simde__m512i)(c), which))
+
+#undef _mm512_fmadd_ps
+#define _mm512_fmadd_ps(a, b, c) (simde__m512) FUSE_HALVES(__m256, _mm256_fmadd_ps, a, b, c)
+
+#undef _mm512_fmadd_pd
+#define _mm512_fmadd_pd(a, b, c) (simde__m512d) FUSE_HALVES(__m256d, _mm256_fmadd_pd, a, b, c)
+
 #endif
