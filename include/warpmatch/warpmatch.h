@@ -9,6 +9,7 @@
 #include <warpmatch/output.h>
 #include <warpmatch/runtime.h>
 #include <warpmatch/sequences.h>
+#include <warpmatch/series_file.h>
 #include <warpmatch/sort.h>
 
 #endif
