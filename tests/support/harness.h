@@ -1,7 +1,8 @@
 /* The command line and the main loop of a harness. Its main file includes this, after defining:
  *
  *   rig_pointer              the type of what each case is given
- *   check_rig(rig_pointer)   which runs after each case */
+ *   check_rig(rig_pointer)   which runs after each case
+ *   LARGEST_SIZE             only if its cases come in sizes, from 1 to this */
 #ifndef WM_TESTS_HARNESS_H
 #define WM_TESTS_HARNESS_H
 
@@ -11,6 +12,10 @@
 
 #include "support/check.h"
 
+#ifndef LARGEST_SIZE
+#define LARGEST_SIZE 0
+#endif
+
 typedef struct suite {
     const char *name;
     void (*check)(rig_pointer r, uint64_t number);
@@ -19,7 +24,7 @@ typedef struct suite {
 
 typedef struct settings {
     const char *program, *devices, *isa, *suites;
-    uint64_t seed, cases;
+    uint64_t seed, cases, size; /* 0 if not given */
     bool verbose;
     const suite *table;
     int table_size;
@@ -27,9 +32,9 @@ typedef struct settings {
 
 static _Noreturn void exit_with_usage(const settings *s) {
     fprintf(stderr,
-            "usage: %s [--device LIST] [--isa NAME] [--suite NAME,...] [--seed N] [--cases N] [--verbose]\n"
+            "usage: %s [--device LIST] [--isa NAME] [--suite NAME,...] [--seed N] [--cases N]%s [--verbose]\n"
             "Each suite runs the cases numbered from the seed on. The suites are",
-            s->program);
+            s->program, LARGEST_SIZE ? " [--size N]" : "");
     for (int i = 0; i < s->table_size; i++) fprintf(stderr, " %s", s->table[i].name);
     fputs(".\n", stderr);
     exit(2);
@@ -43,13 +48,11 @@ static uint64_t parse_number(const settings *s, const char *text) {
 }
 
 static settings parse_settings(int argc, char **argv, const suite *table, int table_size) {
-    static const struct option options[] = {{"device", required_argument, NULL, 'd'},
-                                            {"isa", required_argument, NULL, 'i'},
-                                            {"suite", required_argument, NULL, 'u'},
-                                            {"seed", required_argument, NULL, 's'},
-                                            {"cases", required_argument, NULL, 'c'},
-                                            {"verbose", no_argument, NULL, 'v'},
-                                            {0}};
+    static const struct option options[] = {
+        {"device", required_argument, NULL, 'd'}, {"isa", required_argument, NULL, 'i'},
+        {"suite", required_argument, NULL, 'u'},  {"seed", required_argument, NULL, 's'},
+        {"cases", required_argument, NULL, 'c'},  {"size", required_argument, NULL, 'z'},
+        {"verbose", no_argument, NULL, 'v'},      {0}};
     settings s = {.program = argv[0], .devices = "cpu", .table = table, .table_size = table_size};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         switch (option) {
@@ -58,11 +61,12 @@ static settings parse_settings(int argc, char **argv, const suite *table, int ta
         case 'u': s.suites = optarg; break;
         case 's': s.seed = parse_number(&s, optarg); break;
         case 'c': s.cases = parse_number(&s, optarg); break;
+        case 'z': s.size = parse_number(&s, optarg); break;
         case 'v': s.verbose = true; break;
         default: exit_with_usage(&s);
         }
     }
-    if (optind < argc) exit_with_usage(&s);
+    if (optind < argc || s.size > LARGEST_SIZE) exit_with_usage(&s);
     return s;
 }
 
@@ -88,10 +92,12 @@ static void print_replay_on_death(void) {
 static void run_suite(const settings *s, rig_pointer r, const suite *it) {
     uint64_t cases = s->cases ? s->cases : it->usual;
     if (cases == 0 || cases > it->most) cases = it->most;
+    char size[32] = "";
+    if (s->size) snprintf(size, sizeof size, " --size %" PRIu64, s->size);
     for (uint64_t number = s->seed; number - s->seed < cases; number++) {
         snprintf(replay, sizeof replay,
-                 "replay: %s --device %s%s%s --suite %s --seed %" PRIu64 " --cases 1\n", s->program,
-                 s->devices, s->isa ? " --isa " : "", s->isa ? s->isa : "", it->name, number);
+                 "replay: %s --device %s%s%s%s --suite %s --seed %" PRIu64 " --cases 1\n", s->program,
+                 s->devices, s->isa ? " --isa " : "", s->isa ? s->isa : "", size, it->name, number);
         if (s->verbose) fputs(replay, stderr);
         it->check(r, number);
         check_rig(r);

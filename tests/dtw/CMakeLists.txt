@@ -1,0 +1,25 @@
+# One harness, built against the library as it ships and against the emulator. Each run has its own seed, so
+# that together they cover more. For a longer look, run it by hand with --seed, --cases and --size 2 or 3.
+set(harness main.c series.c trial.c ../pairs/store.c)
+list(APPEND harness compare.c patches.c subsequence.c)
+set(libraries LIBRARIES wm_reference wm_samples)
+
+function(add_dtw_run name)
+    add_test(NAME dtw_${name} COMMAND ${ARGN})
+    set_tests_properties(dtw_${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS dtw)
+endfunction()
+
+# The CPU: everything with its best instruction set, and the kernels' part with each.
+set(kernels compare,sift,profile,follow,fill_grid,trace)
+wm_add_test(NAME dtw SOURCES ${harness} ${libraries} ARGUMENTS --device cpu)
+set(seed 0)
+foreach(isa portable avx2 avx512 neon)
+    math(EXPR seed "${seed} + 1000")
+    add_dtw_run(${isa} test_dtw --isa ${isa} --seed ${seed} --cases 8 --suite ${kernels})
+endforeach()
+
+wm_add_test(NAME dtw_emulated SOURCES ${harness} EMULATED ${libraries}
+            ARGUMENTS --device cuda:0 --cases 4 --suite ${kernels})
+
+# These are skipped without a GPU.
+add_dtw_run(cuda test_dtw --device cuda --seed 7000)

@@ -1,0 +1,37 @@
+/* The harness that holds every back end's dynamic time warping to tests/reference. Cases are tiny, but large
+ * on a real card, unless --size says otherwise. */
+#include "dtw/suites.h"
+
+typedef const dtw_rig *rig_pointer;
+static void check_rig(const dtw_rig *r) { CHECK_EQUAL(wm_memory_used(r->rig.inputs), 0); }
+#define LARGEST_SIZE LARGE
+
+#include "support/harness.h"
+
+static const suite suites[] = {
+    {"compare", compare_case, 30, UINT64_MAX},    {"compare-long", long_compare_case, 2, UINT64_MAX},
+    {"sift", sift_case, 30, UINT64_MAX},          {"sift-long", long_sift_case, 2, UINT64_MAX},
+    {"profile", profile_case, 12, UINT64_MAX},    {"follow", follow_case, 12, UINT64_MAX},
+    {"fill_grid", fill_grid_case, 4, UINT64_MAX}, {"trace", trace_case, 12, UINT64_MAX},
+};
+
+static uint64_t usual_size(const settings *s) {
+#ifdef WM_EMULATOR
+    (void)s;
+    return TINY;
+#else
+    return strstr(s->devices, "cuda") ? LARGE : TINY;
+#endif
+}
+
+int main(int argc, char **argv) {
+    settings s = parse_settings(argc, argv, suites, COUNT_OF(suites));
+    const int absence = look_for_back_ends(&s);
+    if (absence) return absence;
+
+    if (!s.size) s.size = usual_size(&s);
+    const dtw_rig r = {{s.devices, s.isa, test_context()}, (int)s.size, s.verbose};
+    run_suites(&s, &r);
+    wm_context_free(r.rig.inputs);
+    return 0;
+}
