@@ -1,1 +1,2 @@
 target_sources(wm_core PRIVATE backend.c)
+add_subdirectory(locate)

@@ -1,0 +1,232 @@
+/* Dealing descents to the threads. */
+#include "dtw/cpu/locate/locate.h"
+
+#include "dtw/call.h"
+#include "dtw/cpu/locate/descent.h"
+#include "runtime/arithmetic.h"
+#include "runtime/memory.h"
+#include "runtime/progress.h"
+#include "runtime/threads.h"
+#include "simd/dispatch.h"
+
+extern const wm_descent_kernel WM_SIMD_NAMES(wm_descent_kernel);
+static const wm_descent_kernel *const KERNELS[WM_ISA_COUNT] = WM_SIMD_TABLE(wm_descent_kernel);
+
+/* The threads of an operation, and what their descents share. */
+typedef struct team {
+    wm_context *ctx;
+    const wm_warp_rules *rules;
+    const wm_rack *queries;
+    const char *signal;
+
+    const wm_descent_kernel *kernel;
+    int threads;
+    char *memory;
+    int64_t share; /* the bytes of each thread */
+} team;
+
+/* Takes as many threads as the work repays and the budget allows. The caller frees t->memory. */
+static wm_status form_team(team *t, double cells) {
+    wm_isa isa = WM_ISA_PORTABLE;
+    const wm_status status = wm_isa_choose(t->ctx, &isa);
+    if (status != WM_OK) return status;
+    t->kernel = KERNELS[isa];
+    t->share = t->kernel->bytes(t->rules, t->queries->longest);
+    t->threads = (int)wm_clamp(wm_memory_left(t->ctx) / 2 / t->share, 1,
+                               wm_threads_for(t->ctx, wm_core_seconds(t->rules, cells)));
+    return wm_alloc(t->ctx, t->threads, (size_t)t->share, &t->memory);
+}
+
+static wm_descent descent_of(const team *t, int thread, int32_t query, int64_t first, int64_t rows) {
+    const wm_span span = wm_rack_span(t->queries, query);
+    const int64_t sample_bytes = wm_sample_bytes(t->rules);
+    return (wm_descent){.rules = t->rules,
+                        .query = (const char *)t->queries->samples + span.start * sample_bytes,
+                        .signal = t->signal + first * sample_bytes,
+                        .rows = rows,
+                        .columns = span.length,
+                        .memory = t->memory + thread * t->share};
+}
+
+/* Takes the endings of `count` rows, of which the first is `row` rows past the run-up. */
+typedef void (*receiver)(void *user, int64_t row, const wm_ending *endings, int64_t count);
+
+static wm_status descend(const team *t, wm_descent descent, int64_t run_up, receiver receive, void *user) {
+    enum { VALUES_BETWEEN_POLLS = 1 << 24 };
+    const int64_t values = (int64_t)WM_DESCENT_ROWS * descent.columns * t->rules->channels;
+    int64_t unpolled = 0;
+    wm_status status = WM_OK;
+    for (int64_t row = 0; row < descent.rows && status == WM_OK; row += WM_DESCENT_ROWS) {
+        wm_ending endings[WM_DESCENT_ROWS];
+        t->kernel->advance(&descent, endings);
+        const int64_t begin = wm_max(row, run_up), end = wm_min(row + WM_DESCENT_ROWS, descent.rows);
+        if (begin < end) receive(user, begin - run_up, endings + (begin - row), end - begin);
+        unpolled += values;
+        if (unpolled < VALUES_BETWEEN_POLLS) continue;
+        unpolled = 0;
+        status = wm_progress_add(t->ctx, 0);
+    }
+    return status;
+}
+
+/* ---- Profiles ---- */
+
+/* Some of a query's rows, counted from the profile's first. */
+typedef struct piece {
+    int64_t begin, end;
+    int32_t query, bin;
+    wm_low *lows; /* the query's */
+    wm_low head;  /* for a bin that an earlier piece begins */
+} piece;
+
+typedef struct profile_job {
+    team team;
+    const wm_profile *profile;
+    double cells;
+    piece *pieces;
+    int64_t count;
+} profile_job;
+
+static int64_t run_up_of(int32_t length) { return 2 * (int64_t)length + 64; }
+
+/* A query is cut to give every thread work and, where the run-ups cost little, to let them all end together.
+ */
+static int64_t count_pieces(const profile_job *job, int32_t length) {
+    enum { PIECES_PER_THREAD = 8, CHEAP_RUN_UPS = 32 };
+    if (job->team.threads == 1) return 1;
+    const int64_t rows = job->profile->end - job->profile->begin, run_ups = rows / run_up_of(length);
+    const double shares = (double)rows * length / job->cells * job->team.threads;
+    const int64_t needed = wm_min((int64_t)ceil(shares), 2 * run_ups);
+    const int64_t wanted = wm_min((int64_t)ceil(shares * PIECES_PER_THREAD), run_ups / CHEAP_RUN_UPS);
+    return needed ? needed * wm_max(wanted / needed, 1) : 1;
+}
+
+/* The pieces of the longest queries come first. */
+static wm_status cut_profile(profile_job *job) {
+    const wm_profile *p = job->profile;
+    const int64_t rows = p->end - p->begin, bins = wm_divide_up(rows, p->bin);
+    for (int32_t i = 0; i < p->queries.count; i++)
+        job->count += count_pieces(job, wm_rack_span(&p->queries, i).length);
+    const wm_status status = wm_alloc(job->team.ctx, job->count, sizeof *job->pieces, &job->pieces);
+    if (status != WM_OK) return status;
+    piece *next = job->pieces;
+    for (int32_t i = p->queries.count - 1; i >= 0; i--) {
+        const wm_span span = wm_rack_span(&p->queries, i);
+        const int64_t count = count_pieces(job, span.length);
+        for (int64_t k = 0; k < count; k++)
+            *next++ = (piece){.begin = rows * k / count,
+                              .end = rows * (k + 1) / count,
+                              .query = i,
+                              .bin = p->bin,
+                              .lows = p->lows + span.number * bins,
+                              .head = {INFINITY, 0}};
+    }
+    return WM_OK;
+}
+
+typedef struct binning {
+    piece *piece;
+    int64_t origin; /* the profile's first row */
+} binning;
+
+static void lower_bins(void *user, int64_t row, const wm_ending *endings, int64_t count) {
+    const binning *b = user;
+    piece *p = b->piece;
+    const int64_t first = p->begin + row;
+    for (int64_t at = first, bin = first / p->bin; at < first + count; bin++) {
+        const int64_t top = bin * p->bin, end = wm_min(top + p->bin, first + count);
+        wm_low *kept = top < p->begin ? &p->head : &p->lows[bin];
+        wm_low low = at == top ? (wm_low){INFINITY, 0} : *kept;
+        for (; at < end; at++)
+            if (__builtin_expect(endings[at - first].sum < low.bound, 0))
+                low = (wm_low){endings[at - first].sum, b->origin + at};
+        *kept = low;
+    }
+}
+
+static wm_status profile_piece(void *user, int64_t item, int thread) {
+    const profile_job *job = user;
+    piece p = job->pieces[item];
+    const int64_t origin = job->profile->begin, begin = origin + p.begin;
+    const int64_t run_up = wm_min(run_up_of(wm_rack_span(job->team.queries, p.query).length), begin);
+    wm_descent descent = descent_of(&job->team, thread, p.query, begin - run_up, run_up + p.end - p.begin);
+    descent.fresh = run_up == begin;
+    const wm_status status = descend(&job->team, descent, run_up, lower_bins, &(binning){&p, origin});
+    job->pieces[item].head = p.head;
+    return status;
+}
+
+wm_status wm_cpu_profile(wm_worker *worker, const wm_warp_rules *rules, const wm_profile *profile) {
+    profile_job job = {
+        .team = {.ctx = worker->ctx, .rules = rules, .queries = &profile->queries, .signal = profile->signal},
+        .profile = profile};
+    if (profile->begin == profile->end) return WM_OK;
+    for (int32_t i = 0; i < profile->queries.count; i++)
+        job.cells += (double)(profile->end - profile->begin) * wm_rack_span(&profile->queries, i).length;
+    wm_status status = form_team(&job.team, job.cells);
+    if (status == WM_OK) status = cut_profile(&job);
+    if (status == WM_OK)
+        status = wm_parallel_for(worker->ctx, job.team.threads, job.count, profile_piece, &job);
+    for (int64_t i = 0; i < job.count && status == WM_OK; i++) {
+        const piece *p = &job.pieces[i];
+        wm_low *low = &p->lows[p->begin / p->bin];
+        if (p->head.bound < low->bound) *low = p->head;
+    }
+    wm_free(job.pieces);
+    wm_free(job.team.memory);
+    return status;
+}
+
+/* ---- Stretches ---- */
+
+typedef struct follow_job {
+    team team;
+    const wm_stretches *stretches;
+    int64_t *offsets; /* of each stretch's endings */
+} follow_job;
+
+typedef struct keeping {
+    wm_ending *endings;
+    int64_t first; /* the stretch's first row */
+} keeping;
+
+static void keep_endings(void *user, int64_t row, const wm_ending *endings, int64_t count) {
+    const keeping *k = user;
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t begin = endings[i].begin;
+        k->endings[row + i] = (wm_ending){endings[i].sum, begin == WM_BEGUN_ABOVE ? begin : k->first + begin};
+    }
+}
+
+static wm_status follow_stretch(void *user, int64_t item, int thread) {
+    const follow_job *job = user;
+    const wm_stretch stretch = job->stretches->list[item];
+    wm_descent descent = descent_of(&job->team, thread, stretch.query, stretch.first, stretch.rows);
+    descent.fresh = stretch.fresh;
+    descent.traced = true;
+    return descend(&job->team, descent, stretch.rows - stretch.endings, keep_endings,
+                   &(keeping){job->stretches->endings + job->offsets[item], stretch.first});
+}
+
+wm_status wm_cpu_follow(wm_worker *worker, const wm_warp_rules *rules, const wm_stretches *stretches) {
+    follow_job job = {.team = {.ctx = worker->ctx,
+                               .rules = rules,
+                               .queries = &stretches->queries,
+                               .signal = stretches->signal},
+                      .stretches = stretches};
+    wm_status status = wm_alloc(worker->ctx, stretches->count, sizeof *job.offsets, &job.offsets);
+    if (status != WM_OK) return status;
+    double cells = 0;
+    for (int64_t i = 0, offset = 0; i < stretches->count; i++) {
+        const wm_stretch *stretch = &stretches->list[i];
+        job.offsets[i] = offset;
+        offset += stretch->endings;
+        cells += (double)stretch->rows * wm_rack_span(&stretches->queries, stretch->query).length;
+    }
+    status = form_team(&job.team, cells);
+    if (status == WM_OK)
+        status = wm_parallel_for(worker->ctx, job.team.threads, stretches->count, follow_stretch, &job);
+    wm_free(job.offsets);
+    wm_free(job.team.memory);
+    return status;
+}
