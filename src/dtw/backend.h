@@ -28,6 +28,7 @@ typedef struct wm_dtw_backend {
     wm_status (*trace)(wm_worker *worker, const wm_warp_rules *rules, const wm_patch *patches, int64_t count,
                        wm_trail *trails);
     int64_t (*traceable)(const wm_worker *worker, const wm_warp_rules *rules);
+    bool traces_by_band; /* `traceable` need only bound wm_patch_cells */
 } wm_dtw_backend;
 
 extern const wm_dtw_backend wm_dtw_cpu, wm_dtw_cuda;
