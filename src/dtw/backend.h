@@ -10,6 +10,19 @@
 #include "dtw/operations.h"
 #include "runtime/worker.h"
 
+/* No row of a patch has more cells in the band than this. */
+static inline int64_t wm_patch_width(const wm_patch *patch) {
+    const int64_t diagonals = (int64_t)patch->band.highest - patch->band.lowest + 1;
+    return diagonals < patch->columns ? diagonals : patch->columns;
+}
+
+static inline int64_t wm_patch_cells(const wm_patch *patch) { return patch->rows * wm_patch_width(patch); }
+
+/* The most threads that the CPU puts to one grid. */
+static inline int64_t wm_patch_threads(const wm_patch *patch) {
+    return 1 + wm_patch_width(patch) / WM_GRID_UNIT;
+}
+
 typedef struct wm_dtw_backend {
     /* Sets *overflowed if a result is infinite. */
     wm_status (*compare)(wm_worker *worker, const wm_warp_rules *rules, const wm_comparison *comparison,

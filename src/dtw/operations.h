@@ -116,6 +116,7 @@ typedef struct wm_grid {
     int32_t spacing; /* a multiple of WM_GRID_UNIT */
     void *across;    /* across[k * columns + j] is D((k + 1) * spacing - 1, j) */
     void *down;      /* down[k * rows + i] is D(i, (k + 1) * spacing - 1) */
+    double worth;    /* units of progress, which filling counts as it goes: a grid may take minutes */
 } wm_grid;
 
 typedef enum wm_move { WM_BACK_IN_BOTH, WM_BACK_IN_A, WM_BACK_IN_B } wm_move; /* in order of preference */
