@@ -16,6 +16,9 @@ static inline bool wm_ranks_before(wm_match a, wm_match b) {
     return a.sum != b.sum ? a.sum < b.sum : a.end < b.end;
 }
 
+/* Fails unless it is 1 or more. */
+WM_MUST_CHECK wm_status wm_check_k(wm_context *ctx, int64_t k);
+
 /* The largest sum whose distance is at most `max_distance`. It is infinite for WM_ANY_DISTANCE. */
 double wm_cutoff_of(const wm_warp_rules *rules, double max_distance);
 
@@ -34,6 +37,12 @@ void wm_match_list_rank(wm_match_list *list);
 
 /* Ranks the list, and keeps the first k that overlap none kept before them. It takes n log n steps. */
 WM_MUST_CHECK wm_status wm_match_list_pick(wm_context *ctx, wm_match_list *list, int64_t k);
+
+/* Likewise while candidates that begin at `frontier` or later are still to come: it drops only what can never
+ * be picked. All candidates have one length. *full tells whether all that ranks after the last one kept may
+ * be dropped too. */
+WM_MUST_CHECK wm_status wm_match_list_thin(wm_context *ctx, wm_match_list *list, int64_t k, int64_t frontier,
+                                           bool *full);
 
 /* ---- The matches of all queries ---- */
 

@@ -43,6 +43,12 @@ static inline int64_t wm_subject_at(const wm_signal *signal, int64_t row) {
     return low;
 }
 
+/* Fails if the signal is NULL, or belongs to another context. */
+WM_MUST_CHECK wm_status wm_signal_check(wm_context *ctx, const wm_signal *signal);
+
+/* Takes the workers of the one device for a quick job on arrays at `home`, as wm_device_choose says. */
+WM_MUST_CHECK wm_status wm_crew_for_chore(wm_context *ctx, wm_device home, wm_crew *crew);
+
 /* Gives row 0 in the worker's memory, as doubles if `wide`, which it must be for a wide signal. The first
  * worker to ask on a device makes the copy, which is then complete for every stream, and stays. */
 WM_MUST_CHECK wm_status wm_signal_rows(wm_signal *signal, wm_worker *worker, bool wide, const void **out);
