@@ -16,7 +16,7 @@ set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX
 # These unrolled templates take longer to optimise than their tests take to run: minutes, with sanitizers.
 set(level -O0)
 if(NOT WM_SANITIZE)
-    list(FILTER kernel_sources INCLUDE REGEX "/sort/cuda/|/cuda/(small|blocks)/")
+    list(FILTER kernel_sources INCLUDE REGEX "/(sort|dtw)/cuda/|/cuda/(small|blocks)/")
     set(level -O1)
 endif()
 set_property(SOURCE ${kernel_sources} APPEND PROPERTY COMPILE_OPTIONS ${level})

@@ -93,8 +93,9 @@ static void check_profile(trial *t) {
         for (int64_t k = 0, row = job->begin; k < bins; k++, row += job->bin)
             exact += check_bin(t, job->lows[x * bins + k], truth, row, wm_min(row + job->bin, job->end));
     }
-    /* A path through noise is short, so a run-up all but always holds it. */
-    if (h.kind == NOISE && exact < queries * bins * 3 / 4)
+    /* A path through noise is short, so a run-up all but always holds it. A card's comes in whole units,
+     * and reaches row 0 only from a multiple of one. */
+    if (h.kind == NOISE && job->begin % WM_BIN_UNIT == 0 && exact < queries * bins * 3 / 4)
         TRIAL_FAIL(t, "only %" PRId64 " of %" PRId64 " lows are cells", exact, queries * bins);
 }
 

@@ -75,6 +75,10 @@ inline int __vimax3_s32(int a, int b, int c) { return max(max(a, b), c); }
 inline int __vimax3_s32_relu(int a, int b, int c) { return max(__vimax3_s32(a, b, c), 0); }
 inline int __viaddmax_s32(int a, int b, int c) { return max(emulator::add_32(a, b), c); }
 inline int __viaddmax_s32_relu(int a, int b, int c) { return max(__viaddmax_s32(a, b, c), 0); }
+inline unsigned __vimin3_u32(unsigned a, unsigned b, unsigned c) { return min(min(a, b), c); }
+
+inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
+inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); }
 
 // Each nibble of `selector` picks one of the eight bytes by its low three bits.
 inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {

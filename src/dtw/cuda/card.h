@@ -1,0 +1,34 @@
+/* The rows of wm_dtw_cuda, and what they share. */
+#ifndef WM_DTW_CUDA_CARD_H
+#define WM_DTW_CUDA_CARD_H
+
+#include "dtw/backend.h"
+#include "dtw/cuda/kernels.h"
+#include "runtime/carver.h"
+
+wm_status wm_card_compare(wm_worker *worker, const wm_warp_rules *rules, const wm_comparison *comparison,
+                          bool *overflowed);
+wm_status wm_card_sift(wm_worker *worker, const wm_warp_rules *rules, const wm_sieve *sieve, wm_finds *finds);
+wm_status wm_card_profile_rows(wm_worker *worker, const wm_warp_rules *rules, const wm_profile *profile);
+wm_status wm_card_follow(wm_worker *worker, const wm_warp_rules *rules, const wm_stretches *stretches);
+wm_status wm_card_fill_grid(wm_worker *worker, const wm_warp_rules *rules, const wm_patch *patch,
+                            const wm_grid *grid);
+wm_status wm_card_trace(wm_worker *worker, const wm_warp_rules *rules, const wm_patch *patches, int64_t count,
+                        wm_trail *trails);
+int64_t wm_card_traceable(const wm_worker *worker, const wm_warp_rules *rules);
+
+/* Queues the filling and delivery of at least one pair. It borrows up to half of the worker's allowance. */
+WM_MUST_CHECK wm_status wm_fill_pairs(wm_worker *worker, const wm_warp_rules *rules, const wm_pairs *pairs);
+
+/* Queues the filling of patches, after clearing their `progress` and `ticket`. */
+WM_MUST_CHECK wm_status wm_fill_patches(wm_worker *worker, const wm_warp_rules *rules,
+                                        const wm_patches *patches);
+
+/* Carves all that `patches` points to, for its count and strips. */
+void wm_carve_patches(wm_carver *carver, wm_patches *patches);
+
+static inline wm_status wm_launched(const wm_worker *worker, int error) {
+    return wm_gpu_check(worker->ctx, error, "warping series");
+}
+
+#endif

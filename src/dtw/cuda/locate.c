@@ -1,0 +1,173 @@
+/* Profiles and stretches on a card. */
+#include "dtw/cuda/card.h"
+#include "dtw/cuda/plan.h"
+#include "runtime/loan.h"
+
+/* ---- Profiles ---- */
+
+/* In query lengths. From a border of zeros, a path that crosses this many rows seldom beats a real one. */
+enum { RUN_UP = 3 };
+
+typedef struct profile_plan {
+    wm_card_profile profile;
+    wm_team_plan teams;
+} profile_plan;
+
+/* Cuts the rows into about `stretches`, each of whole bins or of part of one. */
+static profile_plan cut_profile(const wm_worker *worker, const wm_warp_rules *rules, const wm_profile *given,
+                                int64_t stretches) {
+    const int64_t rows = given->end - given->begin, bin = wm_min(given->bin, wm_round_up(rows, WM_BIN_UNIT));
+    const int64_t wanted = wm_divide_up(rows, stretches), bins = wm_divide_up(rows, bin);
+    const int64_t slot_rows = wm_round_up(wm_divide_up(bin, wm_divide_up(bin, wanted)), WM_BIN_UNIT);
+    const int64_t parts = wm_divide_up(bin, slot_rows);
+    const int64_t slots = (bins - 1) * parts + wm_divide_up(rows - (bins - 1) * bin, slot_rows);
+    const int64_t stretch_slots = parts > 1 ? 1 : wm_divide_up(bins, stretches);
+    const int64_t run_up =
+        wm_round_up(wm_min((int64_t)RUN_UP * given->queries.longest, INT32_MAX / 4), WM_BIN_UNIT);
+    const wm_card_profile profile = {.queries = given->queries,
+                                     .signal = given->signal,
+                                     .begin = given->begin,
+                                     .rows = (int32_t)rows,
+                                     .bin = (int32_t)bin,
+                                     .parts = (int32_t)parts,
+                                     .slot_rows = (int32_t)slot_rows,
+                                     .slots = (int32_t)slots,
+                                     .stretch_slots = (int32_t)stretch_slots,
+                                     .stretches = (int32_t)wm_divide_up(slots, stretch_slots),
+                                     .run_up = (int32_t)run_up};
+    const int64_t longest = wm_min(stretch_slots * slot_rows, rows);
+    const wm_workload workload = {.matrices = (int64_t)profile.stretches * given->queries.count,
+                                  .rows = wm_min(longest + run_up, given->end),
+                                  .columns = given->queries.longest,
+                                  .diagonals = given->queries.longest,
+                                  .lane_rows = wm_lane_rows(rules)};
+    return (profile_plan){profile, wm_plan_teams(worker, rules, workload, wm_scratch_allowance(worker) / 2)};
+}
+
+static int64_t low_bytes(const wm_card_profile *profile) {
+    return (int64_t)profile->queries.count * profile->slots * (int64_t)sizeof *profile->lows;
+}
+
+/* More stretches occupy more of the card, and each needs a run-up. */
+static profile_plan plan_profile(const wm_worker *worker, const wm_warp_rules *rules,
+                                 const wm_profile *given) {
+    const int64_t most = wm_min((given->end - given->begin) / WM_BIN_UNIT,
+                                (int64_t)WM_WARP_LANES * wm_resident_warps(worker) / given->queries.count);
+    profile_plan best = cut_profile(worker, rules, given, 1);
+    for (int64_t stretches = 2; stretches <= most; stretches += wm_divide_up(stretches, 4)) {
+        const profile_plan plan = cut_profile(worker, rules, given, stretches);
+        if (low_bytes(&plan.profile) > wm_scratch_allowance(worker) / 2) break;
+        if (plan.teams.cycles < best.teams.cycles) best = plan;
+    }
+    return best;
+}
+
+typedef struct gathering {
+    const wm_card_profile *profile;
+    wm_low *bins;
+    int32_t slot; /* of the query in hand */
+} gathering;
+
+static void gather_slots(void *user, int64_t offset, const void *piece, int64_t bytes) {
+    (void)offset;
+    gathering *g = user;
+    const int32_t parts = g->profile->parts, slots = g->profile->slots;
+    for (const wm_low *low = piece, *end = low + bytes / (int64_t)sizeof *low; low < end; low++) {
+        wm_low *bin = &g->bins[g->slot / parts];
+        if (g->slot % parts == 0 || low->bound < bin->bound) *bin = *low;
+        if (++g->slot < slots) continue;
+        g->bins = bin + 1;
+        g->slot = 0;
+    }
+}
+
+wm_status wm_card_profile_rows(wm_worker *worker, const wm_warp_rules *rules, const wm_profile *profile) {
+    if (profile->begin == profile->end) return WM_OK;
+    profile_plan plan = plan_profile(worker, rules, profile);
+    wm_loan lows = {0}, edges = {0};
+    wm_status status = wm_upload_flush(worker);
+    if (status == WM_OK) status = wm_borrow(worker, low_bytes(&plan.profile), &lows);
+    if (status == WM_OK) status = wm_borrow(worker, plan.teams.edge_bytes, &edges);
+    plan.profile.lows = lows.data;
+    plan.teams.teams.edges = edges.data;
+    if (status == WM_OK)
+        status =
+            wm_launched(worker, wm_launch_profile(worker->stream, rules, &plan.profile, &plan.teams.teams));
+    gathering gathered = {&plan.profile, profile->lows, 0};
+    if (status == WM_OK)
+        status = wm_download(worker, lows.data, low_bytes(&plan.profile), gather_slots, &gathered);
+    wm_repay(&edges);
+    wm_repay(&lows);
+    return status;
+}
+
+/* ---- Stretches ---- */
+
+/* The first of some stretches that fit on the card together. */
+typedef struct bundle {
+    int64_t count, endings, longest;
+    wm_stretch *list;
+    int64_t *firsts;
+    wm_ending *results;
+} bundle;
+
+static int64_t carve_bundle(bundle *b, char *memory) {
+    wm_carver carver = {memory, 0};
+    WM_CARVE(&carver, b->list, b->count);
+    WM_CARVE(&carver, b->firsts, b->count);
+    WM_CARVE(&carver, b->results, b->endings);
+    return carver.used;
+}
+
+static bundle bundle_of(const wm_stretches *rest, int64_t room) {
+    bundle b = {0};
+    for (; b.count < rest->count; b.count++) {
+        const wm_stretch *stretch = &rest->list[b.count];
+        room -= (int64_t)(sizeof *b.list + sizeof *b.firsts) + stretch->endings * (int64_t)sizeof *b.results;
+        if (room < 0 && b.count > 0) break;
+        b.endings += stretch->endings;
+        b.longest = wm_max(b.longest, stretch->rows);
+    }
+    return b;
+}
+
+static wm_status upload_bundle(wm_worker *worker, const wm_stretch *list, const bundle *b) {
+    wm_status status = wm_upload(worker, b->list, list, b->count * (int64_t)sizeof *list);
+    for (int64_t i = 0, first = 0; i < b->count && status == WM_OK; first += list[i++].endings)
+        status = wm_upload(worker, &b->firsts[i], &first, sizeof first);
+    return status == WM_OK ? wm_upload_flush(worker) : status;
+}
+
+/* Moves `rest` on past those that it did. */
+static wm_status follow_bundle(wm_worker *worker, const wm_warp_rules *rules, wm_stretches *rest) {
+    const int64_t room = wm_scratch_allowance(worker) / 2;
+    bundle b = bundle_of(rest, room);
+    const wm_workload workload = {
+        b.count, b.longest, rest->queries.longest, rest->queries.longest, wm_labelled_lane_rows(rules), true};
+    wm_team_plan plan = wm_plan_teams(worker, rules, workload, room);
+    wm_loan memory = {0}, edges = {0};
+    wm_status status = wm_borrow(worker, carve_bundle(&b, NULL), &memory);
+    if (status == WM_OK) status = wm_borrow(worker, plan.edge_bytes, &edges);
+    carve_bundle(&b, memory.data);
+    plan.teams.edges = edges.data;
+    const wm_stretches on_card = {rest->queries, rest->signal, b.list, b.count, b.results};
+    if (status == WM_OK) status = upload_bundle(worker, rest->list, &b);
+    if (status == WM_OK)
+        status =
+            wm_launched(worker, wm_launch_follow(worker->stream, rules, &on_card, b.firsts, &plan.teams));
+    if (status == WM_OK)
+        status = wm_download_to(worker, rest->endings, b.results, b.endings * (int64_t)sizeof *b.results);
+    wm_repay(&edges);
+    wm_repay(&memory);
+    rest->list += b.count;
+    rest->count -= b.count;
+    rest->endings += b.endings;
+    return status;
+}
+
+wm_status wm_card_follow(wm_worker *worker, const wm_warp_rules *rules, const wm_stretches *stretches) {
+    wm_stretches rest = *stretches;
+    wm_status status = WM_OK;
+    while (rest.count > 0 && status == WM_OK) status = follow_bundle(worker, rules, &rest);
+    return status;
+}

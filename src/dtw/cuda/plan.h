@@ -1,0 +1,31 @@
+/* Choosing how many lanes fill each matrix. */
+#ifndef WM_DTW_CUDA_PLAN_H
+#define WM_DTW_CUDA_PLAN_H
+
+#include "dtw/cuda/kernels.h"
+#include "runtime/worker.h"
+
+/* Matrices of up to these sizes. */
+typedef struct wm_workload {
+    int64_t matrices;
+    int64_t rows, columns, diagonals;
+    int32_t lane_rows;
+    bool labelled;
+} wm_workload;
+
+typedef struct wm_team_plan {
+    wm_teams teams; /* but for its edges */
+    int64_t edge_bytes;
+    double cycles; /* an estimate, good for comparing plans */
+} wm_team_plan;
+
+/* The quickest plan whose edges fit in `room` bytes, or else that of a single block of whole warps. */
+wm_team_plan wm_plan_teams(const wm_worker *worker, const wm_warp_rules *rules, wm_workload workload,
+                           int64_t room);
+
+/* The warps that the card holds at once. */
+static inline int32_t wm_resident_warps(const wm_worker *worker) {
+    return worker->card->properties.multiprocessors * WM_RESIDENT_BLOCKS * WM_BLOCK_WARPS;
+}
+
+#endif

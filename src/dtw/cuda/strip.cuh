@@ -1,0 +1,198 @@
+// A strip of a matrix, filled by a group of neighbouring lanes. Every kernel that fills matrices is built on
+// it.
+//
+// A lane keeps K rows of one column in registers, and moves four columns to the right in a step. It is one
+// step behind the lane above, whose bottom cells arrive by shuffle:
+//
+//            step 0   1    2    3
+//   lane 0  |####|####|####|now |        The first lane takes its top cells from the *edge* that the strip
+//   lane 1  |####|####|now |    |        above has left in memory, and the last lane leaves the next.
+//   lane 2  |####|now |    |    |
+//
+// Few lanes waste few steps on starting and stopping, and few cells outside a band. Many lanes finish one
+// matrix sooner. The groups of a warp may be at different places in matrices of different sizes.
+#ifndef WM_DTW_CUDA_STRIP_CUH
+#define WM_DTW_CUDA_STRIP_CUH
+
+#include "dtw/cuda/cells.cuh"
+
+namespace dtw {
+
+constexpr int STEP = WM_STEP_COLUMNS;
+
+// A lane's place in its group, and the group's in the launch.
+struct Seat {
+    int lane, lanes;
+    int group,
+        groups; // of the warp. Lanes that are left over make up a group beyond those, which has no work
+
+    __device__ __forceinline__ explicit Seat(int group_lanes)
+        : lane(int(threadIdx.x) % WM_WARP % group_lanes), lanes(group_lanes),
+          group(int(threadIdx.x) % WM_WARP / group_lanes), groups(WM_WARP / group_lanes) {}
+
+    __device__ __forceinline__ bool is_last() const { return lane == lanes - 1; }
+    __device__ __forceinline__ int last_of_group() const { return group * lanes + lanes - 1; }
+
+    // A group takes every stride()-th of `count` matrices.
+    __device__ __forceinline__ int64_t first(int64_t count) const {
+        return group < groups ? own_item() / WM_WARP * groups + group : count;
+    }
+    __device__ __forceinline__ int stride() const { return int(gridDim.x) * WM_BLOCK_WARPS * groups; }
+};
+
+// Those in which a strip has cells of the band, widened to whole steps where the matrix allows.
+struct Columns {
+    int first, end;
+
+    static __device__ __forceinline__ Columns of(wm_band band, int top, int bottom, int columns) {
+        const int64_t reach = (int64_t{bottom} + band.highest + STEP - 1) & -STEP;
+        return {max(top + band.lowest, 0) & -STEP, int(max(min(reach, int64_t{columns}), int64_t{0}))};
+    }
+};
+
+// The edge of a group that fills all the strips of its matrix, and so can keep it in place.
+template <class Cell>
+struct OwnEdge {
+    struct alignas(16) Cells {
+        Cell at[STEP];
+    };
+
+    char *steps;    // those of a warp's groups lie side by side
+    unsigned pitch; // bytes for each column
+    int known = 0;  // columns, for the first lane; the rest are `border`
+    Cell border;
+    bool is_first, keeps = false;
+
+    __device__ __forceinline__ OwnEdge(const wm_teams &teams, const Seat &seat, Cell top_border)
+        : steps(
+              settled(static_cast<char *>(teams.edges) +
+                      (own_item() / WM_WARP * teams.edge_steps * seat.groups + seat.group) * sizeof(Cells))),
+          pitch(settled(unsigned(seat.groups) * unsigned(sizeof(Cell)))), border(top_border),
+          is_first(seat.lane == 0) {}
+
+    __device__ __forceinline__ void holds(int columns) { known = is_first ? columns : 0; }
+
+    // `column` starts a step.
+    __device__ __forceinline__ Cells &step_at(int column) const {
+        return *reinterpret_cast<Cells *>(steps + uint64_t{unsigned(column)} * pitch);
+    }
+    __device__ __forceinline__ Cell &at(int column) const {
+        return step_at(column & -STEP).at[column & (STEP - 1)];
+    }
+
+    __device__ __forceinline__ void approach(int /*column*/) const {}
+
+    __device__ __forceinline__ void read(int column, Cell (&cells)[1]) const {
+        if (is_first) cells[0] = column < known ? at(column) : border;
+    }
+    __device__ __forceinline__ void read(int column, Cell (&cells)[STEP]) const {
+        Cells found;
+#pragma unroll
+        for (int c = 0; c < STEP; c++) found.at[c] = is_first ? border : cells[c];
+        if (column < known) found = step_at(column);
+#pragma unroll
+        for (int c = 0; c < STEP; c++) cells[c] = found.at[c];
+    }
+
+    template <class Lane>
+    __device__ __forceinline__ void write(int column, const Cell (&cells)[1], const Lane & /*lane*/) const {
+        if (keeps) at(column) = cells[0];
+    }
+    template <class Lane>
+    __device__ __forceinline__ void write(int column, const Cell (&cells)[STEP],
+                                          const Lane & /*lane*/) const {
+        if (keeps) step_at(column) = {{cells[0], cells[1], cells[2], cells[3]}};
+    }
+};
+
+// A lane's part of a strip. Its kernel loads the metric and the left border, and calls `fill` with all lanes.
+template <class Metric, class Cell, bool BANDED>
+struct Lane {
+    using T = typename Metric::Value;
+    static constexpr int K = Metric::ROWS;
+
+    Metric metric;
+    Cell cells[K]; // of the column that it has reached
+    Cell corner;   // the cell above those
+    wm_band band;  // with diagonals counted from its first row
+
+    __device__ __forceinline__ explicit Lane(const wm_warp_rules &rules) : metric(rules) {}
+
+    __device__ __forceinline__ Cell cell(int row) const {
+        Cell chosen = cells[0];
+#pragma unroll
+        for (int i = 1; i < K; i++) chosen = i == row ? cells[i] : chosen;
+        return chosen;
+    }
+
+    // A lane with no rows to fill gives no columns.
+    template <class Edge>
+    __device__ __forceinline__ void fill(int lane, const T *b, Columns columns, Edge &edge) {
+        const int count = max(columns.end - columns.first, 0);
+        sweep<STEP>(lane, b, columns.first, count / STEP, edge);
+        sweep<1>(lane, b, columns.end - count % STEP, count % STEP, edge);
+    }
+
+  private:
+    template <int C, class Edge>
+    __device__ __forceinline__ void sweep(int lane, const T *b, int first, int steps, Edge &edge) {
+        Cell row[C] = {};
+        for (int step = -lane, turns = warp_most(steps ? steps + lane : 0); turns > 0; step++, turns--) {
+            const int column = first + C * step;
+            const bool working = unsigned(step) < unsigned(steps);
+            edge.approach(column + C * lane);
+#pragma unroll
+            for (int c = 0; c < C; c++) row[c] = from_lane_before(row[c]);
+            bool rough = false;
+            if constexpr (BANDED)
+                rough = __any_sync(WM_ALL_LANES, working && (column - (K - 1) < band.lowest ||
+                                                             column + (C - 1) > band.highest));
+            if (!working) continue;
+            const auto meeting = metric.template meet<C>(b, column);
+            edge.read(column, row);
+            if (rough)
+                advance<BANDED>(meeting, column, row);
+            else
+                advance<false>(meeting, column, row);
+            edge.write(column, row, *this);
+        }
+    }
+
+    // Turns `row`, the cells above the next C columns, into their last.
+    template <bool MASKED, class Meeting, int C>
+    __device__ __forceinline__ void advance(const Meeting &meeting, int column, Cell (&row)[C]) {
+        const unsigned offset = unsigned(column) - unsigned(band.lowest);
+        const unsigned width = unsigned(band.highest) - unsigned(band.lowest);
+        Cell diagonal = corner;
+        corner = row[C - 1];
+#pragma unroll
+        for (int i = 0; i < K; i++) {
+            const Cell before = cells[i];
+#pragma unroll
+            for (int c = 0; c < C; c++) {
+                Cell next = least(diagonal, cells[i], row[c]);
+                if constexpr (MASKED)
+                    sum_of(next) = metric.add(meeting, i, c, sum_of(next), offset + unsigned(c - i) <= width);
+                else
+                    sum_of(next) = metric.add(meeting, i, c, sum_of(next));
+                diagonal = row[c];
+                cells[i] = row[c] = next;
+            }
+            diagonal = before;
+        }
+    }
+
+    static __device__ __forceinline__ int warp_most(int value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+        return __reduce_max_sync(WM_ALL_LANES, value);
+#else
+        for (int flip = 1; flip < WM_WARP; flip *= 2)
+            value = max(value, __shfl_xor_sync(WM_ALL_LANES, value, flip));
+        return value;
+#endif
+    }
+};
+
+} // namespace dtw
+
+#endif

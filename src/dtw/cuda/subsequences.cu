@@ -1,0 +1,185 @@
+// Subsequence DTW. The signal lies down the rows, so after each strip the lanes' registers hold the last
+// column: the sums of all the ends in it, with no work in the inner loop to keep them.
+#include "dtw/cuda/strip.cuh"
+
+namespace {
+
+using namespace dtw;
+
+// The rows of the signal that a group has in hand, and its query. There are none when it has no work left.
+template <class T>
+struct Stretch {
+    const T *signal = nullptr, *query = nullptr;
+    int rows = 0, columns = 0;
+    int run_up = 0; // rows that are not reported
+    bool fresh = false;
+
+    __device__ __forceinline__ void aim(const wm_warp_rules &rules, const void *samples, int64_t first,
+                                        const wm_rack &queries, wm_span span) {
+        signal = static_cast<const T *>(samples) + first * rules.channels;
+        query = static_cast<const T *>(queries.samples) + span.start * rules.channels;
+        columns = span.length;
+    }
+};
+
+// Runs a group through its share of `count` stretches. `job` describes each, gives the cells of the borders,
+// and takes the lanes after each strip.
+template <class Metric, class Cell, class Job>
+__device__ __forceinline__ void fill_stretches(const wm_warp_rules &rules, const wm_teams &teams,
+                                               int64_t count, Job &job) {
+    using T = typename Metric::Value;
+    constexpr int K = Metric::ROWS;
+    const Seat seat(teams.lanes);
+    OwnEdge<Cell> edge(teams, seat, Cell{});
+    Lane<Metric, Cell, false> lane(rules);
+
+    int64_t item = seat.first(count);
+    Stretch<T> stretch;
+    for (int top = 0;;) {
+        if (top == 0) stretch = item < count ? job.begin(item) : Stretch<T>{};
+        if (!__any_sync(WM_ALL_LANES, stretch.rows > 0)) return;
+
+        const int row = top + seat.lane * K, bottom = min(top + seat.lanes * K, stretch.rows);
+        lane.metric.load(stretch.signal, row, bottom - row, nullptr);
+#pragma unroll
+        for (int i = 0; i < K; i++) lane.cells[i] = Job::left_of(row + i);
+        lane.corner = Job::left_of(row - 1);
+        edge.border = Job::above(stretch.fresh ? ENDLESS<T> : T(0));
+        edge.holds(top > 0 ? stretch.columns : 0);
+        edge.keeps = seat.is_last() && bottom < stretch.rows;
+
+        lane.fill(seat.lane, stretch.query, {0, row < bottom ? stretch.columns : 0}, edge);
+        __syncwarp();
+
+        job.take(seat, lane.cells, row - stretch.run_up, stretch.rows - stretch.run_up);
+        top = bottom == stretch.rows ? 0 : bottom;
+        if (top == 0) item += seat.stride();
+    }
+}
+
+template <class T>
+struct Profiling {
+    const wm_warp_rules &rules;
+    const wm_card_profile &profile;
+    wm_low *lows = nullptr; // the query's
+    int first = 0;          // the stretch's first reported row, from the profile's
+
+    static __device__ __forceinline__ T left_of(int /*row*/) { return 0; }
+    static __device__ __forceinline__ T above(T sum) { return sum; }
+
+    __device__ __forceinline__ int start_of(int64_t slot) const {
+        const int64_t row = slot / profile.parts * profile.bin + slot % profile.parts * profile.slot_rows;
+        return int(min(row, int64_t{profile.rows}));
+    }
+    __device__ __forceinline__ int slot_of(int row) const {
+        return row / profile.bin * profile.parts + row % profile.bin / profile.slot_rows;
+    }
+
+    // The groups of a warp take the same rows with different queries.
+    __device__ __forceinline__ Stretch<T> begin(int64_t item) {
+        const wm_span span = wm_rack_span(&profile.queries, int(item % profile.queries.count));
+        const int64_t slot = item / profile.queries.count * profile.stretch_slots;
+        lows = profile.lows + int64_t{span.number} * profile.slots;
+        first = start_of(slot);
+        Stretch<T> stretch;
+        stretch.run_up = int(min(int64_t{profile.run_up}, (profile.begin + first) & -WM_BIN_UNIT));
+        stretch.rows = stretch.run_up + start_of(slot + profile.stretch_slots) - first;
+        stretch.fresh = profile.begin + first == stretch.run_up;
+        stretch.aim(rules, profile.signal, profile.begin + first - stretch.run_up, profile.queries, span);
+        return stretch;
+    }
+
+    // A lane's rows are in one slot, and the slot's first lane in this strip gathers the others' lows.
+    template <int K>
+    __device__ __forceinline__ void take(const Seat &seat, const T (&cells)[K], int row, int rows) const {
+        const int slot = row >= 0 && row < rows ? slot_of(first + row) : -1;
+        T bound = cells[0];
+        int at = row;
+#pragma unroll
+        for (int i = 1; i < K; i++)
+            if (cells[i] < bound && row + i < rows) bound = cells[i], at = row + i;
+        for (int reach = 1; reach < seat.lanes; reach *= 2) {
+            const T other = __shfl_down_sync(WM_ALL_LANES, bound, unsigned(reach));
+            const int other_at = __shfl_down_sync(WM_ALL_LANES, at, unsigned(reach));
+            const int other_slot = __shfl_down_sync(WM_ALL_LANES, slot, unsigned(reach));
+            if (seat.lane + reach < seat.lanes && other_slot == slot && other < bound)
+                bound = other, at = other_at;
+        }
+        if (slot < 0) return;
+        if (first + row == start_of(slot) || (seat.lane == 0 && bound < lows[slot].bound))
+            lows[slot] = {bound, profile.begin + first + at};
+    }
+};
+
+template <class T>
+struct Following {
+    const wm_warp_rules &rules;
+    const wm_stretches &stretches;
+    const int64_t *firsts;
+    wm_ending *endings = nullptr;
+    int64_t first = 0;
+
+    // A trace that reaches column 0 goes on diagonally, to the row above its begin.
+    static __device__ __forceinline__ Labelled<T> left_of(int row) { return {0, row + 1}; }
+    static __device__ __forceinline__ Labelled<T> above(T sum) { return {sum, WM_BEGUN_ABOVE}; }
+
+    __device__ __forceinline__ Stretch<T> begin(int64_t item) {
+        const wm_stretch given = stretches.list[item];
+        endings = stretches.endings + firsts[item];
+        first = given.first;
+        Stretch<T> stretch;
+        stretch.rows = given.rows;
+        stretch.run_up = given.rows - given.endings;
+        stretch.fresh = given.fresh;
+        stretch.aim(rules, stretches.signal, first, stretches.queries,
+                    wm_rack_span(&stretches.queries, given.query));
+        return stretch;
+    }
+
+    template <int K>
+    __device__ __forceinline__ void take(const Seat & /*seat*/, const Labelled<T> (&cells)[K], int row,
+                                         int rows) const {
+#pragma unroll
+        for (int i = 0; i < K; i++) {
+            const int64_t label = cells[i].label;
+            if (row + i >= 0 && row + i < rows)
+                endings[row + i] = {cells[i].sum, label == WM_BEGUN_ABOVE ? label : first + label};
+        }
+    }
+};
+
+template <class Metric>
+__global__ void __launch_bounds__(BLOCK_THREADS, WM_RESIDENT_BLOCKS)
+    fill_profile(const wm_warp_rules rules, const wm_card_profile profile, const wm_teams teams) {
+    using T = typename Metric::Value;
+    Profiling<T> job = {rules, profile};
+    fill_stretches<Metric, T>(rules, teams, int64_t{profile.stretches} * profile.queries.count, job);
+}
+
+template <class Metric>
+__global__ void __launch_bounds__(BLOCK_THREADS, WM_RESIDENT_BLOCKS)
+    follow(const wm_warp_rules rules, const wm_stretches stretches, const int64_t *firsts,
+           const wm_teams teams) {
+    using T = typename Metric::Value;
+    Following<T> job = {rules, stretches, firsts};
+    fill_stretches<Metric, Labelled<T>>(rules, teams, stretches.count, job);
+}
+
+} // namespace
+
+int wm_launch_profile(wm_stream stream, const wm_warp_rules *rules, const wm_card_profile *profile,
+                      const wm_teams *teams) {
+    return with_metric(*rules, [&](auto tag) {
+        WM_LAUNCH(fill_profile<typename decltype(tag)::Type>, teams->blocks, BLOCK_THREADS, 0, stream, *rules,
+                  *profile, *teams);
+    });
+}
+
+int wm_launch_follow(wm_stream stream, const wm_warp_rules *rules, const wm_stretches *stretches,
+                     const int64_t *firsts, const wm_teams *teams) {
+    return with_metric(*rules, [&](auto tag) {
+        using Metric = typename decltype(tag)::Type;
+        WM_LAUNCH(follow<typename Metric::template WithRows<Metric::ROWS / 2>>, teams->blocks, BLOCK_THREADS,
+                  0, stream, *rules, *stretches, firsts, *teams);
+    });
+}
