@@ -1,3 +1,5 @@
 add_subdirectory(cpu)
 add_subdirectory(cuda)
+add_subdirectory(sets)
+target_sources(wm_core PRIVATE call.c distances.c tiles.c)
 target_sources(wm_core PRIVATE match_list.c matches.c rounds.c shortlist.c) # finding the best matches

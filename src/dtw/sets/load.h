@@ -6,15 +6,9 @@
 #define WM_DTW_SETS_LOAD_H
 
 #include "dtw/rules.h"
+#include "dtw/sets/passes.h"
 #include "dtw/sets/set.h"
 #include "runtime/loan.h"
-
-/* What becomes of the values. They are converted first, and then scaled. */
-typedef struct wm_form {
-    bool wide;                      /* doubles, not floats; it must be set for a wide set */
-    wm_scaling scaling;             /* not WM_SCALING_AUTO */
-    const double *mean, *deviation; /* for WM_RESCALED: on the host, for each channel */
-} wm_form;
 
 /* Some series of a set. In a rack, each has its place in the pick as its number. */
 typedef struct wm_pick {
@@ -22,6 +16,7 @@ typedef struct wm_pick {
     const int64_t *list; /* or, unless this is NULL, these. It is on the host, and may repeat a series */
     int32_t count;       /* 1 or more */
     bool keep_order;     /* otherwise a rack runs from the shortest, and equals keep their order */
+    const wm_span *like; /* unless NULL, the host's spans of another rack, whose order this one takes */
 } wm_pick;
 
 static inline int64_t wm_picked(wm_pick pick, int64_t number) {

@@ -49,8 +49,18 @@ WM_MUST_CHECK wm_status wm_set_magnitudes(const wm_set *set, double *magnitudes)
 /* Fails unless the set has no series, or the `channels` of what messages call `other`. */
 WM_MUST_CHECK wm_status wm_set_check_channels(const wm_set *set, int64_t channels, const char *other);
 
+/* Fails unless the set is in the `place` of what messages call `other`. */
+WM_MUST_CHECK wm_status wm_set_check_place(const wm_set *set, wm_device place, const char *other);
+
 /* Takes the workers of the set's card, or else those that suit `core_seconds` of work. */
 WM_MUST_CHECK wm_status wm_set_crew(const wm_set *set, double core_seconds, wm_crew *crew);
+
+static inline bool wm_same_place(wm_device a, wm_device b) { return a.kind == b.kind && a.index == b.index; }
+
+/* Whether its series are the rows of an array, which may end in padding. */
+static inline bool wm_set_has_rows(const wm_set *set) {
+    return !set->given.offsets && set->given.values->axes > 1;
+}
 
 /* The samples before series i, which may be `count`. */
 static inline int64_t wm_set_offset(const wm_set *set, int64_t i) {
@@ -59,6 +69,11 @@ static inline int64_t wm_set_offset(const wm_set *set, int64_t i) {
 
 static inline int32_t wm_set_length(const wm_set *set, int64_t i) {
     return (int32_t)(wm_set_offset(set, i + 1) - wm_set_offset(set, i));
+}
+
+/* Where series i starts, in bytes from source.first. */
+static inline int64_t wm_set_start(const wm_set *set, int64_t i) {
+    return set->given.offsets ? wm_set_offset(set, i) * set->source.sample_step : i * set->source.series_step;
 }
 
 #endif
