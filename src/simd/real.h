@@ -29,6 +29,7 @@
 #define real_abs REAL_PICK(fabsf, fabs)
 #define real_fma REAL_PICK(fmaf, fma)
 #define real_label REAL_PICK(int32_t, int64_t)
+#define real_sqrt REAL_PICK(sqrtf, sqrt)
 
 #define vlabel REAL_NAME(vi)
 #define vlabel_load WM_JOIN(vlabel, load)
@@ -43,6 +44,7 @@
 #define vreal_any WM_JOIN(vreal, any)
 #define vreal_at_most WM_JOIN(vreal, at_most)
 #define vreal_bits WM_JOIN(vreal, bits)
+#define vreal_div WM_JOIN(vreal, div)
 #define vreal_equal WM_JOIN(vreal, equal)
 #define vreal_fma WM_JOIN(vreal, fma)
 #define vreal_less WM_JOIN(vreal, less)
@@ -56,8 +58,10 @@
 #define vreal_shift_in WM_JOIN(vreal, shift_in)
 #define vreal_shift_in_labels WM_JOIN(vreal, shift_in_labels)
 #define vreal_splat WM_JOIN(vreal, splat)
+#define vreal_sqrt WM_JOIN(vreal, sqrt)
 #define vreal_store WM_JOIN(vreal, store)
 #define vreal_sub WM_JOIN(vreal, sub)
+#define vreal_swap WM_JOIN(vreal, swap)
 #define vreal_transpose WM_JOIN(vreal, transpose)
 
 enum { VF32_LANES = VI32_LANES, VF64_LANES = VI64_LANES };

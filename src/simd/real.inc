@@ -15,6 +15,7 @@ WM_INLINE void vreal_store(real *to, vreal v) { memcpy(to, &v, sizeof v); }
 WM_INLINE vreal vreal_add(vreal a, vreal b) { return a + b; }
 WM_INLINE vreal vreal_sub(vreal a, vreal b) { return a - b; }
 WM_INLINE vreal vreal_mul(vreal a, vreal b) { return a * b; }
+WM_INLINE vreal vreal_div(vreal a, vreal b) { return a / b; }
 WM_INLINE vreal vreal_abs(vreal v) { return (vreal)((vlabel)v & REAL_PICK(INT32_MAX, INT64_MAX)); }
 
 #if !defined(WM_SIMD_AVX512)
@@ -53,11 +54,17 @@ WM_INLINE vreal vreal_fma(vreal a, vreal b, vreal c) {
     return c;
 }
 
+WM_INLINE vreal vreal_sqrt(vreal v) {
+    for (int i = 0; i < VREAL_LANES; i++) v[i] = real_sqrt(v[i]);
+    return v;
+}
+
 #elif defined(WM_SIMD_NEON)
 
 WM_INLINE vreal vreal_min(vreal a, vreal b) { return REAL_NAME(vminq_f)(a, b); }
 WM_INLINE vreal vreal_max(vreal a, vreal b) { return REAL_NAME(vmaxq_f)(a, b); }
 WM_INLINE vreal vreal_fma(vreal a, vreal b, vreal c) { return REAL_NAME(vfmaq_f)(c, a, b); }
+WM_INLINE vreal vreal_sqrt(vreal v) { return REAL_NAME(vsqrtq_f)(v); }
 
 #elif defined(WM_SIMD_AVX2)
 #define X86(operation) WM_PASTE(_mm256_, operation, REAL_PICK(_ps, _pd))
@@ -65,6 +72,7 @@ WM_INLINE vreal vreal_fma(vreal a, vreal b, vreal c) { return REAL_NAME(vfmaq_f)
 WM_INLINE vreal vreal_min(vreal a, vreal b) { return X86(min)(a, b); }
 WM_INLINE vreal vreal_max(vreal a, vreal b) { return X86(max)(a, b); }
 WM_INLINE vreal vreal_fma(vreal a, vreal b, vreal c) { return X86(fmadd)(a, b, c); }
+WM_INLINE vreal vreal_sqrt(vreal v) { return X86(sqrt)(v); }
 
 WM_INLINE vreal vreal_select(vreal_mask mask, vreal yes, vreal no) {
     return X86(blendv)(no, yes, (vreal)mask);
@@ -81,6 +89,7 @@ typedef REAL_PICK(__mmask16, __mmask8) vreal_mask;
 WM_INLINE vreal vreal_min(vreal a, vreal b) { return X86(min)(a, b); }
 WM_INLINE vreal vreal_max(vreal a, vreal b) { return X86(max)(a, b); }
 WM_INLINE vreal vreal_fma(vreal a, vreal b, vreal c) { return X86(fmadd)(a, b, c); }
+WM_INLINE vreal vreal_sqrt(vreal v) { return X86(sqrt)(v); }
 
 WM_INLINE vreal_mask vreal_less(vreal a, vreal b) { return COMPARE(a, b, _CMP_LT_OQ); }
 WM_INLINE vreal_mask vreal_at_most(vreal a, vreal b) { return COMPARE(a, b, _CMP_LE_OQ); }
@@ -107,6 +116,9 @@ WM_INLINE vlabel vreal_shift_in_labels(vlabel v, vlabel fill) {
 WM_INLINE vreal vreal_shift_in(vreal v, vreal fill) {
     return (vreal)vreal_shift_in_labels((vlabel)v, (vlabel)fill);
 }
+
+/* Exchanges each lane i with lane i ^ bits. */
+WM_INLINE vreal vreal_swap(vreal v, int bits) { return (vreal)WM_JOIN(vlabel, swap)((vlabel)v, bits); }
 
 /* Exchanges lane j of rows[i] with lane i of rows[j]. */
 WM_INLINE void vreal_transpose(vreal rows[VREAL_LANES]) {
