@@ -1,5 +1,6 @@
 add_subdirectory(cpu)
 add_subdirectory(cuda)
 add_subdirectory(sets)
+add_subdirectory(signal)
 target_sources(wm_core PRIVATE call.c distances.c tiles.c)
-target_sources(wm_core PRIVATE match_list.c matches.c rounds.c shortlist.c) # finding the best matches
+target_sources(wm_core PRIVATE match_list.c matches.c nearest.c rounds.c shortlist.c) # finding the best matches

@@ -1,0 +1,2 @@
+target_sources(wm_core PRIVATE chores.c queries.c read_back.c scan.c signal.c)
+wm_gpu_sources(CUDA kernels.cu ABSENT absent.c)
