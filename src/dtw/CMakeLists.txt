@@ -1,5 +1,6 @@
 add_subdirectory(cpu)
 add_subdirectory(cuda)
+add_subdirectory(paths)
 add_subdirectory(sets)
 add_subdirectory(signal)
 target_sources(wm_core PRIVATE call.c distances.c tiles.c)
