@@ -117,32 +117,32 @@ static wm_status compare_all(const group *g, wm_worker *worker, wm_pick candidat
     return status;
 }
 
-/* Numbers the finds from `fresh` on as the tile does, and drops those of a query with itself. */
-static void renumber(const group *g, wm_tile tile, wm_pick candidates, wm_finds *finds, int64_t fresh) {
+/* Numbers the finds from `fresh` on as the slice does, and drops those of a query with itself. */
+static void renumber(const group *g, wm_slice slice, wm_pick candidates, wm_finds *finds, int64_t fresh) {
     const bool leave_out = g->search->queries == g->search->series;
     int64_t kept = fresh;
     for (int64_t i = fresh; i < finds->count; i++) {
         wm_find find = finds->items[i];
         const int64_t series = candidates.first + find.candidate;
-        find.candidate = (int32_t)(series - tile.first);
+        find.candidate = (int32_t)(series - slice.first);
         if (!leave_out || series != g->queries.first + find.query) finds->items[kept++] = find;
     }
     finds->count = kept;
 }
 
-static wm_status meet(const void *user, wm_worker *worker, wm_tile tile, wm_finds *finds) {
+static wm_status meet(const void *user, wm_worker *worker, wm_slice slice, wm_finds *finds) {
     const group *g = user;
     const search *s = g->search;
-    const int64_t end = tile.first + tile.count;
+    const int64_t end = slice.first + slice.count;
     const int64_t most =
-        s->may_overflow ? wm_max(s->room / (int64_t)sizeof(double) / g->queries.count, 1) : tile.count;
+        s->may_overflow ? wm_max(s->room / (int64_t)sizeof(double) / g->queries.count, 1) : slice.count;
     wm_status status = WM_OK;
-    for (wm_pick pick = {.first = tile.first}; pick.first < end && status == WM_OK;
+    for (wm_pick pick = {.first = slice.first}; pick.first < end && status == WM_OK;
          pick.first += pick.count) {
         pick.count = fit(s, s->series, pick.first, wm_min(end - pick.first, most));
         const int64_t fresh = finds->count;
-        status = (s->may_overflow ? compare_all : sift)(g, worker, pick, tile.cutoffs, finds);
-        if (status == WM_OK) renumber(g, tile, pick, finds, fresh);
+        status = (s->may_overflow ? compare_all : sift)(g, worker, pick, slice.cutoffs, finds);
+        if (status == WM_OK) renumber(g, slice, pick, finds, fresh);
         if (status == WM_OK) status = wm_progress_add(s->ctx, 0);
     }
     return status;
@@ -215,8 +215,9 @@ wm_status wm_dtw_nearest(wm_context *ctx, const wm_series *queries, const wm_ser
     if (status == WM_OK)
         status = wm_dtw_read_options(ctx, options, "wm_dtw_nearest", WM_TAKES_RADIUS | WM_TAKES_MAX_DISTANCE,
                                      WM_RAW, &s.options);
-    if (status == WM_OK) status = wm_set_describe(ctx, queries, "the queries", WM_WHOLE_SERIES, &a);
-    if (status == WM_OK && series) status = wm_set_describe(ctx, series, "the series", WM_WHOLE_SERIES, &b);
+    if (status == WM_OK) status = wm_set_describe(ctx, queries, "the set of queries", WM_WHOLE_SERIES, &a);
+    if (status == WM_OK && series)
+        status = wm_set_describe(ctx, series, "the set of series", WM_WHOLE_SERIES, &b);
     if (status == WM_OK) status = wm_sets_measure(&a, series ? &b : NULL, s.options.stream);
     if (status == WM_OK) status = find_nearest(&s, out);
     wm_set_free(&b);

@@ -20,8 +20,8 @@ enum {
     GROUPS_PER_WORKER = 2
 };
 
-static const double MOST_TILE_CELLS = 0x1p40, TILE_CELLS_PER_THREAD = 0x1p36;
-static const double LEAST_SHARED_CELLS = 0x1p30; /* a smaller tile does not repay a worker's thread */
+static const double MOST_SLICE_CELLS = 0x1p40, SLICE_CELLS_PER_THREAD = 0x1p36;
+static const double LEAST_SHARED_CELLS = 0x1p30; /* a smaller slice does not repay a worker's thread */
 static const double SECONDS_TO_RANK = 2e-7;      /* one candidate */
 
 /* ---- Groups ---- */
@@ -38,22 +38,22 @@ wm_staff wm_staff_of(wm_crew crew, int64_t queries, int64_t pair_bytes) {
     const int64_t find_bytes = sizeof(wm_find) + sizeof(wm_find) / 4; /* in a list that grows by a quarter */
     return (wm_staff){
         .crew = crew,
-        .tile_pairs =
+        .slice_pairs =
             wm_clamp(bytes / wm_crew_appetite(crew) / (find_bytes + pair_bytes), 1, WM_MOST_SIFTED_PAIRS),
-        .tile_cells =
-            on_cards ? MOST_TILE_CELLS : fmin(TILE_CELLS_PER_THREAD * wm_threads(ctx), MOST_TILE_CELLS),
+        .slice_cells =
+            on_cards ? MOST_SLICE_CELLS : fmin(SLICE_CELLS_PER_THREAD * wm_threads(ctx), MOST_SLICE_CELLS),
         .opening_pairs = on_cards ? OPENING_PAIRS_PER_CARD : OPENING_PAIRS_PER_THREAD * wm_threads(ctx),
         .group_queries =
             (int32_t)wm_clamp(wm_divide_up(queries, enough_groups(crew)), LEAST_GROUP, MOST_GROUP)};
 }
 
-static int64_t pairs_in_tile(const wm_staff *staff, double cells) {
-    return (int64_t)fmax(fmin(staff->tile_cells / cells, (double)staff->tile_pairs), 1);
+static int64_t pairs_in_slice(const wm_staff *staff, double cells) {
+    return (int64_t)fmax(fmin(staff->slice_cells / cells, (double)staff->slice_pairs), 1);
 }
 
 int32_t wm_group_limit(const wm_staff *staff, double cells, int64_t carried) {
-    const int64_t square = (int64_t)sqrt((double)pairs_in_tile(staff, cells));
-    return (int32_t)wm_clamp(wm_min(square, staff->tile_pairs / (carried + 1)), 1, staff->group_queries);
+    const int64_t square = (int64_t)sqrt((double)pairs_in_slice(staff, cells));
+    return (int32_t)wm_clamp(wm_min(square, staff->slice_pairs / (carried + 1)), 1, staff->group_queries);
 }
 
 typedef struct groups {
@@ -100,17 +100,17 @@ wm_status wm_search_groups(const wm_grouping *grouping, const wm_staff *staff) {
 typedef struct round_state {
     const wm_contest *contest;
     int64_t begin, end;   /* of its candidates */
-    int64_t tile;         /* how many of them a worker takes at once */
+    int64_t slice;        /* how many of them a worker takes at once */
     pthread_mutex_t lock; /* over the shortlists */
 } round_state;
 
-static wm_status offer_finds(round_state *r, wm_tile tile, const wm_finds *finds) {
+static wm_status offer_finds(round_state *r, wm_slice slice, const wm_finds *finds) {
     const wm_contest *contest = r->contest;
     wm_status status = WM_OK;
     pthread_mutex_lock(&r->lock);
     for (int64_t i = 0; i < finds->count && status == WM_OK; i++) {
         const wm_find find = finds->items[i];
-        const int64_t begin = tile.first + find.candidate;
+        const int64_t begin = slice.first + find.candidate;
         const wm_match match = {find.sum, begin, begin + contest->goal.span};
         status = wm_shortlist_offer(contest->ctx, &contest->goal, &contest->shortlists[find.query], match);
     }
@@ -118,16 +118,16 @@ static wm_status offer_finds(round_state *r, wm_tile tile, const wm_finds *finds
     return status;
 }
 
-static wm_status sift_tile(void *user, int64_t number, wm_worker *worker) {
+static wm_status sift_slice(void *user, int64_t number, wm_worker *worker) {
     round_state *r = user;
     const wm_contest *contest = r->contest;
-    const int64_t first = r->begin + number * r->tile;
-    const wm_tile tile = {first, (int32_t)wm_min(r->tile, r->end - first), contest->cutoffs};
+    const int64_t first = r->begin + number * r->slice;
+    const wm_slice slice = {first, (int32_t)wm_min(r->slice, r->end - first), contest->cutoffs};
     wm_finds finds = {0};
-    wm_status status = contest->meet(contest->user, worker, tile, &finds);
-    if (status == WM_OK) status = offer_finds(r, tile, &finds);
+    wm_status status = contest->meet(contest->user, worker, slice, &finds);
+    if (status == WM_OK) status = offer_finds(r, slice, &finds);
     wm_free(finds.items);
-    return status == WM_OK ? wm_progress_add(contest->ctx, (double)contest->queries * tile.count) : status;
+    return status == WM_OK ? wm_progress_add(contest->ctx, (double)contest->queries * slice.count) : status;
 }
 
 /* Later candidates lose ties, so the cutoff goes just below the sum to beat. Nothing beats 0. */
@@ -167,18 +167,19 @@ static int64_t opening_of(const wm_contest *contest, const wm_staff *staff) {
     return wm_max((int64_t)fmin(needed, (double)contest->candidates), least);
 }
 
-/* Moves on to the next round's candidates, and gives the number of its tiles. */
+/* Moves on to the next round's candidates, and gives the number of its slices. */
 static int64_t plan_round(round_state *r, const wm_staff *staff) {
     const wm_contest *contest = r->contest;
-    const int64_t most_tiles = staff->alone ? 1 : wm_crew_appetite(staff->crew);
-    const int64_t most_in_tile = wm_max(pairs_in_tile(staff, contest->cells) / contest->queries, 1);
+    const int64_t most_slices = staff->alone ? 1 : wm_crew_appetite(staff->crew);
+    const int64_t most_in_slice = wm_max(pairs_in_slice(staff, contest->cells) / contest->queries, 1);
     r->begin = r->end;
     const int64_t wanted = wm_max(opening_of(contest, staff), (GROWTH - 1) * r->begin);
-    const int64_t count = wm_min(wm_min(wanted, most_tiles * most_in_tile), contest->candidates - r->begin);
+    const int64_t count = wm_min(wm_min(wanted, most_slices * most_in_slice), contest->candidates - r->begin);
     const double repaid = (double)count * contest->queries * contest->cells / LEAST_SHARED_CELLS;
     r->end = r->begin + count;
-    r->tile = wm_min(wm_divide_up(count, (int64_t)fmax(fmin(repaid, (double)most_tiles), 1)), most_in_tile);
-    return wm_divide_up(count, r->tile);
+    r->slice =
+        wm_min(wm_divide_up(count, (int64_t)fmax(fmin(repaid, (double)most_slices), 1)), most_in_slice);
+    return wm_divide_up(count, r->slice);
 }
 
 wm_status wm_contest_hold(const wm_contest *contest, const wm_staff *staff) {
@@ -190,9 +191,9 @@ wm_status wm_contest_hold(const wm_contest *contest, const wm_staff *staff) {
                                      (double)contest->queries * (double)(contest->candidates - r.end));
             r.end = contest->candidates;
         } else {
-            const int64_t tiles = plan_round(&r, staff);
-            status = staff->alone ? sift_tile(&r, 0, staff->alone)
-                                  : wm_crew_share(staff->crew, tiles, sift_tile, &r);
+            const int64_t slices = plan_round(&r, staff);
+            status = staff->alone ? sift_slice(&r, 0, staff->alone)
+                                  : wm_crew_share(staff->crew, slices, sift_slice, &r);
         }
         if (status == WM_OK) status = review_round(&r);
     }

@@ -1,7 +1,7 @@
 /* Finding the best candidates of many queries by sifting, for wm_dtw_nearest and wm_signal_scan.
  *
  * The queries are cut into *groups*. A group meets the candidates in order, in *rounds* that grow, and what
- * it has found in one round tightens its cutoffs for the next. A round is cut into *tiles*, each for one
+ * it has found in one round tightens its cutoffs for the next. A round is cut into *slices*, each for one
  * worker. */
 #ifndef WM_DTW_ROUNDS_H
 #define WM_DTW_ROUNDS_H
@@ -15,9 +15,9 @@ enum { WM_MOST_SIFTED_PAIRS = 1 << 24 }; /* in one call of a back end */
 /* Who works, and on how much at once. */
 typedef struct wm_staff {
     wm_crew crew;
-    wm_worker *alone;   /* the worker whose batch the group is, or NULL if the crew shares each round */
-    int64_t tile_pairs; /* the most in a tile */
-    double tile_cells;  /* likewise */
+    wm_worker *alone;    /* the worker whose batch the group is, or NULL if the crew shares each round */
+    int64_t slice_pairs; /* the most in a slice */
+    double slice_cells;  /* likewise */
     int64_t opening_pairs;
     int32_t group_queries; /* the most in a group */
 } wm_staff;
@@ -41,11 +41,11 @@ typedef struct wm_grouping {
 WM_MUST_CHECK wm_status wm_search_groups(const wm_grouping *grouping, const wm_staff *staff);
 
 /* Some candidates, and the cutoffs of all of a group's queries. */
-typedef struct wm_tile {
+typedef struct wm_slice {
     int64_t first;
     int32_t count;
     const double *cutoffs;
-} wm_tile;
+} wm_slice;
 
 /* One group's search. Candidate i covers the rows from i on. */
 typedef struct wm_contest {
@@ -55,8 +55,8 @@ typedef struct wm_contest {
     int64_t candidates;
     double cells; /* of a typical pair, over all channels */
 
-    /* As a back end's sift, with the candidates numbered from the tile's first. */
-    wm_status (*meet)(const void *user, wm_worker *worker, wm_tile tile, wm_finds *finds);
+    /* As a back end's sift, with the candidates numbered from the slice's first. */
+    wm_status (*meet)(const void *user, wm_worker *worker, wm_slice slice, wm_finds *finds);
     const void *user;
 
     /* These two are for each query, and wm_contest_open makes them. */

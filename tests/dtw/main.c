@@ -9,10 +9,19 @@ static void check_rig(const dtw_rig *r) { CHECK_EQUAL(wm_memory_used(r->rig.inpu
 #include "support/harness.h"
 
 static const suite suites[] = {
-    {"compare", compare_case, 30, UINT64_MAX},    {"compare-long", long_compare_case, 2, UINT64_MAX},
-    {"sift", sift_case, 30, UINT64_MAX},          {"sift-long", long_sift_case, 2, UINT64_MAX},
-    {"profile", profile_case, 12, UINT64_MAX},    {"follow", follow_case, 12, UINT64_MAX},
-    {"fill_grid", fill_grid_case, 4, UINT64_MAX}, {"trace", trace_case, 12, UINT64_MAX},
+    {"compare", compare_case, 30, UINT64_MAX},
+    {"compare-long", long_compare_case, 2, UINT64_MAX},
+    {"sift", sift_case, 30, UINT64_MAX},
+    {"sift-long", long_sift_case, 2, UINT64_MAX},
+    {"profile", profile_case, 12, UINT64_MAX},
+    {"follow", follow_case, 12, UINT64_MAX},
+    {"fill_grid", fill_grid_case, 4, UINT64_MAX},
+    {"trace", trace_case, 12, UINT64_MAX},
+    {"picking", picking_case, 30, UINT64_MAX},
+    {"nearest-tight", tight_nearest_case, 6, UINT64_MAX},
+    {"scan-tight", tight_scan_case, 8, UINT64_MAX},
+    {"scan-flat", flat_scan_case, 1, 1},
+    {"signal-long", long_signal_case, 2, UINT64_MAX},
 };
 
 static uint64_t usual_size(const settings *s) {

@@ -17,5 +17,10 @@ void trace_case(const dtw_rig *r, uint64_t number);
 /* These go through the public calls. */
 
 /* These know the inside of one part of the library. */
+void picking_case(const dtw_rig *r, uint64_t number);
+void tight_nearest_case(const dtw_rig *r, uint64_t number);
+void tight_scan_case(const dtw_rig *r, uint64_t number);
+void flat_scan_case(const dtw_rig *r, uint64_t number);
+void long_signal_case(const dtw_rig *r, uint64_t number);
 
 #endif

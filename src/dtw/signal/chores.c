@@ -22,27 +22,29 @@ static wm_status bring(wm_worker *worker, const void *data, int64_t bytes, wm_lo
 
 /* ---- Measuring ---- */
 
-static int64_t results_of(const wm_summing *level) { return wm_runs_in(level->items) * level->channels; }
+static int64_t results_of(const wm_summary_level *level) {
+    return wm_runs_in(level->items) * level->channels;
+}
 
 static wm_status sum_up_some(void *user, int64_t task, int thread) {
     (void)thread;
-    const wm_summing *level = user;
+    const wm_summary_level *level = user;
     const int64_t end = wm_min((task + 1) * RESULTS_PER_TASK, results_of(level));
     for (int64_t result = task * RESULTS_PER_TASK; result < end; result++) wm_sum_up(level, result);
     return WM_OK;
 }
 
-static wm_status sum_up_level(wm_worker *worker, wm_summing *level) {
+static wm_status sum_up_level(wm_worker *worker, wm_summary_level *level) {
     wm_context *ctx = worker->ctx;
     if (worker->card)
-        return wm_gpu_check(ctx, wm_summing_launch(level, worker->stream), "measuring a signal");
+        return wm_gpu_check(ctx, wm_summary_launch(level, worker->stream), "measuring a signal");
     const int threads = wm_threads_for(ctx, (double)level->items * level->channels * SECONDS_PER_SUMMARY);
     return wm_parallel_for(ctx, threads, wm_divide_up(results_of(level), RESULTS_PER_TASK), sum_up_some,
                            level);
 }
 
 /* Climbs from the samples to a level of one run, whose results it leaves in *top. */
-static wm_status climb(wm_worker *worker, wm_summing level, wm_loan *top) {
+static wm_status climb(wm_worker *worker, wm_summary_level level, wm_loan *top) {
     wm_status status = WM_OK;
     do {
         wm_loan below = *top;
@@ -62,12 +64,12 @@ wm_status wm_summarize(wm_worker *worker, const wm_signal_info *info, const void
     const void *offsets = NULL;
     wm_status status = bring(worker, info->offsets, (info->subjects + 1) * (int64_t)sizeof *info->offsets,
                              &offsets_on_card, &offsets);
-    const wm_summing samples = {.rows = rows,
-                                .offsets = offsets,
-                                .subjects = info->subjects,
-                                .items = info->length,
-                                .channels = (int32_t)info->channels,
-                                .wide = info->type.bits == 64};
+    const wm_summary_level samples = {.rows = rows,
+                                      .offsets = offsets,
+                                      .subjects = info->subjects,
+                                      .items = info->length,
+                                      .channels = (int32_t)info->channels,
+                                      .wide = info->type.bits == 64};
     if (status == WM_OK) status = climb(worker, samples, &top);
     const int64_t bytes = info->channels * (int64_t)sizeof *summaries;
     if (status == WM_OK && worker->card)

@@ -12,7 +12,7 @@ unsigned blocks_for(int64_t items, int64_t per_block, int64_t most) {
     return unsigned(needed < most ? needed : most);
 }
 
-__global__ void sum_up(const __grid_constant__ wm_summing job, int64_t results) {
+__global__ void sum_up(const __grid_constant__ wm_summary_level job, int64_t results) {
     for (int64_t i = int64_t{blockIdx.x} * THREADS + threadIdx.x; i < results;
          i += int64_t{gridDim.x} * THREADS)
         wm_sum_up(&job, i);
@@ -30,9 +30,9 @@ __global__ void pour(const __grid_constant__ wm_pouring job) {
 
 } // namespace
 
-int wm_summing_launch(const wm_summing *summing, wm_stream stream) {
-    const int64_t results = wm_runs_in(summing->items) * summing->channels;
-    WM_LAUNCH(sum_up, blocks_for(results, THREADS, MOST_BLOCKS), THREADS, 0, stream, *summing, results);
+int wm_summary_launch(const wm_summary_level *level, wm_stream stream) {
+    const int64_t results = wm_runs_in(level->items) * level->channels;
+    WM_LAUNCH(sum_up, blocks_for(results, THREADS, MOST_BLOCKS), THREADS, 0, stream, *level, results);
     return cudaGetLastError();
 }
 

@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-int wm_summing_launch(const wm_summing *summing, wm_stream stream);
+int wm_summary_launch(const wm_summary_level *level, wm_stream stream);
 
 /* There is at least one portion, and `most_room` is that of the largest. */
 int wm_pouring_launch(const wm_pouring *pouring, int64_t most_room, wm_stream stream);

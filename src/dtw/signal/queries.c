@@ -47,7 +47,8 @@ wm_status wm_queries_prepare(wm_context *ctx, wm_signal *signal, const wm_series
                              const wm_dtw_options *options, wm_queries *out) {
     *out = (wm_queries){.signal = signal, .options = *options};
     wm_status status = wm_signal_check(ctx, signal);
-    if (status == WM_OK) status = wm_set_describe(ctx, series, "the queries", WM_WHOLE_SERIES, &out->set);
+    if (status == WM_OK)
+        status = wm_set_describe(ctx, series, "the set of queries", WM_WHOLE_SERIES, &out->set);
     if (status == WM_OK) status = wm_set_check_channels(&out->set, signal->info.channels, "the signal");
     if (status == WM_OK) status = check_place(signal, &out->set);
     if (status == WM_OK) status = wm_sets_measure(&out->set, NULL, options->stream);

@@ -171,19 +171,21 @@ static wm_status scale_all(void *user, int64_t batch, wm_worker *worker) {
     return status;
 }
 
-static wm_status check_scaled(wm_context *ctx, const wm_array *values, const wm_array *scaled,
-                              wm_layout *layout) {
-    const wm_status status = wm_array_layout(ctx, scaled, layout);
+static wm_status check_scaled(const wm_set *set, const wm_array *scaled, wm_layout *layout) {
+    const wm_array *given = set->given.values;
+    wm_layout values;
+    wm_status status = wm_array_layout(set->ctx, scaled, layout);
+    if (status == WM_OK) status = wm_array_layout(set->ctx, given, &values);
+    if (status == WM_OK) status = wm_set_check_place(set, scaled->device, "the scaled queries");
     if (status != WM_OK) return status;
     if (scaled->type.kind != WM_FLOAT || scaled->type.bits != 64 || !layout->contiguous ||
-        scaled->axes != values->axes ||
-        memcmp(scaled->shape, values->shape, (size_t)values->axes * sizeof *values->shape) != 0)
-        return wm_fail(
-            ctx, WM_EINVAL,
-            "the array for the scaled queries must be contiguous float64, with the shape of their values");
-    if (scaled->device.kind != values->device.kind || scaled->device.index != values->device.index)
-        return wm_fail(ctx, WM_EINVAL,
-                       "the array for the scaled queries must be on the same device as their values");
+        scaled->axes != given->axes ||
+        memcmp(scaled->shape, given->shape, (size_t)given->axes * sizeof *given->shape) != 0)
+        return wm_fail(set->ctx, WM_EINVAL,
+                       "the scaled queries must be contiguous float64, with the shape of the values of %s",
+                       set->name);
+    if (values.begin < layout->end && layout->begin < values.end)
+        return wm_fail(set->ctx, WM_EINVAL, "the scaled queries overlap the values of %s", set->name);
     return WM_OK;
 }
 
@@ -203,7 +205,7 @@ wm_status wm_signal_scale(wm_context *ctx, wm_signal *signal, const wm_series *q
     wm_status status = wm_dtw_read_options(ctx, options, "wm_signal_scale",
                                            WM_TAKES_MAX_DISTANCE | WM_TAKES_RESCALING, WM_RAW, &read);
     if (status == WM_OK) status = wm_queries_prepare(ctx, signal, queries, &read, &s.queries);
-    if (status == WM_OK) status = check_scaled(ctx, queries->values, scaled, &s.scaled);
+    if (status == WM_OK) status = check_scaled(&s.queries.set, scaled, &s.scaled);
     if (status == WM_OK && s.scaled.items > 0) status = scale_queries(ctx, &s);
     wm_queries_free(&s.queries);
     return status;

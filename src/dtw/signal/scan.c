@@ -67,17 +67,17 @@ static wm_rack rack_of(const group *g, const void *samples, int64_t stride, int6
 }
 
 /* Candidate i is the window that begins at row i * stride. */
-static wm_status sift_in_place(const group *g, wm_worker *worker, wm_tile tile, int64_t stride,
+static wm_status sift_in_place(const group *g, wm_worker *worker, wm_slice slice, int64_t stride,
                                wm_finds *finds) {
     const void *rows = NULL;
     const wm_status status = wm_signal_rows(g->scan->queries.signal, worker, g->rules.wide, &rows);
     if (status != WM_OK) return status;
-    const char *first = (const char *)rows + tile.first * stride * wm_sample_bytes(&g->rules);
-    return sift(g, worker, rack_of(g, first, stride, tile.count), tile.cutoffs, finds);
+    const char *first = (const char *)rows + slice.first * stride * wm_sample_bytes(&g->rules);
+    return sift(g, worker, rack_of(g, first, stride, slice.count), slice.cutoffs, finds);
 }
 
-static wm_status meet_windows(const void *user, wm_worker *worker, wm_tile tile, wm_finds *finds) {
-    return sift_in_place(user, worker, tile, 1, finds);
+static wm_status meet_windows(const void *user, wm_worker *worker, wm_slice slice, wm_finds *finds) {
+    return sift_in_place(user, worker, slice, 1, finds);
 }
 
 /* ---- A trial on disjoint windows ----
@@ -104,29 +104,29 @@ static wm_status gather(const group *g, wm_worker *worker, int64_t first, int64_
 }
 
 /* Only windows at a stride of 1 can be normalised. In the gathered copy, all but those wanted hold a gap. */
-static wm_status sift_gathered(const group *g, wm_worker *worker, wm_tile tile, int64_t skipped,
+static wm_status sift_gathered(const group *g, wm_worker *worker, wm_slice slice, int64_t skipped,
                                int64_t count, wm_finds *finds) {
     const int64_t pitch = g->length + 1, fresh = finds->count;
     wm_loan copy = {0};
     wm_status status = wm_borrow(worker, count * pitch * wm_sample_bytes(&g->rules), &copy);
-    if (status == WM_OK) status = gather(g, worker, tile.first + skipped, count, copy.data);
+    if (status == WM_OK) status = gather(g, worker, slice.first + skipped, count, copy.data);
     if (status == WM_OK)
-        status = sift(g, worker, rack_of(g, copy.data, 1, (count - 1) * pitch + 1), tile.cutoffs, finds);
+        status = sift(g, worker, rack_of(g, copy.data, 1, (count - 1) * pitch + 1), slice.cutoffs, finds);
     for (int64_t i = fresh; i < finds->count; i++)
         finds->items[i].candidate = (int32_t)(skipped + finds->items[i].candidate / pitch);
     wm_repay(&copy);
     return status;
 }
 
-static wm_status meet_trial_windows(const void *user, wm_worker *worker, wm_tile tile, wm_finds *finds) {
+static wm_status meet_trial_windows(const void *user, wm_worker *worker, wm_slice slice, wm_finds *finds) {
     const group *g = user;
-    if (!normalizes(g)) return sift_in_place(g, worker, tile, g->spacing, finds);
+    if (!normalizes(g)) return sift_in_place(g, worker, slice, g->spacing, finds);
     const int64_t pitch = g->length + 1,
                   bytes = pitch * wm_sample_bytes(&g->rules) + 2 * (int64_t)sizeof(wm_portion);
     const int64_t most = wm_max(wm_min(g->scan->room / bytes, WM_MOST_SIFTED_PAIRS / g->count / pitch), 1);
     wm_status status = WM_OK;
-    for (int64_t done = 0; done < tile.count && status == WM_OK; done += most)
-        status = sift_gathered(g, worker, tile, done, wm_min(most, tile.count - done), finds);
+    for (int64_t done = 0; done < slice.count && status == WM_OK; done += most)
+        status = sift_gathered(g, worker, slice, done, wm_min(most, slice.count - done), finds);
     return status;
 }
 
@@ -144,7 +144,10 @@ static wm_status hold_trial(group *g, const wm_contest *contest, const wm_staff 
                         .user = g};
     g->spacing = g->scan->queries.signal->rows / trial.candidates;
     wm_progress_extend(trial.ctx, (double)trial.candidates * g->count);
-    wm_status status = wm_contest_open(&trial, contest->cutoffs[0]);
+
+    /* Normalised series are never this far apart, and a finite cutoff lets bounds rule out the gaps. */
+    const double beyond_all = normalizes(g) ? 8.0 * g->length * g->rules.channels : INFINITY;
+    wm_status status = wm_contest_open(&trial, fmin(contest->cutoffs[0], beyond_all));
     if (status == WM_OK) status = wm_contest_hold(&trial, staff);
     for (int32_t q = 0; q < g->count && status == WM_OK; q++) {
         const wm_match_list *best = &trial.shortlists[q].list;

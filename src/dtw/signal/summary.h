@@ -8,7 +8,7 @@
 #include "dtw/moments.h"
 #include "dtw/signal/pouring.h"
 
-enum { WM_SUMMING_DEPTH = 8, WM_SUMMED_AT_ONCE = 1 << WM_SUMMING_DEPTH };
+enum { WM_RUN_DEPTH = 8, WM_SUMMED_AT_ONCE = 1 << WM_RUN_DEPTH };
 
 /* Of one channel. The rest means nothing when `count`, which leaves out gaps, is 0. */
 typedef struct wm_summary {
@@ -18,7 +18,7 @@ typedef struct wm_summary {
 } wm_summary;
 
 /* One level. Its items, and its results, have their channels side by side. */
-typedef struct wm_summing {
+typedef struct wm_summary_level {
     const wm_summary *parts; /* the items, or NULL if they are the samples in `rows` */
     const void *rows;
     const int64_t *offsets;
@@ -27,7 +27,7 @@ typedef struct wm_summing {
     int32_t channels;
     bool wide;
     wm_summary *results;
-} wm_summing;
+} wm_summary_level;
 
 WM_ANYWHERE int64_t wm_runs_in(int64_t items) { return (items - 1) / WM_SUMMED_AT_ONCE + 1; }
 
@@ -56,7 +56,8 @@ WM_ANYWHERE wm_summary wm_merge_summaries(wm_summary first, wm_summary second) {
 }
 
 /* *subject is at or before that of item i, and is moved up to it. */
-WM_ANYWHERE wm_summary wm_summing_item(const wm_summing *s, int64_t i, int64_t channel, int64_t *subject) {
+WM_ANYWHERE wm_summary wm_level_item(const wm_summary_level *s, int64_t i, int64_t channel,
+                                     int64_t *subject) {
     if (s->parts) return s->parts[i * s->channels + channel];
     while (s->offsets[*subject + 1] <= i) ++*subject;
     const double value = wm_real_at(s->rows, s->wide, (i + *subject) * s->channels + channel);
@@ -65,15 +66,15 @@ WM_ANYWHERE wm_summary wm_summing_item(const wm_summing *s, int64_t i, int64_t c
 }
 
 /* Writes one of the results. The stack holds a finished subtree for each set bit of the items seen. */
-WM_ANYWHERE void wm_sum_up(const wm_summing *s, int64_t result) {
+WM_ANYWHERE void wm_sum_up(const wm_summary_level *s, int64_t result) {
     const int64_t first = result / s->channels * WM_SUMMED_AT_ONCE, channel = result % s->channels;
     const int64_t count =
         s->items - first < WM_SUMMED_AT_ONCE ? s->items - first : (int64_t)WM_SUMMED_AT_ONCE;
     int64_t subject = s->parts ? 0 : wm_subject_of_sample(s->offsets, s->subjects, first);
-    wm_summary stack[WM_SUMMING_DEPTH + 1];
+    wm_summary stack[WM_RUN_DEPTH + 1];
     int height = 0;
     for (int64_t seen = 0; seen < count; seen++) {
-        wm_summary tree = wm_summing_item(s, first + seen, channel, &subject);
+        wm_summary tree = wm_level_item(s, first + seen, channel, &subject);
         for (int64_t bits = seen; height > 0 && bits % 2; bits /= 2)
             tree = wm_merge_summaries(stack[--height], tree);
         stack[height++] = tree;
