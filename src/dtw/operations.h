@@ -83,7 +83,7 @@ typedef struct wm_ending {
  * keeps its begin is that of the whole matrix, and the sum of any other is a lower bound. */
 typedef struct wm_stretch {
     int64_t first;   /* row of the signal */
-    int32_t rows;    /* up to WM_MAX_SERIES_LENGTH */
+    int32_t rows;    /* up to 2^30 */
     int32_t endings; /* how many of the last rows to report: 1 to `rows` */
     int32_t query;   /* its place in the rack */
     bool fresh;

@@ -1,0 +1,273 @@
+/* The stretches of a signal, of any length, that are nearest to each query.
+ *
+ * A batch of queries first gets a profile: a quick pass over the whole signal that bounds each bin of rows. A
+ * chase then computes exactly, and with begins, only the few bins that decide the matches. */
+#include <float.h>
+
+#include "dtw/call.h"
+#include "dtw/signal/locate_chase.h"
+#include "dtw/signal/queries.h"
+#include "runtime/arithmetic.h"
+#include "runtime/memory.h"
+#include "runtime/progress.h"
+#include "runtime/threads.h"
+
+/* Cells of one channel of floats, between two counts of progress. */
+static const double CELLS_PER_CARD = 0x1p39, CELLS_PER_THREAD = 0x1p32;
+
+enum { MOST_HOST_BYTES = 1 << 28, MOST_BIN = 1 << 24, MOST_PROFILED_ROWS = 1 << 30 };
+
+/* Queries of one type, in a row. */
+typedef struct batch {
+    int64_t place;
+    int32_t count;
+    int64_t bin;
+    wm_low *lows;
+} batch;
+
+typedef struct search {
+    wm_context *ctx;
+    wm_queries queries;
+    int64_t k, rows;
+    wm_isa isa;
+    wm_harvest harvest;
+
+    wm_crew crew;
+    int64_t room; /* on the host, for a batch's bins and again for its endings */
+    batch *batches;
+    int64_t count, capacity;
+    int64_t parts; /* if more than 1, each batch is one query, whose profile is dealt in so many */
+} search;
+
+static double most_cells(const wm_worker *worker, const wm_warp_rules *rules) {
+    const double cells = worker->card ? CELLS_PER_CARD : CELLS_PER_THREAD * wm_threads(worker->ctx);
+    return cells * sizeof(float) / (double)wm_sample_bytes(rules);
+}
+
+static int64_t bins_of(const search *s, const batch *b) { return wm_divide_up(s->rows, b->bin); }
+
+static wm_status allocate_lows(const search *s, batch *b) {
+    return wm_alloc(s->ctx, b->count * bins_of(s, b), sizeof *b->lows, &b->lows);
+}
+
+/* ---- Planning ---- */
+
+/* A low costs the host about as much as an ending, and about k bins will be opened; but the endings near a
+ * match are all alike, so much smaller bins than a query tell nothing more. For the best match alone, a bin
+ * is seldom opened at all, and the batch needs only a few lows. */
+static int64_t choose_bin(const search *s, int32_t length, int32_t queries) {
+    enum { MOST_K = 256, FEW_LOWS = 1 << 16 };
+    const double rows = (double)s->rows, even = sqrt(rows / (double)wm_min(s->k, MOST_K));
+    const double wanted = fmax(fmax(even, length / 4.0), s->k == 1 ? rows * queries / FEW_LOWS : 0);
+    const double largest = fmin((double)s->room / WM_CHASE_ENDING_BYTES, rows);
+    const double least = rows * WM_CHASE_BIN_BYTES / (double)s->room;
+    return wm_round_up((int64_t)ceil(fmin(fmax(fmin(wanted, largest), least), MOST_BIN)), WM_BIN_UNIT);
+}
+
+/* About how many queries of a length, up to `most`, have room for their bins. */
+static int32_t fit_on_host(const search *s, int32_t length, int64_t most) {
+    int32_t count = 1;
+    while (count < most) {
+        const int32_t more = (int32_t)wm_min(2 * (int64_t)count, most);
+        const int64_t bins = wm_divide_up(s->rows, choose_bin(s, length, more));
+        if (WM_CHASE_QUERY_BYTES + bins * WM_CHASE_BIN_BYTES > s->room / more) break;
+        count = more;
+    }
+    return count;
+}
+
+/* The queries from `place` on that have about `share` samples, or as many as can be searched at once. */
+static batch batch_at(const search *s, int64_t place, int64_t share) {
+    const wm_queries *queries = &s->queries;
+    const bool alone = s->parts > 1 || s->rows > MOST_PROFILED_ROWS;
+    const int32_t shortest = wm_query_length(queries, place);
+    const int32_t most = fit_on_host(s, shortest, alone ? 1 : queries->set.count - place);
+    int32_t count = 1;
+    for (int64_t samples = shortest; count < most && samples < share; count++) {
+        samples += wm_query_length(queries, place + count);
+        if (samples > 2 * share) break;
+    }
+    count = wm_queries_fit(queries, place, count, wm_batch_room(s->crew));
+    return (batch){place, count, choose_bin(s, wm_query_length(queries, place + count - 1), count), NULL};
+}
+
+/* One call fills a card. Its other workers help only when there are endings to read, for a k above 1. */
+static wm_status plan_batches(search *s) {
+    const wm_set *set = &s->queries.set;
+    const bool several_devices = wm_crew_has_several_devices(s->crew);
+    const int appetite = several_devices || s->k > 1 ? wm_crew_appetite(s->crew) : 1;
+    s->parts = several_devices ? wm_divide_up(appetite, set->count) : 1;
+    s->room = wm_max(wm_min(wm_memory_left(s->ctx) / 4, MOST_HOST_BYTES) / 2 / wm_crew_appetite(s->crew), 1);
+
+    const wm_warp_rules widest = wm_query_rules(&s->queries, set->count - 1);
+    const double calls =
+        (double)set->samples * (double)s->rows / most_cells(&s->crew.workers[s->crew.count - 1], &widest);
+    const int64_t share = (int64_t)ceil((double)set->samples / (ceil(calls / appetite) * appetite));
+    wm_status status = WM_OK;
+    for (int64_t place = 0; place < set->count; place += s->batches[s->count++].count) {
+        status = wm_reserve(s->ctx, s->count + 1, sizeof *s->batches, &s->batches, &s->capacity);
+        if (status != WM_OK) break;
+        s->batches[s->count] = batch_at(s, place, share);
+    }
+    return status;
+}
+
+/* ---- A batch on a worker ---- */
+
+typedef struct stay {
+    wm_worker *worker;
+    wm_warp_rules rules;
+    const void *rows;
+    wm_load load;
+} stay;
+
+/* Unload it afterwards, even after a failure. */
+static wm_status arrive(const search *s, const batch *b, wm_worker *worker, stay *out) {
+    *out = (stay){.worker = worker, .rules = wm_query_rules(&s->queries, b->place)};
+    const wm_status status = wm_signal_rows(s->queries.signal, worker, out->rules.wide, &out->rows);
+    return status == WM_OK ? wm_queries_load(worker, &s->queries, b->place, b->count, &out->load) : status;
+}
+
+/* How many bins to profile in a call. Only a lone query is ever cut, and on the CPU never so finely that its
+ * threads would spend their time on run-ups. */
+static int64_t bins_per_call(const search *s, const batch *b, const stay *at) {
+    enum { LENGTHS_PER_THREAD = 64 };
+    if (b->count > 1) return bins_of(s, b);
+    const double length = at->load.rack.longest;
+    const double least = at->worker->card ? 0 : length * LENGTHS_PER_THREAD * wm_threads(s->ctx);
+    const double rows = fmin(fmax(most_cells(at->worker, &at->rules) / length, least), MOST_PROFILED_ROWS);
+    return wm_max((int64_t)rows / b->bin, 1);
+}
+
+static wm_status profile_bins(const search *s, const batch *b, const stay *at, int64_t first, int64_t end) {
+    const int64_t most = bins_per_call(s, b, at);
+    double samples = 0;
+    for (int32_t i = 0; i < b->count; i++) samples += wm_load_span(&at->load, i).length;
+    wm_status status = WM_OK;
+    for (int64_t bin = first; bin < end && status == WM_OK; bin += most) {
+        const wm_profile profile = {.queries = at->load.rack,
+                                    .signal = at->rows,
+                                    .begin = bin * b->bin,
+                                    .end = wm_min(wm_min(bin + most, end) * b->bin, s->rows),
+                                    .bin = (int32_t)b->bin,
+                                    .lows = b->lows + bin};
+        status = wm_dtw_backend_of(at->worker)->profile(at->worker, &at->rules, &profile);
+        if (status == WM_OK)
+            status = wm_progress_add(s->ctx, samples * (double)(profile.end - profile.begin));
+    }
+    return status;
+}
+
+static wm_status chase(search *s, const batch *b, const stay *at) {
+    const wm_terrain terrain = {.signal = s->queries.signal,
+                                .isa = s->isa,
+                                .k = s->k,
+                                .cutoff =
+                                    fmin(wm_cutoff_of(&at->rules, s->queries.options.max_distance), DBL_MAX),
+                                .bin = b->bin,
+                                .bins = bins_of(s, b),
+                                .most_endings = wm_max(s->room / WM_CHASE_ENDING_BYTES, b->bin)};
+    return wm_chase_run(&(wm_chase){.worker = at->worker,
+                                    .backend = wm_dtw_backend_of(at->worker),
+                                    .rules = at->rules,
+                                    .queries = &at->load,
+                                    .rows = at->rows,
+                                    .terrain = terrain,
+                                    .lows = b->lows,
+                                    .most_cells = most_cells(at->worker, &at->rules),
+                                    .harvest = &s->harvest,
+                                    .numbers = s->queries.order + b->place});
+}
+
+static wm_status profile_part(void *user, int64_t item, wm_worker *worker) {
+    const search *s = user;
+    const batch *b = &s->batches[item / s->parts];
+    const int64_t part = item % s->parts, bins = bins_of(s, b);
+    stay at;
+    wm_status status = arrive(s, b, worker, &at);
+    if (status == WM_OK)
+        status = profile_bins(s, b, &at, bins * part / s->parts, bins * (part + 1) / s->parts);
+    wm_unload(&at.load);
+    return status;
+}
+
+/* The batches of the longest queries go first. */
+static wm_status search_batch(void *user, int64_t item, wm_worker *worker) {
+    search *s = user;
+    batch *b = &s->batches[s->count - 1 - item];
+    stay at;
+    wm_status status = arrive(s, b, worker, &at);
+    if (status == WM_OK && !b->lows) {
+        status = allocate_lows(s, b);
+        if (status == WM_OK) status = profile_bins(s, b, &at, 0, bins_of(s, b));
+    }
+    if (status == WM_OK) status = chase(s, b, &at);
+    wm_unload(&at.load);
+    wm_free(b->lows);
+    b->lows = NULL;
+    return status;
+}
+
+/* ---- The call ---- */
+
+static wm_status share_profiles(search *s) {
+    wm_status status = WM_OK;
+    for (int64_t i = 0; i < s->count && status == WM_OK; i++) status = allocate_lows(s, &s->batches[i]);
+    return status == WM_OK ? wm_crew_share(s->crew, s->count * s->parts, profile_part, s) : status;
+}
+
+static wm_status run_batches(search *s) {
+    wm_status status = plan_batches(s);
+    if (status == WM_OK && s->parts > 1) status = share_profiles(s);
+    if (status == WM_OK) status = wm_crew_share(s->crew, s->count, search_batch, s);
+    for (int64_t i = 0; i < s->count; i++) wm_free(s->batches[i].lows);
+    wm_free(s->batches);
+    return status;
+}
+
+/* A copy of the signal on the host must be there before the memory that is left is shared out. */
+static wm_status bring_to_host(const search *s) {
+    const bool wide = s->queries.narrow < s->queries.set.count;
+    const void *rows = NULL;
+    for (int i = 0; i < s->crew.count; i++)
+        if (!s->crew.workers[i].card)
+            return wm_signal_rows(s->queries.signal, &s->crew.workers[i], wide, &rows);
+    return WM_OK;
+}
+
+static wm_status search_all(search *s) {
+    const wm_signal_info *info = &s->queries.signal->info;
+    if (s->queries.set.count == 0 || info->gaps == info->length) return WM_OK;
+    s->rows = s->queries.signal->rows;
+    const wm_warp_rules rules = wm_query_rules(&s->queries, 0);
+    const double cells = (double)s->queries.set.samples * (double)s->rows;
+    wm_status status = wm_isa_choose(s->ctx, &s->isa);
+    if (status == WM_OK) status = wm_queries_crew(&s->queries, wm_core_seconds(&rules, cells), &s->crew);
+    if (status == WM_OK) status = bring_to_host(s);
+    if (status != WM_OK) return status;
+    wm_progress_begin(s->ctx, "locating", cells);
+    return wm_progress_end(s->ctx, run_batches(s));
+}
+
+static wm_status find_stretches(search *s, wm_matches **out) {
+    const wm_warp_rules rules = wm_query_rules(&s->queries, 0);
+    wm_status status = wm_harvest_open(s->ctx, s->queries.set.count, &s->harvest);
+    if (status == WM_OK) status = search_all(s);
+    if (status == WM_OK) status = wm_harvest_finish(&s->harvest, &rules, s->queries.signal, out);
+    wm_harvest_close(&s->harvest);
+    return status;
+}
+
+wm_status wm_signal_locate(wm_context *ctx, wm_signal *signal, const wm_series *queries, int64_t k,
+                           const wm_dtw_options *options, wm_matches **out) {
+    enum { TAKES = WM_TAKES_MAX_DISTANCE | WM_TAKES_RESCALING };
+    *out = NULL;
+    search s = {.ctx = ctx, .k = k};
+    wm_dtw_options read;
+    wm_status status = wm_check_k(ctx, k);
+    if (status == WM_OK) status = wm_dtw_read_options(ctx, options, "wm_signal_locate", TAKES, WM_RAW, &read);
+    if (status == WM_OK) status = wm_queries_prepare(ctx, signal, queries, &read, &s.queries);
+    if (status == WM_OK) status = find_stretches(&s, out);
+    wm_queries_free(&s.queries);
+    return status;
+}

@@ -1,0 +1,126 @@
+#include "dtw/signal/locate_chase.h"
+
+#include "runtime/arithmetic.h"
+#include "runtime/memory.h"
+#include "runtime/progress.h"
+
+typedef struct pack {
+    const wm_chase *chase;
+    wm_context *ctx;
+    wm_hunt *hunts;
+    int32_t count;
+    uint8_t *levels;
+    uint64_t *words;
+    wm_match_list candidates; /* of the hunt whose endings are being read */
+
+    wm_stretch *stretches; /* of the round, hunt after hunt */
+    int64_t planned, stretch_capacity;
+    wm_ending *endings; /* of the latest call */
+    int64_t ending_capacity;
+} pack;
+
+static wm_status open_pack(pack *p) {
+    const wm_chase *c = p->chase;
+    const int32_t count = c->queries->rack.count;
+    const int64_t bins = c->terrain.bins;
+    wm_status status = wm_alloc_zeroed(p->ctx, count * bins, sizeof *p->levels, &p->levels);
+    if (status == WM_OK) status = wm_alloc(p->ctx, bins, sizeof *p->words, &p->words);
+    if (status == WM_OK) status = wm_alloc(p->ctx, count, sizeof *p->hunts, &p->hunts);
+    if (status == WM_OK)
+        status = wm_reserve(p->ctx, count, sizeof *p->stretches, &p->stretches, &p->stretch_capacity);
+    if (status != WM_OK) return status;
+    for (int32_t i = 0; i < count; i++)
+        p->hunts[i] = (wm_hunt){.query = i,
+                                .length = wm_load_span(c->queries, i).length,
+                                .lows = c->lows + i * bins,
+                                .levels = p->levels + i * bins};
+    p->count = count;
+    return WM_OK;
+}
+
+static void close_pack(pack *p) {
+    for (int32_t i = 0; i < p->count; i++) wm_free(p->hunts[i].taken.items);
+    wm_free(p->hunts);
+    wm_free(p->levels);
+    wm_free(p->words);
+    wm_free(p->candidates.items);
+    wm_free(p->stretches);
+    wm_free(p->endings);
+}
+
+static wm_status report(const pack *p, wm_hunt *hunt) {
+    wm_match_list_rank(&hunt->taken);
+    const wm_status status = wm_harvest_add(p->chase->harvest, p->chase->numbers[hunt->query],
+                                            hunt->taken.items, hunt->taken.count);
+    wm_free(hunt->taken.items);
+    hunt->taken = (wm_match_list){0};
+    return status;
+}
+
+static wm_status plan_round(pack *p) {
+    const wm_terrain *terrain = &p->chase->terrain;
+    wm_status status = WM_OK;
+    p->planned = 0;
+    for (wm_hunt *hunt = p->hunts; hunt < p->hunts + p->count && status == WM_OK; hunt++) {
+        if (hunt->over) continue;
+        status = wm_reserve(p->ctx, p->planned + terrain->bins, sizeof *p->stretches, &p->stretches,
+                            &p->stretch_capacity);
+        if (status == WM_OK) p->planned += wm_hunt_plan(terrain, hunt, p->words, p->stretches + p->planned);
+        if (status == WM_OK && hunt->over) status = report(p, hunt);
+    }
+    return status;
+}
+
+/* Follows as many of the round's stretches from `first` on as one call should take, and counts them. */
+static wm_status follow_some(pack *p, int64_t first, int64_t *count) {
+    const wm_chase *c = p->chase;
+    wm_stretches call = {c->queries->rack, c->rows, p->stretches + first, 0, NULL};
+    int64_t endings = 0;
+    double cells = 0;
+    for (; first + call.count < p->planned; call.count++) {
+        const wm_stretch *next = &call.list[call.count];
+        const double more = (double)next->rows * p->hunts[next->query].length;
+        if (call.count > 0 &&
+            (endings + next->endings > c->terrain.most_endings || cells + more > c->most_cells))
+            break;
+        endings += next->endings;
+        cells += more;
+    }
+    *count = call.count;
+    wm_progress_extend(p->ctx, cells);
+    wm_status status = wm_reserve(p->ctx, endings, sizeof *p->endings, &p->endings, &p->ending_capacity);
+    call.endings = p->endings;
+    if (status == WM_OK) status = c->backend->follow(c->worker, &c->rules, &call);
+    return status == WM_OK ? wm_progress_add(p->ctx, cells) : status;
+}
+
+/* A hunt settles with its last stretch. */
+static wm_status read_stretch(pack *p, int64_t i, const wm_ending *endings) {
+    const wm_terrain *terrain = &p->chase->terrain;
+    wm_hunt *hunt = &p->hunts[p->stretches[i].query];
+    wm_status status = wm_hunt_read(terrain, hunt, p->stretches[i], endings, &p->candidates);
+    if (status != WM_OK || (i + 1 < p->planned && p->stretches[i + 1].query == hunt->query)) return status;
+    status = wm_hunt_settle(terrain, hunt, &p->candidates);
+    return status == WM_OK && hunt->over ? report(p, hunt) : status;
+}
+
+static wm_status run_round(pack *p) {
+    wm_status status = plan_round(p);
+    for (int64_t next = 0; next < p->planned && status == WM_OK;) {
+        int64_t count = 0;
+        status = follow_some(p, next, &count);
+        for (const wm_ending *endings = p->endings; count > 0 && status == WM_OK; count--, next++) {
+            status = read_stretch(p, next, endings);
+            endings += p->stretches[next].endings;
+        }
+    }
+    return status;
+}
+
+wm_status wm_chase_run(const wm_chase *chase) {
+    pack p = {.chase = chase, .ctx = chase->worker->ctx};
+    wm_status status = open_pack(&p);
+    for (bool more = true; more && status == WM_OK; more = p.planned > 0) status = run_round(&p);
+    close_pack(&p);
+    return status;
+}

@@ -1,0 +1,29 @@
+/* The hunts of a batch of queries, which share each round's calls of a back end. */
+#ifndef WM_DTW_SIGNAL_LOCATE_CHASE_H
+#define WM_DTW_SIGNAL_LOCATE_CHASE_H
+
+#include "dtw/sets/load.h"
+#include "dtw/signal/locate_hunt.h"
+
+/* The most host memory that a chase takes, with its lows: for each query, each bin of each, and each of the
+ * terrain's `most_endings`. The matches come on top. */
+enum { WM_CHASE_QUERY_BYTES = 128, WM_CHASE_BIN_BYTES = 56, WM_CHASE_ENDING_BYTES = 96 };
+
+typedef struct wm_chase {
+    wm_worker *worker;
+    const wm_dtw_backend *backend;
+    wm_warp_rules rules;
+    const wm_load *queries; /* each has its place as its number */
+    const void *rows;       /* of the signal, in the worker's memory */
+    wm_terrain terrain;
+    wm_low *lows;      /* as a profile gives them. The chase spoils them */
+    double most_cells; /* of a call, unless one stretch has more */
+
+    wm_harvest *harvest;
+    const int64_t *numbers; /* for each place, its query in the harvest */
+} wm_chase;
+
+/* Adds each query's matches to the harvest. Its cells extend the stage of progress. */
+WM_MUST_CHECK wm_status wm_chase_run(const wm_chase *chase);
+
+#endif

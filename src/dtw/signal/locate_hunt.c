@@ -1,0 +1,241 @@
+#include "dtw/signal/locate_hunt.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/arithmetic.h"
+#include "runtime/memory.h"
+#include "sort/cpu/words.h"
+
+static const wm_low NOTHING = {INFINITY, 0};
+
+static bool is_before(wm_low a, wm_low b) { return a.bound != b.bound ? a.bound < b.bound : a.row < b.row; }
+static wm_low earlier(wm_low a, wm_low b) { return is_before(b, a) ? b : a; }
+static wm_low later(wm_low a, wm_low b) { return is_before(a, b) ? b : a; }
+static wm_low low_of(wm_match match) { return (wm_low){match.sum, match.end - 1}; }
+
+static bool is_live(const wm_terrain *t, wm_low low) { return low.bound <= t->cutoff; }
+static int64_t end_of_bin(const wm_terrain *t, int64_t bin) {
+    return wm_min((bin + 1) * t->bin, t->signal->rows);
+}
+
+/* The best match alone needs only the lowest row of all, provided that its bound proves to be its cell. */
+static bool is_probing(const wm_terrain *t, const wm_hunt *h) { return t->k == 1 && !h->doubts; }
+
+/* ---- Run-ups ---- */
+
+/* At first it holds nearly any path that is worth having, and each level makes it four times as long. */
+static int64_t run_up_of(const wm_hunt *h, int64_t bin) {
+    return ((int64_t)h->length * 3 / 2 + 16) << 2 * h->levels[bin];
+}
+
+static void lengthen_run_up(wm_hunt *h, int64_t bin, int64_t too_short) {
+    while (run_up_of(h, bin) <= too_short) h->levels[bin]++;
+}
+
+/* The stretch that reports the rows from `begin` to `end`, of one bin. */
+static wm_stretch stretch_to(const wm_terrain *t, const wm_hunt *h, int64_t begin, int64_t end) {
+    const int64_t start = wm_first_row_of(t->signal, wm_subject_at(t->signal, begin));
+    const int64_t first = wm_max(begin - run_up_of(h, begin / t->bin), start);
+    return (wm_stretch){first, (int32_t)(end - first), (int32_t)(end - begin), h->query, first == start};
+}
+
+static int64_t end_of(wm_stretch s) { return s.first + s.rows; }
+static int64_t first_ending_of(wm_stretch s) { return end_of(s) - s.endings; }
+
+/* Extends a stretch over the next if that saves much. Neighbours join, and so do bins whose grown run-ups
+ * would cross the same rows; that keeps a round linear in the signal. Beyond a few run-ups a stretch would
+ * save little more, and leave a device's other threads idle. */
+static bool join(const wm_terrain *t, const wm_hunt *h, wm_stretch *s, wm_stretch next) {
+    enum { RUN_UPS_PER_STRETCH = 8 };
+    const int64_t bin = first_ending_of(next) / t->bin, endings = end_of(next) - first_ending_of(*s);
+    if (end_of(*s) < (h->levels[bin] > 0 ? next.first : first_ending_of(next))) return false;
+    if (endings > wm_min(RUN_UPS_PER_STRETCH * run_up_of(h, bin), t->most_endings)) return false;
+    const wm_stretch upper = next.first < s->first ? next : *s;
+    *s = (wm_stretch){upper.first, (int32_t)(end_of(next) - upper.first), (int32_t)endings, h->query,
+                      upper.fresh};
+    return true;
+}
+
+/* ---- Planning ---- */
+
+static void close_covered_bins(const wm_terrain *t, wm_hunt *h) {
+    for (int64_t i = 0; i < h->taken.count; i++) {
+        const wm_match match = h->taken.items[i];
+        for (int64_t bin = wm_divide_up(match.begin, t->bin); bin < match.end / t->bin; bin++)
+            h->lows[bin] = NOTHING;
+    }
+}
+
+/* The low that `rank` others are before, or NOTHING if it is not live. Bounds are in the order of their bits.
+ */
+static wm_low low_of_rank(const wm_terrain *t, const wm_hunt *h, int64_t rank, uint64_t *words) {
+    int64_t live = 0;
+    for (int64_t bin = 0; bin < t->bins; bin++)
+        if (is_live(t, h->lows[bin])) memcpy(&words[live++], &h->lows[bin].bound, sizeof *words);
+    if (rank >= live) return NOTHING;
+    wm_sort_words(t->isa, words, live);
+    double bound = 0;
+    memcpy(&bound, &words[rank], sizeof bound);
+    int64_t ties = 0;
+    while (ties < rank && words[rank - ties - 1] == words[rank]) ties++;
+    const wm_low *low = h->lows;
+    while (low->bound != bound || ties-- > 0) low++;
+    return *low;
+}
+
+static int64_t plan_probe(const wm_terrain *t, const wm_hunt *h, wm_stretch *stretch) {
+    wm_low lowest = NOTHING;
+    for (int64_t bin = 0; bin < t->bins; bin++)
+        if (h->lows[bin].bound < lowest.bound) lowest = h->lows[bin];
+    if (!is_live(t, lowest)) return 0;
+    *stretch = stretch_to(t, h, lowest.row, lowest.row + 1);
+    return 1;
+}
+
+static int64_t plan_opening(const wm_terrain *t, wm_hunt *h, uint64_t *words, wm_stretch *stretches) {
+    const int64_t most = t->most_endings / t->bin;
+    h->opened = wm_min(2 * (h->opened ? h->opened : wm_min(t->k, most)), most);
+    close_covered_bins(t, h);
+    h->horizon = low_of_rank(t, h, h->opened, words);
+    int64_t count = 0;
+    for (int64_t bin = 0; bin < t->bins; bin++) {
+        if (!is_live(t, h->lows[bin]) || !is_before(h->lows[bin], h->horizon)) continue;
+        const wm_stretch stretch = stretch_to(t, h, bin * t->bin, end_of_bin(t, bin));
+        if (count == 0 || !join(t, h, &stretches[count - 1], stretch)) stretches[count++] = stretch;
+    }
+    return count;
+}
+
+int64_t wm_hunt_plan(const wm_terrain *terrain, wm_hunt *hunt, uint64_t *words, wm_stretch *stretches) {
+    const int64_t count = is_probing(terrain, hunt) ? plan_probe(terrain, hunt, stretches)
+                                                    : plan_opening(terrain, hunt, words, stretches);
+    hunt->over = count == 0;
+    return count;
+}
+
+/* ---- Reading ---- */
+
+static wm_status read_probe(const wm_terrain *t, wm_hunt *h, wm_stretch stretch, wm_ending ending,
+                            wm_match_list *candidates) {
+    const int64_t row = first_ending_of(stretch), bin = row / t->bin;
+    if (ending.sum > h->lows[bin].bound) {
+        h->doubts = true;
+    } else if (ending.begin == WM_BEGUN_ABOVE) {
+        lengthen_run_up(h, bin, row - stretch.first);
+    } else {
+        h->horizon = NOTHING;
+        return wm_match_list_add(t->signal->ctx, candidates, (wm_match){ending.sum, ending.begin, row + 1});
+    }
+    return WM_OK;
+}
+
+/* How many of the matches taken end at or before a row. */
+static int64_t count_taken_before(const wm_hunt *h, int64_t row) {
+    int64_t low = 0, high = h->taken.count;
+    while (low < high) {
+        const int64_t middle = low + (high - low) / 2;
+        if (h->taken.items[middle].end <= row)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Tells whether a match that was taken holds one of the rows from `begin` to `last`. *next only rises, with
+ * `last`: it counts the matches that begin no later. */
+static bool meets_taken(const wm_hunt *h, int64_t *next, int64_t begin, int64_t last) {
+    while (*next < h->taken.count && h->taken.items[*next].begin <= last) ++*next;
+    return *next > 0 && h->taken.items[*next - 1].end > begin;
+}
+
+/* A candidate with the begin of one that ends sooner and is no worse can never be taken: whatever stops the
+ * other stops it too. */
+static wm_status read_bin(const wm_terrain *t, wm_hunt *h, int64_t bin, int64_t run_up,
+                          const wm_ending *endings, wm_match_list *candidates) {
+    const int64_t top = bin * t->bin, end = end_of_bin(t, bin);
+    wm_low low = NOTHING, lost = NOTHING;
+    wm_ending shorter = {INFINITY, 0};
+    wm_status status = WM_OK;
+    for (int64_t row = top, next = count_taken_before(h, top); row < end && status == WM_OK; row++) {
+        const wm_ending ending = endings[row - top];
+        const wm_low own = {ending.sum, row};
+        if (!is_live(t, own)) continue;
+        const bool exact = ending.begin != WM_BEGUN_ABOVE;
+        if (meets_taken(h, &next, exact ? ending.begin : row, row)) continue;
+        if (!exact) {
+            lost = earlier(lost, own);
+        } else if (ending.begin != shorter.begin || ending.sum < shorter.sum) {
+            shorter = ending;
+            if (is_before(own, h->horizon))
+                status = wm_match_list_add(t->signal->ctx, candidates,
+                                           (wm_match){ending.sum, ending.begin, row + 1});
+            else
+                low = earlier(low, own);
+        }
+    }
+    if (is_live(t, lost)) {
+        lengthen_run_up(h, bin, run_up);
+        lost = later(lost, h->lows[bin]); /* which may come from a longer run-up */
+        h->horizon = earlier(h->horizon, lost);
+    }
+    h->lows[bin] = earlier(low, lost);
+    return status;
+}
+
+wm_status wm_hunt_read(const wm_terrain *terrain, wm_hunt *hunt, wm_stretch stretch, const wm_ending *endings,
+                       wm_match_list *candidates) {
+    if (is_probing(terrain, hunt)) return read_probe(terrain, hunt, stretch, *endings, candidates);
+    const int64_t begin = first_ending_of(stretch);
+    wm_status status = WM_OK;
+    for (int64_t top = begin; top < end_of(stretch) && status == WM_OK; top += terrain->bin)
+        if (is_live(terrain, hunt->lows[top / terrain->bin]))
+            status = read_bin(terrain, hunt, top / terrain->bin, top - stretch.first, endings + (top - begin),
+                              candidates);
+    return status;
+}
+
+/* ---- Settling ---- */
+
+/* The horizon may have come nearer since they were read. */
+static void return_uncertain_candidates(const wm_terrain *t, wm_hunt *h, wm_match_list *list) {
+    int64_t certain = 0;
+    for (int64_t i = 0; i < list->count; i++) {
+        const wm_low own = low_of(list->items[i]);
+        if (is_before(own, h->horizon))
+            list->items[certain++] = list->items[i];
+        else
+            h->lows[own.row / t->bin] = earlier(h->lows[own.row / t->bin], own);
+    }
+    list->count = certain;
+}
+
+static int by_row(const void *a, const void *b) {
+    const int64_t first = ((const wm_match *)a)->end, second = ((const wm_match *)b)->end;
+    return (first > second) - (first < second);
+}
+
+static wm_status take(wm_context *ctx, wm_match_list *taken, wm_match_list *picked) {
+    if (picked->count == 0) return WM_OK;
+    int64_t old = taken->count, fresh = picked->count;
+    const wm_status status =
+        wm_reserve(ctx, old + fresh, sizeof *taken->items, &taken->items, &taken->capacity);
+    if (status != WM_OK) return status;
+    qsort(picked->items, (size_t)fresh, sizeof *picked->items, by_row);
+    taken->count = old + fresh;
+    for (wm_match *to = taken->items + taken->count; fresh > 0;)
+        *--to = old > 0 && taken->items[old - 1].end > picked->items[fresh - 1].end ? taken->items[--old]
+                                                                                    : picked->items[--fresh];
+    return WM_OK;
+}
+
+wm_status wm_hunt_settle(const wm_terrain *terrain, wm_hunt *hunt, wm_match_list *candidates) {
+    wm_context *ctx = terrain->signal->ctx;
+    return_uncertain_candidates(terrain, hunt, candidates);
+    wm_status status = wm_match_list_pick(ctx, candidates, terrain->k - hunt->taken.count);
+    if (status == WM_OK) status = take(ctx, &hunt->taken, candidates);
+    candidates->count = 0;
+    hunt->over = hunt->taken.count == terrain->k;
+    return status;
+}

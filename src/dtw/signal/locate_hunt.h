@@ -1,0 +1,54 @@
+/* One query's way from the lower bounds of a profile to its exact matches.
+ *
+ * Each row of the signal ends one candidate, and candidates rank by sum and then by row. A candidate is
+ * *alive* until it has been taken, or is known never to be. Each bin of rows has a *low*, which ranks no
+ * later than any living candidate in it.
+ *
+ * A round opens the lowest bins, by following their rows. The *horizon* is the least that remains unknown:
+ * the low of a bin that stays shut, or an ending that has lost its begin. The greedy choice among the
+ * candidates before the horizon is what it would be among all. The rest go back into their bins' lows. Each
+ * round opens twice as many bins as the last, and a bin that has lost a begin gets a longer run-up. So the
+ * matches depend on neither the bins nor the tightness of the bounds. */
+#ifndef WM_DTW_SIGNAL_LOCATE_HUNT_H
+#define WM_DTW_SIGNAL_LOCATE_HUNT_H
+
+#include "dtw/backend.h"
+#include "dtw/matches.h"
+#include "dtw/signal/signal.h"
+#include "runtime/isa.h"
+
+/* What the hunts of a batch share. */
+typedef struct wm_terrain {
+    const wm_signal *signal;
+    wm_isa isa;
+    int64_t k;
+    double cutoff; /* the largest sum of a match; finite */
+    int64_t bin, bins;
+    int64_t most_endings; /* of a stretch, and of the bins that a hunt opens in a round: a bin or more */
+} wm_terrain;
+
+/* Give it the first four, with zeros in `levels` and all else. Its owner frees `taken.items`. */
+typedef struct wm_hunt {
+    int32_t query, length; /* its place in the rack, and its samples */
+    wm_low *lows;
+    uint8_t *levels; /* how often each bin's run-up has grown */
+
+    int64_t opened; /* the bins of the latest round */
+    bool doubts;    /* a probe has found a bound below its cell */
+    bool over;
+    wm_low horizon;
+    wm_match_list taken; /* in the order of their rows */
+} wm_hunt;
+
+/* Begins a round: writes its stretches, at most one for each bin, and counts them. With none the hunt is
+ * over. It needs a word of room for each bin. */
+int64_t wm_hunt_plan(const wm_terrain *terrain, wm_hunt *hunt, uint64_t *words, wm_stretch *stretches);
+
+/* Reads the endings of each of those in turn, and adds the living ones before the horizon to a list. */
+WM_MUST_CHECK wm_status wm_hunt_read(const wm_terrain *terrain, wm_hunt *hunt, wm_stretch stretch,
+                                     const wm_ending *endings, wm_match_list *candidates);
+
+/* Ends the round by taking the matches that are certain. It empties the list. */
+WM_MUST_CHECK wm_status wm_hunt_settle(const wm_terrain *terrain, wm_hunt *hunt, wm_match_list *candidates);
+
+#endif
