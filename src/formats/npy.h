@@ -11,6 +11,8 @@
 
 #include <warpmatch/npy.h>
 
+#include "formats/source.h"
+
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "'<' is taken for the machine's byte order");
 
 #define WM_NPY_MAGIC "\x93NUMPY"
@@ -38,5 +40,8 @@ typedef struct wm_npy_header {
 /* `text` ends with a NUL after its `size` bytes. */
 WM_MUST_CHECK wm_status wm_npy_parse(wm_context *ctx, const char *path, const char *text, int64_t size,
                                      wm_npy_header *out);
+
+/* Reads a file from its start. The caller frees *out after a failure too. */
+WM_MUST_CHECK wm_status wm_npy_take(wm_source *source, wm_npy **out);
 
 #endif

@@ -148,26 +148,25 @@ static wm_status read_end(wm_source *source) {
 
 /* ---- The interface ---- */
 
-static wm_status read_file(wm_context *ctx, const char *path, wm_npy *npy) {
-    wm_source *source = NULL;
+wm_status wm_npy_take(wm_source *source, wm_npy **out) {
     int64_t bytes = 0;
-    wm_status status = wm_source_open(ctx, path, &source);
-    if (status == WM_OK) status = read_header(source, &npy->header);
-    if (status == WM_OK) status = describe(source, npy, &bytes);
-    if (status == WM_OK) status = read_items(source, npy, bytes);
-    if (status == WM_OK) status = read_end(source);
-    wm_source_free(source);
-    return status;
+    wm_status status = wm_alloc_zeroed(source->ctx, 1, sizeof **out, out);
+    if (status == WM_OK) status = read_header(source, &(*out)->header);
+    if (status == WM_OK) status = describe(source, *out, &bytes);
+    if (status == WM_OK) status = read_items(source, *out, bytes);
+    return status == WM_OK ? read_end(source) : status;
 }
 
 wm_status wm_npy_read(wm_context *ctx, const char *path, wm_npy **out) {
     *out = NULL;
     if (!path || !*path) return wm_fail(ctx, WM_EINVAL, "the name of the .npy file is empty");
+    wm_source *source = NULL;
     wm_npy *npy = NULL;
-    wm_status status = wm_alloc_zeroed(ctx, 1, sizeof *npy, &npy);
-    if (status != WM_OK) return status;
     wm_progress_begin(ctx, "reading", (double)wm_source_size(path));
-    status = wm_progress_end(ctx, read_file(ctx, path, npy));
+    wm_status status = wm_source_open(ctx, path, &source);
+    if (status == WM_OK) status = wm_npy_take(source, &npy);
+    wm_source_free(source);
+    status = wm_progress_end(ctx, status);
     if (status == WM_OK)
         *out = npy;
     else

@@ -1,0 +1,240 @@
+/* Finding a table's header, and columns by their names. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "formats/series/table.h"
+#include "runtime/arithmetic.h"
+#include "runtime/memory.h"
+
+/* ---- Names ---- */
+
+static wm_span first_word(wm_span name) {
+    while (name.at < name.end && !wm_is_letter(*name.at)) name.at++;
+    wm_span word = {name.at, name.at};
+    while (word.end < name.end && wm_is_letter(*word.end)) word.end++;
+    return word;
+}
+
+wm_meaning wm_meaning_of(wm_span name) {
+    if (wm_span_among(name, "|unnamed: 0|index|idx|row|no|#|")) return WM_MEANS_INDEX;
+    if (wm_span_among(name, "label|labels|class|classlabel|class_label|target|category|"))
+        return WM_MEANS_CLASS;
+    if (wm_span_among(name, "id|name|series|subject|symbol|ticker|") ||
+        (wm_span_size(name) > 3 && wm_span_among((wm_span){name.end - 3, name.end}, "_id| id|")))
+        return WM_MEANS_ID;
+    for (const char *at = name.at; at < name.end; at++)
+        if (wm_is_digit(*at)) return WM_MEANS_NOTHING; /* t0, t1 and so on hold values */
+    const wm_span word = first_word(name);
+    const bool temporal =
+        wm_span_among(word, "t|ts|ds|time|timestamp|timestep|date|datetime|year|month|week|day|hour|minute|"
+                            "second|seconds|sec|ms|elapsed|epoch|step|frame|") ||
+        wm_span_among(name, "i|n|sample|samples|sample #|'sample #'|");
+    return temporal ? WM_MEANS_TIME : WM_MEANS_NOTHING;
+}
+
+/* ---- Finding the header ---- */
+
+typedef struct census {
+    int64_t filled, words; /* cells that are not empty, and those of them that are text */
+    int64_t fractions;     /* numbers that are not whole */
+    int64_t steps;         /* numbers, if they are all whole and count up by one; otherwise 0 */
+    double first_number;
+    wm_cell_kind first; /* the kind of the first cell */
+} census;
+
+static census take_census(const wm_table *t, const wm_row *row) {
+    census c = {0};
+    int64_t numbers = 0;
+    for (int64_t i = 0; i < row->width; i++) {
+        double value = 0;
+        const wm_cell_kind kind = wm_classify(row->cells[i].text, t->mark, &value);
+        if (i == 0) c.first = kind;
+        c.filled += kind != WM_CELL_EMPTY;
+        c.words += kind == WM_CELL_TEXT;
+        if (kind != WM_CELL_NUMBER) continue;
+        if (numbers == 0) c.first_number = value;
+        c.fractions += value != floor(value);
+        c.steps += value == c.first_number + (double)numbers++;
+    }
+    if (c.steps != numbers || c.fractions > 0) c.steps = 0;
+    return c;
+}
+
+/* Passes titles, a header in words and a row of units, and gives where the header starts, or NULL. It is the
+ * first of the fullest rows of words, and what precedes it may hold numbers if it starts with a word. */
+static const char *pass_words(wm_table *t) {
+    enum { MOST_ROWS = 100 };
+    const char *header = NULL;
+    int64_t fullest = 0;
+    bool adjacent = true;
+    wm_span rest = t->body;
+    for (int i = 0; i < MOST_ROWS && wm_next_row(t, &rest, &t->row); i++) {
+        const census c = take_census(t, &t->row);
+        if (c.filled == 0 || (c.first != WM_CELL_TEXT && c.words < c.filled)) break;
+        const bool wordy = c.words == c.filled;
+        const int64_t fullness = c.filled + (c.first == WM_CELL_EMPTY);
+        if (wordy && fullness > fullest) header = t->row.whole.at;
+        adjacent = wordy && (adjacent || fullness > fullest);
+        if (adjacent) t->body = rest;
+        fullest = wm_max(fullest, fullness);
+    }
+    return header;
+}
+
+/* Whether the first row of the body names the columns with numbers, as pandas does by default. */
+static bool starts_with_numbered_header(wm_table *t) {
+    enum { FIRST_YEAR = 1000 };
+    wm_span rest = t->body;
+    if (!wm_next_row(t, &rest, &t->row) || t->row.width == 0) return false;
+    const census top = take_census(t, &t->row);
+    const wm_meaning lead = wm_meaning_of(t->row.cells[0].text);
+    const bool named =
+        (top.first == WM_CELL_TEXT && lead != WM_MEANS_NOTHING) ||
+        (top.steps > 1 && wm_meaning_of(t->row.cells[t->row.width - 1].text) == WM_MEANS_CLASS);
+    if (!wm_next_row(t, &rest, &t->row)) return false;
+    const census next = take_census(t, &t->row);
+    if (named && lead != WM_MEANS_NOTHING && wm_meaning_of(t->row.cells[0].text) == lead) return false;
+    if (named || (top.steps > 0 && top.first == WM_CELL_EMPTY && next.first != WM_CELL_EMPTY)) return true;
+
+    const bool usual =
+        top.first == WM_CELL_TEXT ? top.first_number >= FIRST_YEAR && top.steps > 1 : top.first_number == 0;
+    if (top.steps == 0 || !usual || (next.fractions == 0 && top.steps < WM_SHORT_SERIES) ||
+        next.steps >= WM_SHORT_SERIES)
+        return false;
+    const bool header = top.steps >= WM_SHORT_SERIES;
+    wm_warn(t->r->ctx,
+            "%s: the first row, which counts from %.0f, is read as %s; state whether there is a header",
+            t->r->name, top.first_number, header ? "a header" : "values");
+    return header;
+}
+
+/* R leaves out the name of its column of row names. */
+static void name_row_names(wm_table *t) {
+    wm_row *names = &t->names;
+    t->status =
+        wm_reserve(t->r->ctx, names->count + 1, sizeof *names->cells, &names->cells, &names->capacity);
+    if (t->status != WM_OK) return;
+    memmove(names->cells + 1, names->cells, (size_t)names->count * sizeof *names->cells);
+    names->cells[0].text.end = names->cells[0].text.at;
+    names->count++;
+    names->width++;
+}
+
+/* Keeps the names if they fit the first row of data. Otherwise they were a title. */
+static void fit_names(wm_table *t, bool stated) {
+    wm_span rest = t->body;
+    if (!wm_next_row(t, &rest, &t->row)) return;
+    const census names = take_census(t, &t->names);
+    if (t->row.width == t->names.count + 1 && t->row.cells[0].quoted && t->names.cells[0].quoted)
+        name_row_names(t);
+    else if (!stated && names.filled == 1 && names.first == WM_CELL_TEXT && t->row.width > 1)
+        t->names.count = t->names.width = 0;
+}
+
+/* numpy.savetxt writes its header as a comment, which must show that it is one. */
+static void take_commented_header(wm_table *t) {
+    wm_span rest = t->body, comment = {NULL, NULL};
+    if (!wm_next_row(t, &rest, &t->row)) return;
+    for (rest = (wm_span){t->body.at, t->row.whole.at}; rest.at < rest.end;) {
+        const wm_span line = wm_take_line(&rest);
+        if (wm_is_comment(line)) comment = (wm_span){line.at + 1, line.end};
+    }
+    if (!wm_next_row(t, &comment, &t->names) || t->names.width != t->row.width ||
+        (wm_meaning_of(t->names.cells[0].text) == WM_MEANS_NOTHING && !t->r->options.columns))
+        t->names.count = t->names.width = 0;
+}
+
+void wm_find_header(wm_table *t) {
+    const wm_series_file_options *o = &t->r->options;
+    if (o->header == WM_HEADER_ABSENT || o->format == WM_FORMAT_UCR) return;
+    const bool stated = o->header == WM_HEADER_PRESENT;
+    const char *start = t->body.at, *worded = stated ? NULL : pass_words(t);
+    if (worded) {
+        wm_next_row(t, &(wm_span){worded, t->body.end}, &t->names);
+        fit_names(t, false);
+    }
+    if (t->names.count == 0 && (stated || starts_with_numbered_header(t))) {
+        wm_next_row(t, &t->body, &t->names);
+        fit_names(t, true);
+    }
+    if (t->body.at == start) take_commented_header(t);
+
+    int64_t rows = 0;
+    for (wm_span passed = {start, t->body.at}; wm_next_row(t, &passed, &t->row);) rows++;
+    if (t->names.count > 0) wm_account(t->r, "; a header");
+    if (rows > (t->names.count > 0))
+        wm_account(t->r, "; rows of titles or units passed over: %" PRId64, rows - (t->names.count > 0));
+}
+
+/* ---- Columns that the caller names ---- */
+
+static bool read_count(wm_span s, int64_t *out) {
+    *out = 0;
+    for (const char *at = s.at; at < s.end; at++) {
+        if (!wm_is_digit(*at)) return false;
+        *out = wm_min(10 * *out + (*at - '0'), INT32_MAX);
+    }
+    return s.at < s.end;
+}
+
+/* An exact match comes before one that ignores case. */
+static int64_t find_name(const wm_table *t, wm_span word) {
+    int64_t found = WM_NO_COLUMN;
+    for (int64_t i = t->names.count - 1, exact = 0; i >= 0; i--) {
+        const wm_span name = t->names.cells[i].text;
+        if (!wm_span_same(name, word)) continue;
+        const bool same = memcmp(name.at, word.at, (size_t)wm_span_size(word)) == 0;
+        if (same || !exact) found = i;
+        exact |= same;
+    }
+    return found;
+}
+
+wm_status wm_find_column(const wm_table *t, wm_span word, int64_t *out) {
+    const wm_reading *r = t->r;
+    if (read_count(word, out)) {
+        if (--*out >= 0 && *out < t->width) return WM_OK;
+        return wm_fail_at(r, NULL, "there is no column %s; they are numbered from 1 to %" PRId64,
+                          wm_span_quote(word).text, t->width);
+    }
+    *out = word.at < word.end ? find_name(t, word) : WM_NO_COLUMN;
+    if (*out != WM_NO_COLUMN) return WM_OK;
+    return wm_fail_at(r, NULL, "no column is named %s; %s%s", wm_span_quote(word).text,
+                      t->names.count ? "the header is " : "there is no header",
+                      t->names.count ? wm_span_quote(t->names.whole).text : "");
+}
+
+wm_status wm_add_column(wm_table *t, int64_t column) {
+    const wm_status status =
+        wm_reserve(t->r->ctx, t->column_count + 1, sizeof *t->columns, &t->columns, &t->column_capacity);
+    if (status == WM_OK) t->columns[t->column_count++] = column;
+    return status;
+}
+
+static wm_status add_item(wm_table *t, wm_span item) {
+    const char *dash = memchr(item.at, '-', (size_t)wm_span_size(item));
+    int64_t first = 0, last = t->width - 1;
+    const bool range =
+        dash && read_count((wm_span){item.at, dash}, &first) && find_name(t, item) == WM_NO_COLUMN;
+    wm_status status = wm_find_column(t, range ? (wm_span){item.at, dash} : item, &first);
+    if (!range) return status == WM_OK ? wm_add_column(t, first) : status;
+
+    t->open_ended |= dash + 1 == item.end;
+    if (status == WM_OK && dash + 1 < item.end)
+        status = wm_find_column(t, (wm_span){dash + 1, item.end}, &last);
+    if (status == WM_OK && last < first)
+        return wm_fail(t->r->ctx, WM_EINVAL, "the range of columns %s runs backwards",
+                       wm_span_quote(item).text);
+    for (int64_t column = first; status == WM_OK && column <= last; column++)
+        if (column != t->label) status = wm_add_column(t, column);
+    return status;
+}
+
+wm_status wm_add_listed_columns(wm_table *t) {
+    for (const char *at = t->r->options.columns;; at++) {
+        const wm_span item = {at, strchrnul(at, ',')};
+        const wm_status status = add_item(t, wm_span_trim(item));
+        at = item.end;
+        if (status != WM_OK || !*at) return status;
+    }
+}
