@@ -3,6 +3,7 @@
 add_library(wm_cli OBJECT
     align.c
     devices.c
+    dtw.c
     external.c
     files.c
     hash.c
@@ -25,8 +26,14 @@ add_library(wm_cli OBJECT
     report/sam.c
     report/sam_header.c
     report/table.c
+    scan.c
     scoring.c
     search.c
+    series/comparison.c
+    series/fields.c
+    series/input.c
+    series/parts.c
+    series/warping.c
     signals.c
     slices.c
     sort.c

@@ -247,9 +247,12 @@ static exit_code run(const char *const *arguments) {
                .format = NOT_GIVEN,
                .detail = WM_DETAIL_CIGAR};
     common_settings common = COMMON_SETTINGS;
-    const option_group groups[] = {
-        {"Pairs", PAIR_OPTIONS, &a},    {"Alignment", ALIGN_OPTIONS, &a}, scoring_options(&a.choice.options),
-        {"Report", REPORT_OPTIONS, &a}, common_options(&common),          {0}};
+    const option_group groups[] = {{"Pairs", PAIR_OPTIONS, &a, NULL},
+                                   {"Alignment", ALIGN_OPTIONS, &a, NULL},
+                                   scoring_options(&a.choice.options),
+                                   {"Report", REPORT_OPTIONS, &a, NULL},
+                                   common_options(&common),
+                                   {0}};
     const char *inputs[SIDES + 3] = {NULL};
     exit_code code = EXIT_OK;
     if (!read_arguments(&align_command, groups, arguments, inputs, &code)) return code;

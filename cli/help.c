@@ -43,6 +43,7 @@ exit_code print_command_help(const command *c, const option_group *groups) {
     printf("Usage: warpmatch %s %s%s%s\n\n", c->name, c->operands, *c->operands ? " " : "", c->synopsis);
     print_wrapped(c->description, 0);
     for (const option_group *g = groups; g->title; g++) {
+        if (g->prefix) continue;
         printf("\n%s:\n", g->title);
         for (const option *o = g->options; o->name; o++) print_option(o);
     }
@@ -54,7 +55,7 @@ exit_code print_command_help(const command *c, const option_group *groups) {
 
 exit_code print_overview(const command *const *commands) {
     printf("Usage: warpmatch COMMAND [ARGUMENTS]\n\n"
-           "Exact search, alignment and sorting, with the same results on GPUs and CPUs.\n\n"
+           "Exact search, alignment, time warping and sorting, the same on GPUs and CPUs.\n\n"
            "Commands:\n");
     for (; *commands; commands++) printf("  %-10s%s\n", (*commands)->name, (*commands)->summary);
     printf("\n'warpmatch help COMMAND' lists a command's options, and 'warpmatch --version'\n"

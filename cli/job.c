@@ -38,7 +38,7 @@ static const option OPTIONS[] = {
 };
 
 option_group common_options(common_settings *settings) {
-    return (option_group){"Common options", OPTIONS, settings};
+    return (option_group){"Common options", OPTIONS, settings, NULL};
 }
 
 /* ---- Messages ---- */

@@ -16,10 +16,12 @@ static bool starts_with(const char *text, const char *prefix) {
 }
 
 /* A short option takes no value attached, or BLAST's -outfmt would name an output file "utfmt". */
-static bool is_spelled(const option *o, word flag) {
-    if (starts_with(flag.text, "--"))
-        return same_word((word){flag.text + 2, flag.length - 2}, whole_word(o->name));
-    return flag.length == 2 && flag.text[1] == o->letter;
+static bool is_spelled(const option_group *g, const option *o, word flag) {
+    if (!starts_with(flag.text, "--")) return flag.length == 2 && flag.text[1] == o->letter;
+    const char *prefix = g->prefix ? g->prefix : "";
+    const size_t start = 2 + strlen(prefix);
+    return starts_with(flag.text + 2, prefix) &&
+           same_word((word){flag.text + start, flag.length - start}, whole_word(o->name));
 }
 
 static exit_code refuse_flag(const parser *p, word flag) {
@@ -51,7 +53,7 @@ static exit_code read_option(parser *p, const char *argument) {
     const char *value = argument[flag.length] ? argument + flag.length + 1 : NULL;
     for (const option_group *g = p->groups; g->title; g++)
         for (const option *o = g->options; o->name; o++)
-            if (is_spelled(o, flag)) return read_value(p, o, value, (char *)g->settings + o->offset);
+            if (is_spelled(g, o, flag)) return read_value(p, o, value, (char *)g->settings + o->offset);
     return refuse_flag(p, flag);
 }
 
@@ -77,8 +79,10 @@ static exit_code read_all(parser *p) {
             code = read_option(p, argument);
         if (code != EXIT_OK) return code;
     }
-    word missing;
-    if (!next_word(&p->wanted, " ", &missing)) return EXIT_OK;
+    word missing, later;
+    int count = next_word(&p->wanted, " ", &missing);
+    while (next_word(&p->wanted, " ", &later)) count++;
+    if (count <= p->command->optional_operands) return EXIT_OK;
     return fail(EXIT_USAGE, "%.*s is missing; usage: warpmatch %s %s %s", WORD_ARGUMENTS(missing),
                 p->command->name, p->command->operands, p->command->synopsis);
 }

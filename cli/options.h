@@ -29,6 +29,7 @@ typedef struct option_group {
     const char *title;
     const option *options;
     void *settings;
+    const char *prefix; /* if not NULL, it starts each name, and the help leaves the group out */
 } option_group;
 
 /* What to tell someone who gives another program's option. A list ends with a row that has no name. */
@@ -41,6 +42,7 @@ typedef struct command {
     const char *name;
     const char *summary;     /* for the list of commands */
     const char *operands;    /* their names, between spaces */
+    int optional_operands;   /* how many of the last may be left out */
     const char *synopsis;    /* what follows them in the usage line */
     const char *description; /* paragraphs between line feeds */
     const char *examples;

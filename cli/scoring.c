@@ -27,7 +27,7 @@ static const option OPTIONS[] = {
 };
 
 option_group scoring_options(wm_scoring_options *settings) {
-    return (option_group){"Scoring", OPTIONS, settings};
+    return (option_group){"Scoring", OPTIONS, settings, NULL};
 }
 
 bool all_pairs_seem_many(const char *const *paths) {

@@ -130,9 +130,9 @@ static exit_code run(const char *const *arguments) {
     search s = {.options = WM_SEARCH_OPTIONS,
                 .choice = {WM_SCORING_OPTIONS, .suits = suits, .user = &s.options}};
     common_settings common = COMMON_SETTINGS;
-    const option_group groups[] = {{"Search", SEARCH_OPTIONS, &s.options},
+    const option_group groups[] = {{"Search", SEARCH_OPTIONS, &s.options, NULL},
                                    scoring_options(&s.choice.options),
-                                   {"Report", REPORT_OPTIONS, &s.report},
+                                   {"Report", REPORT_OPTIONS, &s.report, NULL},
                                    common_options(&common),
                                    {0}};
     const char *inputs[SIDES + 2] = {NULL};

@@ -225,7 +225,7 @@ static exit_code sort_file(job *j, const sort_settings *s, const char *path) {
 static exit_code run(const char *const *arguments) {
     common_settings common = COMMON_SETTINGS;
     sort_settings s = {.axes = {1, {-1}}, .top = TOP_ALL};
-    const option_group groups[] = {{"Options", OPTIONS, &s}, common_options(&common), {0}};
+    const option_group groups[] = {{"Options", OPTIONS, &s, NULL}, common_options(&common), {0}};
     const char *path = NULL;
     exit_code code = EXIT_OK;
     if (!read_arguments(&sort_command, groups, arguments, &path, &code)) return code;

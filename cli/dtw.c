@@ -1,0 +1,134 @@
+/* warpmatch dtw */
+#include <inttypes.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "files.h"
+#include "series/comparison.h"
+#include "series/warping.h"
+#include "text.h"
+#include "values.h"
+
+/* ---- Options ---- */
+
+typedef struct dtw_settings {
+    warping warping;
+    bool paired, path;
+    int32_t format; /* a distance_format */
+} dtw_settings;
+
+#define FIELD(name) offsetof(dtw_settings, name)
+
+static const option OPTIONS[] = {
+    {"top", "K|all", read_count, FIELD(warping.top), .help = "Give only the K nearest for each series of A."},
+    {"max-distance", "X", read_limit, FIELD(warping.max_distance),
+     .help = "Give only those within X, from the nearest."},
+    {"paired", NULL, read_switch, FIELD(paired),
+     .help = "Compare series i of A with series i of B, or a file's only series with each of the other's."},
+    {"path", NULL, read_switch, FIELD(path), .help = "Give each step of the warping paths of those pairs."},
+    {"radius", "R|P%", read_radius, FIELD(warping.radius),
+     .help = "Keep paths within R samples of the diagonal, or P percent of the longest series."},
+    {"cost", "squared|absolute", read_choice, FIELD(warping.cost), .least = WM_SQUARED, .help = COST_HELP},
+    {"scaling", "raw|z", read_choice, FIELD(warping.scaling), .least = WM_RAW,
+     .help = "z normalises each channel of each series. The default is raw."},
+    {"format", "tsv|matrix|npy", read_choice, FIELD(format), .least = FORMAT_TSV,
+     .help = "A row for each pair, a row for each of A and a column for each of B, or a NumPy array. The "
+             "default is npy if the output's name ends in .npy, and otherwise tsv."},
+    {0},
+};
+
+static bool ranks(const dtw_settings *s) { return s->warping.top > 0 || s->warping.max_distance >= 0; }
+
+static bool is_named_npy(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, ".npy") == 0;
+}
+
+static exit_code check_settings(const dtw_settings *s, const series_inputs *in, const char *output) {
+    const char *pairing = s->path ? "--path" : "--paired";
+    if ((s->path || s->paired) && ranks(s))
+        return fail(EXIT_USAGE, "%s takes pairs in order, so it does not go with --top or --max-distance",
+                    pairing);
+    if ((s->path || s->paired) && !in->paths[1]) return fail(EXIT_USAGE, "%s needs two files", pairing);
+    if (s->format == FORMAT_MATRIX && (s->path || s->paired || ranks(s)))
+        return fail(EXIT_USAGE, "--format matrix is for every series of A against every one of B");
+    if (s->format == FORMAT_NPY && (s->path || ranks(s)))
+        return fail(EXIT_USAGE, "paths and nearest series are written as a table, not as .npy");
+    if (s->format == FORMAT_NPY && is_standard_stream(output) && isatty(STDOUT_FILENO))
+        return fail(EXIT_USAGE, "a .npy file is binary, and standard output is a terminal; give -o a file");
+    return EXIT_OK;
+}
+
+/* ---- The command ---- */
+
+static exit_code check_counts(const comparison *c, const dtw_settings *s) {
+    const wm_series_file *a = c->a, *b = c->b;
+    if (a == b && a->count == 1)
+        job_warn(c->job, "%s has one series and no other to compare it with; see --layout", a->series.name);
+    if (!(s->paired || s->path) || a->count == b->count || a->count == 1 || b->count == 1) return EXIT_OK;
+    return job_fail(c->job,
+                    "%s has %" PRId64 " series and %s has %" PRId64 ", so they cannot be paired in order",
+                    a->series.name, a->count, b->series.name, b->count);
+}
+
+static exit_code compare(job *j, const dtw_settings *s, const series_inputs *in) {
+    comparison c = {j, in->files[0], in->files[in->paths[1] ? 1 : 0], .format = (distance_format)s->format,
+                    .top = most_matches(&s->warping)};
+    const int64_t longest_a = longest_series(c.a), longest_b = longest_series(c.b);
+    c.options = warping_options(&s->warping, longest_a > longest_b ? longest_a : longest_b);
+    if (s->warping.radius.relative) job_note(j, "radius: %" PRId64 " samples", c.options.radius);
+    exit_code code = check_counts(&c, s);
+    if (code == EXIT_OK) code = job_open_output(j);
+    if (code != EXIT_OK) return code;
+    if (s->path) return write_paths(&c);
+    if (s->paired) return write_paired(&c);
+    return ranks(s) ? write_nearest(&c) : write_matrix(&c);
+}
+
+static exit_code run(const char *const *arguments) {
+    common_settings common = COMMON_SETTINGS;
+    dtw_settings s = {.warping = WARPING};
+    series_inputs in = {0};
+    const option_group groups[] = {
+        {"Options", OPTIONS, &s, NULL},
+        shared_file_options(&in, "Reading both files, or one as in --a-layout and --b-layout"),
+        own_file_options(&in, 0, "a-"),
+        own_file_options(&in, 1, "b-"),
+        common_options(&common),
+        {0},
+    };
+    exit_code code = EXIT_OK;
+    if (!read_arguments(&dtw_command, groups, arguments, in.paths, &code)) return code;
+    if (s.format == FORMAT_UNSTATED) s.format = is_named_npy(common.output) ? FORMAT_NPY : FORMAT_TSV;
+    code = check_settings(&s, &in, common.output);
+    if (code != EXIT_OK) return code;
+
+    job j;
+    code = job_begin(&j, &common, in.paths);
+    if (code == EXIT_OK)
+        code = load_inputs(&j, &in,
+                           (wm_series_role[]){in.paths[1] ? WM_ROLE_ANY : WM_ROLE_SEVERAL, WM_ROLE_ANY});
+    if (code == EXIT_OK) code = compare(&j, &s, &in);
+    free_inputs(&in);
+    return job_end(&j, code);
+}
+
+const command dtw_command = {
+    .name = "dtw",
+    .summary = "Compare time series by dynamic time warping",
+    .operands = "A [B]",
+    .optional_operands = 1,
+    .synopsis = "[OPTIONS]",
+    .description =
+        "Gives the exact distance of every series of A from every one of B, or with A alone from each other. "
+        "Series are numbered from 0, and labels are shown if the files have them.\n\n"
+        "A file is .npy, raw binary, .ts, the UCR archive's .tsv, CSV or plain text, and may be compressed "
+        "with "
+        "gzip or zstd. - is standard input. --verbose says how each was read.",
+    .examples = "warpmatch dtw TEST.ts TRAIN.ts --top 1 --radius 10%\n"
+                "warpmatch dtw series.npy --scaling z -o distances.npy\n"
+                "warpmatch dtw a.csv b.csv --columns x,y --path",
+    .habits = WARPING_HABITS,
+    .run = run,
+};

@@ -1,0 +1,259 @@
+#include "series/comparison.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "series/fields.h"
+#include "series/parts.h"
+
+/* ---- What the jobs share ---- */
+
+static bool is_alone(const comparison *c) { return c->a == c->b; }
+
+static void put_heading(const comparison *c) {
+    writer *w = &c->job->writer;
+    put_string(w, "a\tb\tdistance");
+    put_label_heading(w, c->a, "a_label");
+    put_label_heading(w, c->b, "b_label");
+    put_char(w, '\n');
+}
+
+static void put_pair(const comparison *c, int64_t a, int64_t b, double distance) {
+    writer *w = &c->job->writer;
+    put_integer(w, a);
+    put_integer_field(w, b);
+    put_real_field(w, distance);
+    put_label_field(w, c->a, a);
+    put_label_field(w, c->b, b);
+    put_char(w, '\n');
+}
+
+/* wm_npy_save needs the whole array, and these come in parts. `shape` is Python's, without its brackets. */
+static void put_npy_start(writer *w, const char *shape) {
+    enum { TEXT_SIZE = 128 - 10 };
+    char text[TEXT_SIZE];
+    snprintf(text, sizeof text, "{'descr': '<f8', 'fortran_order': False, 'shape': (%s), }", shape);
+    put_bytes(w, (const char[]){'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, TEXT_SIZE, 0}, 10);
+    put_format(w, "%-*s\n", TEXT_SIZE - 1, text);
+}
+
+static wm_status put_doubles(job *j, const wm_array *distances, int64_t count) {
+    const wm_status status = writer_flush(&j->writer);
+    if (status != WM_OK) return status;
+    return wm_output_write(j->ctx, j->writer.output, distances->data, count * (int64_t)sizeof(double));
+}
+
+static wm_status make_doubles(const comparison *c, int32_t axes, const int64_t *shape, wm_array **out) {
+    return wm_array_create(c->job->ctx, (wm_device){WM_CPU, 0}, (wm_type){WM_FLOAT, 64, 1}, axes, shape, out);
+}
+
+/* ---- The matrix ---- */
+
+static bool is_triangular(const comparison *c) { return is_alone(c) && c->format == FORMAT_TSV; }
+
+static double row_bytes(const void *user, int64_t row) {
+    const comparison *c = user;
+    (void)row;
+    return sizeof(double) * (double)c->b->count;
+}
+
+/* Compares the rows from `begin` to `end` with the columns from `left` to `right`. */
+static wm_status compute_block(const comparison *c, int64_t begin, int64_t end, int64_t left, int64_t right,
+                               wm_array **out) {
+    series_view rows, columns;
+    const wm_status status = make_doubles(c, 2, (int64_t[]){end - begin, right - left}, out);
+    if (status != WM_OK || left == right) return status;
+    const bool symmetric = is_alone(c) && begin == left && end == right;
+    return wm_dtw_matrix(c->job->ctx, view_series(&rows, c->a, begin, end),
+                         symmetric ? NULL : view_series(&columns, c->b, left, right), &c->options, *out);
+}
+
+static const double *row_of(const wm_array *block, int64_t row) {
+    return (const double *)block->data + row * block->shape[1];
+}
+
+static wm_status run_triangle(void *user, int64_t begin, int64_t end) {
+    const comparison *c = user;
+    wm_array *square = NULL, *rest = NULL;
+    wm_status status = compute_block(c, begin, end, end, c->b->count, &rest);
+    if (status == WM_OK) status = compute_block(c, begin, end, begin, end, &square);
+    if (status == WM_OK) begin_writing(c->job);
+    for (int64_t a = begin; status == WM_OK && a < end && may_write(c->job); a++) {
+        for (int64_t b = a + 1; b < end; b++) put_pair(c, a, b, row_of(square, a - begin)[b - begin]);
+        for (int64_t b = end; b < c->b->count; b++) put_pair(c, a, b, row_of(rest, a - begin)[b - end]);
+    }
+    wm_array_free(square);
+    wm_array_free(rest);
+    return status;
+}
+
+static void put_row(const comparison *c, int64_t a, const double *distances) {
+    writer *w = &c->job->writer;
+    if (c->format == FORMAT_TSV) {
+        for (int64_t b = 0; b < c->b->count; b++) put_pair(c, a, b, distances[b]);
+        return;
+    }
+    put_integer(w, a);
+    put_label_field(w, c->a, a);
+    for (int64_t b = 0; b < c->b->count; b++) put_real_field(w, distances[b]);
+    put_char(w, '\n');
+}
+
+static wm_status run_rows(void *user, int64_t begin, int64_t end) {
+    const comparison *c = user;
+    wm_array *block = NULL;
+    wm_status status = compute_block(c, begin, end, 0, c->b->count, &block);
+    if (status == WM_OK) begin_writing(c->job);
+    if (status == WM_OK && c->format == FORMAT_NPY)
+        status = put_doubles(c->job, block, (end - begin) * c->b->count);
+    else
+        for (int64_t a = begin; status == WM_OK && a < end && may_write(c->job); a++)
+            put_row(c, a, row_of(block, a - begin));
+    wm_array_free(block);
+    return status;
+}
+
+static void put_matrix_heading(const comparison *c) {
+    writer *w = &c->job->writer;
+    put_char(w, 'a');
+    put_label_heading(w, c->a, "a_label");
+    for (int64_t b = 0; b < c->b->count; b++)
+        if (c->b->labels)
+            put_label_field(w, c->b, b);
+        else
+            put_integer_field(w, b);
+    put_char(w, '\n');
+}
+
+exit_code write_matrix(comparison *c) {
+    char shape[48];
+    snprintf(shape, sizeof shape, "%" PRId64 ", %" PRId64, c->a->count, c->b->count);
+    if (c->format == FORMAT_NPY) put_npy_start(&c->job->writer, shape);
+    if (c->format == FORMAT_MATRIX) put_matrix_heading(c);
+    if (c->format == FORMAT_TSV) put_heading(c);
+    return work_in_parts(c->job, &(parted_work){"comparing", c->a->count, c, row_bytes,
+                                                .run = is_triangular(c) ? run_triangle : run_rows,
+                                                .whole = is_alone(c) && !is_triangular(c)});
+}
+
+/* ---- The nearest ---- */
+
+static double match_bytes(const void *user, int64_t query) {
+    enum { MATCH_BYTES = 64 }; /* a row, and what it took to rank it */
+    const comparison *c = user;
+    (void)query;
+    return MATCH_BYTES * (double)(1 + (c->top < c->b->count ? c->top : c->b->count));
+}
+
+/* Part of a file that is alone is compared with all of it, for one match more, and then without itself. */
+static wm_status run_nearest(void *user, int64_t begin, int64_t end) {
+    const comparison *c = user;
+    const bool all_alone = is_alone(c) && end - begin == c->a->count;
+    const int64_t k = c->top + (is_alone(c) && !all_alone && c->top < c->b->count);
+    series_view queries;
+    wm_matches *m = NULL;
+    const wm_status status = wm_dtw_nearest(c->job->ctx, view_series(&queries, c->a, begin, end),
+                                            all_alone ? NULL : &c->b->series, k, &c->options, &m);
+    if (status != WM_OK) return status;
+    begin_writing(c->job);
+    for (int64_t i = 0, rank = 0; i < m->count && may_write(c->job); i++) {
+        if (i > 0 && m->query[i] != m->query[i - 1]) rank = 0;
+        const int64_t a = begin + m->query[i];
+        if (is_alone(c) && a == m->index[i]) continue;
+        if (rank++ < c->top) put_pair(c, a, m->index[i], m->distance[i]);
+    }
+    wm_matches_free(m);
+    return WM_OK;
+}
+
+exit_code write_nearest(comparison *c) {
+    put_heading(c);
+    return work_in_parts(c->job,
+                         &(parted_work){"searching", c->a->count, c, match_bytes, .run = run_nearest});
+}
+
+/* ---- Pairs in order ---- */
+
+static int64_t count_pairs(const comparison *c) { return c->a->count == 1 ? c->b->count : c->a->count; }
+
+static int64_t member(const wm_series_file *file, int64_t pair) { return file->count == 1 ? 0 : pair; }
+
+static const wm_series *view_members(series_view *view, const wm_series_file *file, int64_t begin,
+                                     int64_t end) {
+    return view_series(view, file, member(file, begin), member(file, end - 1) + 1);
+}
+
+static double distance_bytes(const void *user, int64_t pair) {
+    (void)user;
+    (void)pair;
+    return sizeof(double);
+}
+
+static wm_status run_paired(void *user, int64_t begin, int64_t end) {
+    const comparison *c = user;
+    series_view a, b;
+    wm_array *distances = NULL;
+    wm_status status = make_doubles(c, 1, (int64_t[]){end - begin}, &distances);
+    if (status == WM_OK)
+        status = wm_dtw(c->job->ctx, view_members(&a, c->a, begin, end), view_members(&b, c->b, begin, end),
+                        &c->options, distances);
+    if (status == WM_OK) begin_writing(c->job);
+    if (status == WM_OK && c->format == FORMAT_NPY)
+        status = put_doubles(c->job, distances, end - begin);
+    else
+        for (int64_t p = begin; status == WM_OK && p < end && may_write(c->job); p++)
+            put_pair(c, member(c->a, p), member(c->b, p), ((const double *)distances->data)[p - begin]);
+    wm_array_free(distances);
+    return status;
+}
+
+exit_code write_paired(comparison *c) {
+    char shape[24];
+    snprintf(shape, sizeof shape, "%" PRId64 ",", count_pairs(c));
+    if (c->format == FORMAT_NPY)
+        put_npy_start(&c->job->writer, shape);
+    else
+        put_heading(c);
+    return work_in_parts(c->job,
+                         &(parted_work){"comparing", count_pairs(c), c, distance_bytes, .run = run_paired});
+}
+
+/* ---- Paths ---- */
+
+static double path_bytes(const void *user, int64_t pair) {
+    const comparison *c = user;
+    const int64_t steps = series_length(c->a, member(c->a, pair)) + series_length(c->b, member(c->b, pair));
+    return 2 * sizeof(int64_t) * (double)steps;
+}
+
+static void put_path(const comparison *c, int64_t pair, const wm_paths *paths, int64_t p) {
+    writer *w = &c->job->writer;
+    const real_text distance = real_field(paths->distance[p]);
+    for (int64_t s = paths->offsets[p]; s < paths->offsets[p + 1]; s++) {
+        put_integer(w, member(c->a, pair));
+        put_integer_field(w, member(c->b, pair));
+        put_bytes(w, distance.text, distance.length);
+        put_integer_field(w, paths->steps[2 * s]);
+        put_integer_field(w, paths->steps[2 * s + 1]);
+        put_char(w, '\n');
+    }
+}
+
+static wm_status run_paths(void *user, int64_t begin, int64_t end) {
+    const comparison *c = user;
+    series_view a, b;
+    wm_paths *paths = NULL;
+    const wm_status status = wm_dtw_paths(c->job->ctx, view_members(&a, c->a, begin, end),
+                                          view_members(&b, c->b, begin, end), &c->options, &paths);
+    if (status != WM_OK) return status;
+    begin_writing(c->job);
+    for (int64_t p = 0; p < paths->count && may_write(c->job); p++) put_path(c, begin + p, paths, p);
+    wm_paths_free(paths);
+    return WM_OK;
+}
+
+exit_code write_paths(comparison *c) {
+    put_string(&c->job->writer, "a\tb\tdistance\ti\tj\n");
+    return work_in_parts(c->job, &(parted_work){"tracing", count_pairs(c), c, path_bytes, .run = run_paths});
+}

@@ -1,0 +1,33 @@
+/* The options that dtw and scan have in common. */
+#ifndef WM_CLI_SERIES_WARPING_H
+#define WM_CLI_SERIES_WARPING_H
+
+#include <warpmatch/dtw.h>
+
+#include "options.h"
+
+typedef struct radius {
+    bool stated, relative;
+    double amount; /* samples, or percent */
+} radius;
+value_reader read_radius;
+
+typedef struct warping {
+    radius radius;
+    int32_t cost, scaling;
+    int64_t top;         /* 0 if unstated */
+    double max_distance; /* WM_ANY_DISTANCE if unstated */
+} warping;
+#define WARPING                                                                                              \
+    { .max_distance = WM_ANY_DISTANCE }
+
+/* `length` is what a percentage is taken of. */
+wm_dtw_options warping_options(const warping *w, int64_t length);
+
+/* How many matches a query may have. */
+int64_t most_matches(const warping *w);
+
+extern const char COST_HELP[];
+extern const habit WARPING_HABITS[];
+
+#endif
