@@ -3,6 +3,9 @@
 set(harness main.c series.c trial.c ../pairs/store.c)
 list(APPEND harness compare.c patches.c subsequence.c)
 list(APPEND harness rounds.c)
+list(APPEND harness chase.c)
+list(APPEND harness descent.c)
+list(APPEND harness sets.c tiles.c)
 set(libraries LIBRARIES wm_reference wm_samples)
 
 function(add_dtw_run name)

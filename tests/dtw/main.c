@@ -17,11 +17,20 @@ static const suite suites[] = {
     {"follow", follow_case, 12, UINT64_MAX},
     {"fill_grid", fill_grid_case, 4, UINT64_MAX},
     {"trace", trace_case, 12, UINT64_MAX},
+    {"sets", sets_case, 40, UINT64_MAX},
+    {"plans", plans_case, 20, UINT64_MAX},
+    {"tiles", tiles_case, 6, UINT64_MAX},
     {"picking", picking_case, 30, UINT64_MAX},
     {"nearest-tight", tight_nearest_case, 6, UINT64_MAX},
     {"scan-tight", tight_scan_case, 8, UINT64_MAX},
     {"scan-flat", flat_scan_case, 1, 1},
     {"signal-long", long_signal_case, 2, UINT64_MAX},
+    {"chase", chase_case, 40, UINT64_MAX},
+    {"chase-flat", flat_chase_case, 3, 3},
+    {"sum-long", long_sum_case, 6, UINT64_MAX},
+    {"descent", descent_case, 8, UINT64_MAX},
+    {"paths-tight", tight_paths_case, 2, UINT64_MAX},
+    {"paths-planted", planted_paths_case, 1, UINT64_MAX},
 };
 
 static uint64_t usual_size(const settings *s) {

@@ -15,12 +15,40 @@ void fill_grid_case(const dtw_rig *r, uint64_t number);
 void trace_case(const dtw_rig *r, uint64_t number);
 
 /* These go through the public calls. */
+void pairs_case(const dtw_rig *r, uint64_t number);
+void matrix_case(const dtw_rig *r, uint64_t number);
+void nearest_case(const dtw_rig *r, uint64_t number);
+void paths_case(const dtw_rig *r, uint64_t number);
+void scan_case(const dtw_rig *r, uint64_t number);
+void locate_case(const dtw_rig *r, uint64_t number);
+void measure_case(const dtw_rig *r, uint64_t number);
+void overflow_case(const dtw_rig *r, uint64_t number);
+void reuse_case(const dtw_rig *r, uint64_t number);
+void agreement_case(const dtw_rig *r, uint64_t number);
+void refusal_case(const dtw_rig *r, uint64_t number);
+void flaw_case(const dtw_rig *r, uint64_t number);
+void allocation_case(const dtw_rig *r, uint64_t number);
+void cancel_case(const dtw_rig *r, uint64_t number);
+void budget_case(const dtw_rig *r, uint64_t number);
+
+/* Only with the emulator. */
+void device_fault_case(const dtw_rig *r, uint64_t number);
+void model_case(const dtw_rig *r, uint64_t number);
 
 /* These know the inside of one part of the library. */
+void sets_case(const dtw_rig *r, uint64_t number);
+void plans_case(const dtw_rig *r, uint64_t number);
+void tiles_case(const dtw_rig *r, uint64_t number);
 void picking_case(const dtw_rig *r, uint64_t number);
 void tight_nearest_case(const dtw_rig *r, uint64_t number);
 void tight_scan_case(const dtw_rig *r, uint64_t number);
 void flat_scan_case(const dtw_rig *r, uint64_t number);
 void long_signal_case(const dtw_rig *r, uint64_t number);
+void chase_case(const dtw_rig *r, uint64_t number);
+void flat_chase_case(const dtw_rig *r, uint64_t number);
+void long_sum_case(const dtw_rig *r, uint64_t number);
+void descent_case(const dtw_rig *r, uint64_t number);
+void tight_paths_case(const dtw_rig *r, uint64_t number);
+void planted_paths_case(const dtw_rig *r, uint64_t number);
 
 #endif

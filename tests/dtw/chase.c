@@ -1,0 +1,176 @@
+/* The chase behind wm_signal_locate, given bounds that no back end would give, and bins of any size. */
+#include <float.h>
+
+#include "dtw/series.h"
+#include "dtw/signal/locate_chase.h"
+#include "dtw/suites.h"
+#include "runtime/arithmetic.h"
+
+typedef struct scene {
+    wm_warp_rules rules;
+    double *rows; /* with a gap between subjects */
+    wm_signal signal;
+    draft queries;
+    wm_chase chase;
+} scene;
+
+static void lay_out(trial *t, scene *s, int64_t subjects, int64_t longest, texture kind) {
+    int64_t *offsets = scrap(t, subjects + 1, sizeof *offsets);
+    for (int64_t i = 0; i < subjects; i++) offsets[i + 1] = offsets[i] + between(t, i ? 0 : longest, longest);
+    s->signal = (wm_signal){.ctx = t->ctx, .info = {.subjects = subjects, .offsets = offsets}};
+    s->signal.rows = offsets[subjects] + subjects - 1;
+    s->rows = random_values(t, s->rules, kind, s->signal.rows);
+}
+
+static void separate_subjects(scene *s) {
+    for (int64_t i = 1; i < s->signal.info.subjects; i++)
+        for (int32_t c = 0; c < s->rules.channels; c++)
+            s->rows[(wm_first_row_of(&s->signal, i) - 1) * s->rules.channels + c] = INFINITY;
+}
+
+/* It leaves every low at 0. */
+static void prepare_chase(trial *t, scene *s, int64_t k, int64_t bin, int64_t most_endings) {
+    const int32_t count = s->queries.rack.count;
+    const int64_t bins = wm_divide_up(s->signal.rows, bin);
+    wm_load *load = scrap(t, 1, sizeof *load);
+    *load = (wm_load){.rack = place_rack(t, s->rules, &s->queries), .spans = s->queries.spans};
+    int64_t *numbers = scrap(t, count, sizeof *numbers);
+    wm_low *lows = scrap(t, count * bins, sizeof *lows);
+    for (int32_t i = 0; i < count; i++) numbers[i] = i;
+    for (int64_t i = 0; i < count * bins; i++) lows[i].row = i % bins * bin;
+    s->chase = (wm_chase){.rules = s->rules,
+                          .queries = load,
+                          .rows = place_cells(t, s->rules, s->rows, s->signal.rows * s->rules.channels),
+                          .terrain = {&s->signal, WM_ISA_PORTABLE, k, DBL_MAX, bin, bins, most_endings},
+                          .lows = lows,
+                          .most_cells = INFINITY,
+                          .numbers = numbers};
+}
+
+/* A worker's back end, and the rows that it has followed. */
+static struct {
+    const wm_dtw_backend *backend;
+    int64_t rows;
+} tally;
+
+static wm_status follow_and_count(wm_worker *worker, const wm_warp_rules *rules,
+                                  const wm_stretches *stretches) {
+    for (int64_t i = 0; i < stretches->count; i++) tally.rows += stretches->list[i].rows;
+    return tally.backend->follow(worker, rules, stretches);
+}
+
+static wm_status run_on_worker(void *user, wm_worker *worker) {
+    static const wm_dtw_backend counting = {.follow = follow_and_count};
+    wm_chase chase = *(const wm_chase *)user;
+    tally.backend = wm_dtw_backend_of(worker);
+    tally.rows = 0;
+    chase.worker = worker;
+    chase.backend = &counting;
+    return wm_chase_run(&chase);
+}
+
+static wm_matches *run_chase(trial *t, scene *s) {
+    wm_harvest harvest;
+    wm_matches *matches = NULL;
+    TRIAL_OK(t, wm_harvest_open(t->ctx, s->queries.rack.count, &harvest));
+    s->chase.harvest = &harvest;
+    on_worker(t, run_on_worker, &s->chase);
+    s->chase.harvest = NULL;
+    TRIAL_OK(t, wm_harvest_finish(&harvest, &s->rules, &s->signal, &matches));
+    wm_harvest_close(&harvest);
+    return matches;
+}
+
+/* ---- Any bounds give the same matches ---- */
+
+/* A share of the rows get a bound below their cell. */
+static void fake_profile(trial *t, const scene *s, const wm_ending *truth, wm_low *lows) {
+    const int64_t one_in_so_many = any_magnitude(t, 2000), bin = s->chase.terrain.bin;
+    for (int64_t row = 0; row < s->signal.rows; row++) {
+        double bound = truth[row].sum;
+        if (isfinite(bound) && rarely(t, one_in_so_many)) bound *= (double)between(t, 0, 3) / 4;
+        if (row % bin == 0 || bound < lows[row / bin].bound) lows[row / bin] = (wm_low){bound, row};
+    }
+}
+
+/* Takes a query's matches as the definition says, and checks them from *at on. It spoils the truth. */
+static void check_query(trial *t, const scene *s, int32_t query, wm_ending *truth, const wm_matches *matches,
+                        int64_t *at) {
+    for (int64_t taken = 0; taken < s->chase.terrain.k; taken++, ++*at) {
+        int64_t last = 0;
+        for (int64_t row = 1; row < s->signal.rows; row++)
+            if (truth[row].sum < truth[last].sum) last = row;
+        const wm_ending best = truth[last];
+        if (best.sum > s->chase.terrain.cutoff) return;
+        TRIAL_CHECK(t, *at < matches->count && matches->query[*at] == query);
+        const int64_t first = wm_first_row_of(&s->signal, matches->index[*at]);
+        check_same(t, "the distance of match", *at, matches->distance[*at],
+                   wm_distance_of(&s->rules, best.sum));
+        TRIAL_CHECK(t, first + matches->begin[*at] == best.begin && first + matches->end[*at] == last + 1);
+        for (int64_t row = best.begin; row < s->signal.rows; row++)
+            if (isfinite(truth[row].sum) && truth[row].begin <= last) truth[row].sum = INFINITY;
+    }
+}
+
+static void random_scene(trial *t, scene *s) {
+    s->rules = random_rules(t);
+    const texture kind = random_texture(t);
+    const int64_t subjects = any_magnitude(t, 4), longest = any_magnitude(t, 24), count = any_magnitude(t, 3);
+    lay_out(t, s, subjects, between(t, 1, by_size(t, 1500, 6000, 6000) / subjects), kind);
+    s->queries = draft_rack(t, s->rules, (outline){(int32_t)count, 1, (int32_t)longest, kind, true});
+    const reference_series rows = {s->rows, s->signal.rows};
+    for (int64_t i = 0; i < count; i++) {
+        const reference_series query = series_at(&s->queries, s->rules, i);
+        if (rarely(t, 2)) imitate(t, s->rules, rows, (double *)query.values, query.length);
+    }
+    if (rarely(t, 4)) punch_gaps(t, s->rules, s->rows, rows.length, INFINITY);
+    separate_subjects(s);
+
+    const int64_t k = rarely(t, 5) ? WM_ALL_MATCHES : any_magnitude(t, 30), bin = any_magnitude(t, 200);
+    prepare_chase(t, s, k, bin, bin + any_magnitude(t, rows.length) - 1);
+    if (rarely(t, 4)) s->chase.most_cells = (double)any_magnitude(t, 10000);
+    tell(t, ", texture %d, %" PRId64 " rows in bins of %" PRId64 ", k %" PRId64, kind, rows.length, bin, k);
+}
+
+static void check_any_bounds(trial *t) {
+    scene s;
+    random_scene(t, &s);
+    const int32_t count = s.queries.rack.count;
+    const reference_series rows = {s.rows, s.signal.rows};
+    wm_ending **truths = scrap(t, count, sizeof(wm_ending *));
+    for (int32_t i = 0; i < count; i++) {
+        truths[i] = keep(t, reference_endings(s.rules, rows, series_at(&s.queries, s.rules, i), INFINITY));
+        fake_profile(t, &s, truths[i], s.chase.lows + i * s.chase.terrain.bins);
+        if (rarely(t, 6))
+            s.chase.terrain.cutoff = fmin(truths[i][between(t, 0, rows.length - 1)].sum, DBL_MAX);
+    }
+    wm_matches *matches = run_chase(t, &s);
+    int64_t at = 0;
+    for (int32_t i = 0; i < count; i++) check_query(t, &s, i, truths[i], matches, &at);
+    TRIAL_CHECK(t, at == matches->count);
+    wm_matches_free(matches);
+}
+
+void chase_case(const dtw_rig *r, uint64_t number) { run_rounds(r, number, check_any_bounds); }
+
+/* ---- The worst signal ----
+ *
+ * It is all zeros, and the query is 1, 0. Every sum is 1, and yet every bound is 0 until its run-up reaches
+ * the start. Bin by bin that would take some 250 passes over the signal. */
+void flat_chase_case(const dtw_rig *r, uint64_t number) {
+    enum { ROWS = 16000, BIN = 32, MOST_PASSES = 16 };
+    const int64_t ks[] = {1, 5, WM_ALL_MATCHES}, k = ks[number % 3];
+    trial t = open_trial(r, number);
+    scene s = {.rules = {.radius = WM_NO_RADIUS, .channels = 1}};
+    lay_out(&t, &s, 1, ROWS, NOISE);
+    memset(s.rows, 0, ROWS * sizeof *s.rows);
+    s.queries = draft_windows(&t, (double[]){1, 0}, 1, 2);
+    prepare_chase(&t, &s, k, BIN, ROWS);
+    wm_matches *matches = run_chase(&t, &s);
+    tell(&t, "k %" PRId64 ", %" PRId64 " rows followed", k, tally.rows);
+    TRIAL_CHECK(&t, tally.rows <= MOST_PASSES * ROWS && matches->count == wm_min(k, ROWS / 2));
+    for (int64_t i = 0; i < matches->count; i++) /* the first is one row long, and the rest two */
+        TRIAL_CHECK(&t, matches->distance[i] == 1 && matches->end[i] == 2 * i + 1);
+    wm_matches_free(matches);
+    close_trial(&t);
+}
