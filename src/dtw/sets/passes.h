@@ -51,8 +51,9 @@ WM_ANYWHERE void wm_judge(wm_verdict *verdict, double value, int64_t sample, int
     const unsigned long long lead = WM_FIRST_LEAD - (uint64_t)place;
     if (magnitude <= infinity) wm_raise(&verdict->length, (uint64_t)sample + 1);
     if (magnitude < infinity) wm_raise(&verdict->magnitude, magnitude);
-    if (magnitude > wm_magnitude_bits(WM_MAX_MAGNITUDE))
-        wm_raise(magnitude < infinity ? &verdict->too_large : &verdict->not_finite, lead);
+    if (magnitude <= wm_magnitude_bits(WM_MAX_MAGNITUDE)) return;
+    wm_raise(&verdict->too_large, magnitude < infinity ? lead : 0);
+    wm_raise(&verdict->not_finite, magnitude < infinity ? 0 : lead);
 }
 
 /* What becomes of the values. They are converted first, and then scaled. */

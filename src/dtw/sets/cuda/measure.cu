@@ -7,7 +7,6 @@ namespace {
 
 using Bits = unsigned long long;
 
-constexpr int BLOCKS_PER_MULTIPROCESSOR = 8;
 constexpr int INSPECTED_SHIFT = 12; // long pieces keep the atomics on one verdict few
 
 // The whole warp calls this. Each team raises a place of its own.
@@ -31,7 +30,8 @@ __device__ uint64_t greater(uint64_t most, uint4 items) {
 
 // For a run of floats or doubles. All but its ends are read 16 bytes at a time.
 template <class Item>
-__global__ void __launch_bounds__(THREADS) glance_at_run(const Item *items, int64_t count, Bits *largest) {
+__global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
+    glance_at_run(const Item *items, int64_t count, Bits *largest) {
     constexpr int LOADS = 4, PER_VECTOR = sizeof(uint4) / sizeof(Item);
     const int64_t thread = int64_t{blockIdx.x} * THREADS + threadIdx.x,
                   threads = int64_t{gridDim.x} * THREADS;
@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(THREADS) glance_at_run(const Item *items, int6
     raise_together(largest, wm_magnitude_bits(wm_value_of({WM_FLOAT, 8 * sizeof(Item), 1}, most)), WM_WARP);
 }
 
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
     glance_at_parts(const __grid_constant__ wm_parts parts, const Cut cut, Bits *largest) {
     const int64_t teams = int64_t{gridDim.x} * THREADS >> cut.team_shift;
     Bits most = 0;
@@ -82,7 +82,7 @@ __device__ __forceinline__ void judge_hand(const wm_parts &parts, const Piece &p
     }
 }
 
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
     inspect_parts(const __grid_constant__ wm_parts parts, const Cut cut, wm_verdict *verdicts) {
     const Piece piece = piece_at(parts, cut, own_team(cut));
     wm_verdict found = {};
@@ -102,7 +102,7 @@ int wm_glance_launch(const wm_parts *parts, int multiprocessors, unsigned long l
                      wm_stream stream) {
     const wm_source &source = parts->source;
     const Cut cut = cut_of(*parts, WM_WARP_SHIFT);
-    const int64_t needed = blocks_for(cut, cut.slots), enough = BLOCKS_PER_MULTIPROCESSOR * multiprocessors;
+    const int64_t needed = blocks_for(cut, cut.slots), enough = RESIDENT_BLOCKS * multiprocessors;
     const auto blocks = unsigned(needed < enough ? needed : enough);
     const int64_t count = parts->samples * source.channels;
     if (parts->count == 1 && wm_source_is_ready(&source, false))

@@ -7,7 +7,7 @@
 
 namespace pieces {
 
-constexpr int THREADS = 256;
+constexpr int THREADS = 256, RESIDENT_BLOCKS = 4; // on a multiprocessor, which hides the latency of memory
 constexpr int HAND = 1 << WM_LANE_SHIFT;
 
 struct Cut {

@@ -48,7 +48,7 @@ __device__ wm_scaler64 scaler_of(wm_moments moments, int64_t samples, bool wide)
 }
 
 // A team for each channel of each slot.
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
     sum_pieces(const __grid_constant__ wm_summing summing, const Cut cut) {
     const int channels = summing.parts.source.channels, lane = own_lane(cut);
     const int64_t team = own_team(cut), slot = channels == 1 ? team : team / channels;
@@ -124,7 +124,7 @@ __device__ __forceinline__ unsigned place_channel(const wm_placing &placing, con
 }
 
 template <class Real>
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
     place_pieces(const __grid_constant__ wm_placing placing, const wm_scaler64 *scalers, const Cut cut) {
     const int channels = placing.from.source.channels;
     const Piece piece = piece_at(placing.from, cut, own_team(cut));
