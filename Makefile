@@ -14,6 +14,7 @@ MAKEFLAGS += --no-print-directory
 
 # Another PYTHON is taken as it is.
 TOOLS   = $(if $(filter .venv/%,$(PYTHON)),.venv/installed)
+INSTALL = .venv/bin/python -m pip install --quiet --disable-pip-version-check
 SAMPLE  = $(BUILD)/sample
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 SOURCES = git ls-files -z --cached --others --exclude-standard '*.[ch]' '*.inc' '*.cu' '*.cuh' '*.[ch]pp'
@@ -30,14 +31,14 @@ demo: all $(SAMPLE)/queries.fasta
 	@echo "Three proteins against 20,000, from UniProtKB (The UniProt Consortium, CC BY 4.0):"
 	$(BUILD)/warpmatch search $(SAMPLE)/queries.fasta $(SAMPLE)/DB.fasta.gz --top 5
 
-test: $(TOOLS)
+test: $(TOOLS) $(TOOLS:installed=judges)
 	@scripts/setup.sh build test
 	@$(MAKE) configure
 	$(COMPILE)
 	@scripts/test.sh $(BUILD) $(PYTHON)
 
 bench: configure $(TOOLS) $(SAMPLE)/queries.fasta
-	$(COMPILE) --target warpmatch_cli time_search time_align time_sort parasail_loop
+	$(COMPILE) --target warpmatch_cli time_search time_align time_dtw time_sort parasail_loop
 	$(PYTHON) bench/run.py --build $(BUILD) $(BENCH_FLAGS)
 
 lint: $(TOOLS)
@@ -68,5 +69,11 @@ $(SAMPLE)/queries.fasta:
 .venv/installed: scripts/requirements.txt
 	@scripts/setup.sh venv
 	python3 -m venv .venv
-	.venv/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	$(INSTALL) -r $<
+	@touch $@
+
+# The judges of time warping. The tests import little of tslearn, and only read aeon's data files.
+.venv/judges: .venv/installed
+	$(INSTALL) --no-compile numba scikit-learn
+	$(INSTALL) --no-compile --no-deps aeon==1.6.0 tslearn==0.11.0
 	@touch $@

@@ -13,11 +13,13 @@ add_library(wm_extension OBJECT
     extension/align.c
     extension/context.c
     extension/dlpack.c
+    extension/dtw.c
     extension/handles.c
     extension/hits.c
     extension/module.c
     extension/output.c
     extension/sequences.c
+    extension/series_file.c
     extension/sort.c
     extension/view.c)
 target_compile_definitions(wm_extension PRIVATE Py_LIMITED_API=0x030B0000)

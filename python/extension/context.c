@@ -78,11 +78,15 @@ static wm_status configure(wm_context *ctx, const char *devices, int32_t threads
     return status;
 }
 
-static PyObject *context_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
+static bool configure_with(context *c, PyObject *arguments) {
     const char *devices = NULL;
     int threads = 0;
     long long memory = 0;
-    if (!PyArg_ParseTuple(arguments, "siL", &devices, &threads, &memory)) return NULL;
+    return PyArg_ParseTuple(arguments, "siL", &devices, &threads, &memory) &&
+           call_end(c, configure(call_begin(c), devices, threads, memory));
+}
+
+static PyObject *context_new(PyTypeObject *type, PyObject *arguments, PyObject *Py_UNUSED(keywords)) {
     context *c = (context *)PyType_GenericAlloc(type, 0);
     if (!c) return NULL;
     if (wm_context_create(&c->ctx) != WM_OK) {
@@ -91,7 +95,7 @@ static PyObject *context_new(PyTypeObject *type, PyObject *arguments, PyObject *
     }
     wm_context_set_progress(c->ctx, on_progress, c);
     wm_context_set_warning(c->ctx, on_warning, c);
-    if (!call_end(c, configure(call_begin(c), devices, threads, memory))) Py_CLEAR(c);
+    if (!configure_with(c, arguments)) Py_CLEAR(c);
     return (PyObject *)c;
 }
 
@@ -100,6 +104,10 @@ static void context_dealloc(PyObject *self) {
     wm_context_free(c->ctx);
     Py_XDECREF(c->report);
     free_instance(self);
+}
+
+static PyObject *context_configure(PyObject *self, PyObject *arguments) {
+    return configure_with((context *)self, arguments) ? none() : NULL;
 }
 
 static PyObject *context_watch(PyObject *self, PyObject *arguments) {
@@ -116,6 +124,7 @@ static PyObject *context_placement(PyObject *self, PyObject *Py_UNUSED(nothing))
 }
 
 static PyMethodDef methods[] = {
+    {"configure", context_configure, METH_VARARGS, NULL},
     {"watch", context_watch, METH_VARARGS, NULL},
     {"placement", context_placement, METH_NOARGS, NULL},
     {0},

@@ -1,9 +1,9 @@
 #include "handles.h"
 
-static const char *const NAMES[] = {[SEQUENCES] = "warpmatch.sequences",
-                                    [SCORING] = "warpmatch.scoring",
-                                    [DATABASE] = "warpmatch.database",
-                                    [HITS] = "warpmatch.hits"};
+static const char *const NAMES[] = {
+    [SEQUENCES] = "warpmatch.sequences", [SCORING] = "warpmatch.scoring",
+    [DATABASE] = "warpmatch.database",   [HITS] = "warpmatch.hits",
+    [SIGNAL] = "warpmatch.signal",       [SERIES_FILE] = "warpmatch.series_file"};
 
 static void free_hits(wm_hits *hits) {
     PyThreadState *thread = hits ? before_freeing(hits->device) : NULL;
@@ -11,11 +11,20 @@ static void free_hits(wm_hits *hits) {
     after_freeing(thread);
 }
 
+/* Any signal may have a copy on a card. */
+static void free_signal(wm_signal *signal) {
+    PyThreadState *thread = PyEval_SaveThread();
+    wm_signal_free(signal);
+    PyEval_RestoreThread(thread);
+}
+
 static void free_pointer(const char *name, void *pointer) {
     if (name == NAMES[SEQUENCES]) wm_sequences_free(pointer);
     if (name == NAMES[SCORING]) wm_scoring_free(pointer);
     if (name == NAMES[DATABASE]) wm_database_free(pointer);
     if (name == NAMES[HITS]) free_hits(pointer);
+    if (name == NAMES[SIGNAL]) free_signal(pointer);
+    if (name == NAMES[SERIES_FILE]) wm_series_file_free(pointer);
 }
 
 static void free_handle(PyObject *handle) {
@@ -43,4 +52,8 @@ int as_scoring(PyObject *handle, void *out) {
 
 int as_database(PyObject *handle, void *out) {
     return (*(wm_database **)out = PyCapsule_GetPointer(handle, NAMES[DATABASE])) != NULL;
+}
+
+int as_signal(PyObject *handle, void *out) {
+    return (*(wm_signal **)out = PyCapsule_GetPointer(handle, NAMES[SIGNAL])) != NULL;
 }

@@ -5,8 +5,9 @@
 #include "native.h"
 
 #include <warpmatch/align.h>
+#include <warpmatch/series_file.h>
 
-typedef enum handle_kind { SEQUENCES, SCORING, DATABASE, HITS } handle_kind;
+typedef enum handle_kind { SEQUENCES, SCORING, DATABASE, HITS, SIGNAL, SERIES_FILE } handle_kind;
 
 /* Takes over the result of a call, which is freed unless `ok`. The handle keeps `needs` alive. */
 PyObject *handle_for(bool ok, handle_kind kind, void *pointer, PyObject *needs);
@@ -15,5 +16,6 @@ PyObject *handle_for(bool ok, handle_kind kind, void *pointer, PyObject *needs);
 int as_sequences(PyObject *handle, void *out);
 int as_scoring(PyObject *handle, void *out);
 int as_database(PyObject *handle, void *out);
+int as_signal(PyObject *handle, void *out);
 
 #endif

@@ -1,4 +1,4 @@
-"""Exact sequence alignment, search and stable sorts on NVIDIA GPUs and CPU SIMD, alike on every device.
+"""Exact sequence alignment, dynamic time warping and stable sorts, alike on NVIDIA GPUs and CPU SIMD.
 
 Importing this starts no CUDA and imports no framework but NumPy. `warpmatch.torch` is imported by itself.
 """
@@ -8,11 +8,15 @@ from warpmatch._align import align
 from warpmatch._array import Array
 from warpmatch._database import Database
 from warpmatch._devices import Device, devices
+from warpmatch._dtw import dtw, dtw_matrix, dtw_nearest, dtw_pairs, dtw_path
 from warpmatch._hits import Hits
+from warpmatch._matches import Matches
 from warpmatch._native import DeviceError
 from warpmatch._pairwise import Summary
 from warpmatch._scoring import Scoring
+from warpmatch._series_file import SeriesList, read_series
 from warpmatch._session import Settings, release_memory
+from warpmatch._signal import Signal
 from warpmatch._sort import argsort, lexsort, sort, sort_by_key, sort_with_indices, topk
 
 __version__: str = _native.VERSION
@@ -23,13 +27,22 @@ __all__ = [
     "Device",
     "DeviceError",
     "Hits",
+    "Matches",
     "Scoring",
+    "SeriesList",
     "Settings",
+    "Signal",
     "Summary",
     "align",
     "argsort",
     "devices",
+    "dtw",
+    "dtw_matrix",
+    "dtw_nearest",
+    "dtw_pairs",
+    "dtw_path",
     "lexsort",
+    "read_series",
     "release_memory",
     "sort",
     "sort_by_key",

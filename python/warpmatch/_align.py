@@ -71,12 +71,7 @@ def align(
         stream = lead.framework.stream(lead.array)
         options = (*choices, width, pairing, listed.view if listed else None, directory, stream)
         arguments = _argument(asked, lead), _argument(stored, lead), scores, options
-        try:
-            table = session.run(progress, _native.align, *arguments)
-        except MemoryError:
-            if not lead.framework.release_cache(lead.array):
-                raise
-            table = session.run(progress, _native.align, *arguments)
+        table = lead.framework.persist(lead.array, session.run, progress, _native.align, *arguments)
 
     columns = {name: Array._of(view) for name, view in table.items()}
     return hits_of(

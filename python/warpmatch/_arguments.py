@@ -1,5 +1,6 @@
 """Reading arguments, with messages that name them. The library checks what they mean."""
 
+import numbers
 import operator
 import re
 from collections.abc import Mapping
@@ -33,6 +34,15 @@ def read_integer(name: str, value: SupportsIndex, bits: int = 64) -> int:
     if number.bit_length() >= bits:
         raise ValueError(f"{name} is {number}, which is out of range")
     return number
+
+
+def read_bound(name: str, value: float) -> float:
+    """Returns a number of 0 or more, which may be infinite."""
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+    if not value >= 0:
+        raise ValueError(f"{name} is {value}; it must be 0 or more")
+    return float(value)
 
 
 def read_size(name: str, value: int | str) -> int:

@@ -22,6 +22,10 @@ def _read_device(device: object) -> tuple[int, int]:
     raise ValueError(f"device is {name!r}; an array is on 'cpu', 'cuda' or 'cuda:N'")
 
 
+def name_of_device(device: tuple[int, int]) -> str:
+    return f"cuda:{device[1]}" if device[0] == CUDA else "cpu"
+
+
 class Array:
     """Items on the host or a GPU, for moving, printing and sorting them without a framework.
 
@@ -60,8 +64,7 @@ class Array:
     @property
     def device(self) -> str:
         """Where the items are: "cpu", "cuda:0" and so on."""
-        kind, index = self._view.device
-        return f"cuda:{index}" if kind == CUDA else "cpu"
+        return name_of_device(self._view.device)
 
     def to(self, device: str) -> Self:
         """Returns a contiguous copy on "cpu" or "cuda:N". "cuda" is the first card."""
@@ -75,6 +78,12 @@ class Array:
         if lengths.count(-1) == 1 and (others := -math.prod(lengths)) > 0:
             lengths[lengths.index(-1)] = math.prod(self.shape) // others
         return self._of(self._view.reshape(tuple(lengths)))
+
+    def _rows(self, begin: int, end: int) -> Self:
+        """Returns a range along the first axis of a contiguous array, in the same memory."""
+        row = self.shape[1:]
+        items = self.reshape(-1)._view.part(begin * math.prod(row), end * math.prod(row))
+        return self._of(items.reshape((end - begin, *row)))
 
     def __len__(self) -> int:
         if not self.shape:

@@ -20,6 +20,20 @@ def fail(code: int, message: object) -> NoReturn:
     sys.exit(code)
 
 
+def _at_least(least: int, noun: str, text: str) -> int:
+    if not (text.isascii() and text.isdigit() and least <= int(text) < 2**62):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a {noun} of {least} or more")
+    return int(text)
+
+
+def count(text: str) -> int:
+    return _at_least(1, "count", text)
+
+
+def number(text: str) -> int:
+    return _at_least(0, "whole number", text)
+
+
 class _Formatter(argparse.RawDescriptionHelpFormatter):
     def __init__(self, prog: str) -> None:
         super().__init__(prog, width=80)
@@ -56,7 +70,7 @@ def run(parser: Parser, work: Callable[[argparse.Namespace], None]) -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # or else the parent ignores it
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     try:
         with warnings.catch_warnings(record=True) as caught:
             work(options)

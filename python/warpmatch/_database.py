@@ -1,17 +1,14 @@
 """Database search."""
 
 import contextlib
-import numbers
 import os
-import threading
-import weakref
 from collections.abc import Iterator
 from typing import Literal, Unpack
 
 import numpy as np
 
 from warpmatch import _native
-from warpmatch._arguments import read_integer
+from warpmatch._arguments import read_bound, read_integer
 from warpmatch._array import Array
 from warpmatch._hits import Hits, Origin, hits_of
 from warpmatch._inputs import Source, is_one_sequence
@@ -19,6 +16,7 @@ from warpmatch._options import Detail, Mode, Strand, read_choices, scoring_for
 from warpmatch._scoring import Scoring
 from warpmatch._sequences import SequenceSet
 from warpmatch._session import Resources, Session, Settings, resources_of
+from warpmatch._shared import Shared
 
 _TOP_ALL = 2**63 - 1
 _EVALUE_DEFAULT = -1.0
@@ -33,7 +31,7 @@ class _Resident:
         self.handle = session.run(False, _native.make_database, targets.handle)
 
 
-class Database:
+class Database(Shared):
     """Targets kept ready for searching. What a search loads onto a GPU stays there for the next.
 
     Threads may share a database, and their searches take turns. A forked child may go on using it.
@@ -45,33 +43,24 @@ class Database:
     """
 
     def __init__(self, targets: Source, **settings: Unpack[Settings]) -> None:
+        super().__init__("database")
         resources = resources_of(settings)
         session = Session(resources)
         self._settings = settings
         self._targets = SequenceSet(targets, session, settings.get("progress"))
         self._resident: _Resident | None = _Resident(resources, session, self._targets)
-        self._lock = threading.RLock()
-        self._busy = False
-        _databases.add(self)
 
     def _after_fork(self) -> None:
-        """The child has neither the parent's cards nor the thread that may have been searching."""
-        self._lock = threading.RLock()
-        self._busy = False
+        """The child does not have the parent's cards."""
+        super()._after_fork()
         self._resident = None
 
     @contextlib.contextmanager
-    def _turn(self, resources: Resources) -> Iterator[_Resident]:
-        with self._lock:
-            if self._busy:
-                raise RuntimeError("the database is in the middle of another call on this thread")
-            try:
-                self._busy = True
-                if self._resident is None or self._resident.resources != resources:
-                    self._resident = _Resident(resources, Session(resources), self._targets)
-                yield self._resident
-            finally:
-                self._busy = False
+    def _turn_with(self, resources: Resources) -> Iterator[_Resident]:
+        with self._turn():
+            if self._resident is None or self._resident.resources != resources:
+                self._resident = _Resident(resources, Session(resources), self._targets)
+            yield self._resident
 
     def search(
         self,
@@ -105,14 +94,14 @@ class Database:
         options = (
             *read_choices(mode, detail, strand),
             _TOP_ALL if top is None or top == "all" else read_integer("top", top),
-            _read_evalue(evalue),
+            _EVALUE_DEFAULT if evalue is None else read_bound("evalue", evalue),
         )
         if is_one_sequence("queries", queries):
             queries = [queries]
         settings = self._settings | settings
         progress = settings.get("progress")
 
-        with self._turn(resources_of(settings)) as resident:
+        with self._turn_with(resources_of(settings)) as resident:
             asked = SequenceSet(queries, resident.session, progress)
             scores = scoring_for(scoring, strand, asked, self._targets)
             table = resident.session.run(
@@ -125,7 +114,7 @@ class Database:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes an index, whole or not at all. A Database maps it instead of parsing it."""
-        with self._turn(resources_of(self._settings)) as resident:
+        with self._turn_with(resources_of(self._settings)) as resident:
             progress = self._settings.get("progress")
             resident.session.run(progress, _native.save_sequences, self._targets.handle, os.fsencode(path))
 
@@ -142,24 +131,3 @@ class Database:
 
     def __repr__(self) -> str:
         return f"<warpmatch.Database of {len(self):,} sequences and {self._targets.total_length:,} letters>"
-
-
-def _read_evalue(evalue: float | None) -> float:
-    if evalue is None:
-        return _EVALUE_DEFAULT
-    if not isinstance(evalue, numbers.Real):
-        raise TypeError(f"evalue must be a number, not {type(evalue).__name__}")
-    if not evalue >= 0:
-        raise ValueError(f"evalue is {evalue}; it must be 0 or more")
-    return float(evalue)
-
-
-_databases: "weakref.WeakSet[Database]" = weakref.WeakSet()
-
-
-def _after_fork() -> None:
-    for database in _databases:
-        database._after_fork()
-
-
-os.register_at_fork(after_in_child=_after_fork)

@@ -13,8 +13,9 @@ None is imported here: whoever has such an array has imported its framework.
 import functools
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -26,6 +27,13 @@ from warpmatch._session import run
 
 AnyArray: TypeAlias = Any  # an array of NumPy, torch, CuPy or JAX, an Array, or another that speaks DLPack
 Shape: TypeAlias = tuple[int, ...]
+T = TypeVar("T")
+
+
+def item_type_of(type_name: str) -> tuple[int, int, int]:
+    """DLPack's description of one of NumPy's integers or floats."""
+    dtype = np.dtype(type_name)
+    return "iuf".index(dtype.kind), 8 * dtype.itemsize, 1
 
 
 class Framework(ABC):
@@ -49,12 +57,16 @@ class Framework(ABC):
     def view(self, array: AnyArray) -> View: ...
 
     @abstractmethod
-    def empty(self, like: AnyArray, shape: Shape, index_type: str | None) -> AnyArray:
-        """Makes a contiguous array on the device of `like`, of its type or else of indices."""
+    def empty(self, like: AnyArray, shape: Shape, type_name: str | None) -> AnyArray:
+        """Makes a contiguous array on the device of `like`, of its type unless another is named."""
 
     @abstractmethod
     def upload(self, source: npt.NDArray[Any], like: AnyArray) -> AnyArray:
         """Puts a contiguous NumPy array on the device of `like`."""
+
+    @abstractmethod
+    def join(self, arrays: list[AnyArray]) -> AnyArray:
+        """Puts arrays of one type and device end to end, along their first axis."""
 
     def refuse_gradient(self, array: AnyArray) -> None:  # noqa: B027
         """Raises if a copy of the array's items would have to carry a gradient."""
@@ -62,6 +74,15 @@ class Framework(ABC):
     def release_cache(self, like: AnyArray) -> bool:
         """Frees the memory that the framework holds unused on the card of `like`, and says if it could."""
         return False
+
+    def persist(self, like: AnyArray, call: Callable[..., T], *arguments: Any) -> T:
+        """Calls the library. A call that runs out of memory has changed nothing, so it may be tried again."""
+        try:
+            return call(*arguments)
+        except MemoryError:
+            if not self.release_cache(like):
+                raise
+            return call(*arguments)
 
     def stream(self, like: AnyArray) -> int:
         """The cudaStream_t for work on the device of `like`."""
@@ -98,11 +119,14 @@ class NumPy(Framework):
     def view(self, array: AnyArray) -> View:
         return _dlpack.view_of_ndarray(array)
 
-    def empty(self, like: AnyArray, shape: Shape, index_type: str | None) -> AnyArray:
-        return np.empty(shape, index_type or like.dtype)
+    def empty(self, like: AnyArray, shape: Shape, type_name: str | None) -> AnyArray:
+        return np.empty(shape, type_name or like.dtype)
 
     def upload(self, source: npt.NDArray[Any], like: AnyArray) -> AnyArray:
         return source
+
+    def join(self, arrays: list[AnyArray]) -> AnyArray:
+        return np.concatenate(arrays)
 
     def receive(self, made: Array, given: AnyArray) -> AnyArray:
         return np.asarray(made)
@@ -142,18 +166,21 @@ class Torch(Framework):
 
     def refuse_gradient(self, array: AnyArray) -> None:
         if array.requires_grad and self._torch.is_grad_enabled():
-            raise ValueError("the tensor's gradient would be lost; detach() it, or use warpmatch.torch")
+            raise ValueError("the tensor's gradient would be lost; detach() it, or sort with warpmatch.torch")
 
     def view(self, array: AnyArray) -> View:
         return View(self._export(array))
 
-    def empty(self, like: AnyArray, shape: Shape, index_type: str | None) -> AnyArray:
-        if index_type:
-            return like.new_empty(shape, dtype=getattr(self._torch, index_type))
+    def empty(self, like: AnyArray, shape: Shape, type_name: str | None) -> AnyArray:
+        if type_name:
+            return like.new_empty(shape, dtype=getattr(self._torch, type_name))
         return like.new_empty(shape)
 
     def upload(self, source: npt.NDArray[Any], like: AnyArray) -> AnyArray:
         return self._torch.tensor(source, device=like.device)
+
+    def join(self, arrays: list[AnyArray]) -> AnyArray:
+        return self._torch.cat(arrays)
 
     def stream(self, like: AnyArray) -> int:
         return int(self._stream_of(like.get_device())) if like.is_cuda else 0
@@ -173,13 +200,17 @@ class CuPy(Framework):
     def view(self, array: AnyArray) -> View:
         return View(array.__dlpack__(stream=_dlpack.NO_ORDERING))
 
-    def empty(self, like: AnyArray, shape: Shape, index_type: str | None) -> AnyArray:
+    def empty(self, like: AnyArray, shape: Shape, type_name: str | None) -> AnyArray:
         with like.device:
-            return self._cupy.empty(shape, index_type or like.dtype)
+            return self._cupy.empty(shape, type_name or like.dtype)
 
     def upload(self, source: npt.NDArray[Any], like: AnyArray) -> AnyArray:
         with like.device:
             return self._cupy.asarray(source)
+
+    def join(self, arrays: list[AnyArray]) -> AnyArray:
+        with arrays[0].device:
+            return self._cupy.concatenate(arrays)
 
     def stream(self, like: AnyArray) -> int:
         return int(self._cupy.cuda.get_current_stream(like.device.id).ptr)
@@ -209,12 +240,20 @@ class Producer(Framework):
     def view(self, array: Array) -> View:
         return array._view
 
-    def empty(self, like: Array, shape: Shape, index_type: str | None) -> Array:
-        item_type = (0, 8 * np.dtype(index_type).itemsize, 1) if index_type else like._view.item_type
+    def empty(self, like: Array, shape: Shape, type_name: str | None) -> Array:
+        item_type = item_type_of(type_name) if type_name else like._view.item_type
         return Array._of(run({}, _native.allocate, like._view.device, item_type, shape))
 
     def upload(self, source: npt.NDArray[Any], like: Array) -> Array:
         return Array(source).to(like.device)
+
+    def join(self, arrays: list[Array]) -> Array:
+        joined, begin = self.empty(arrays[0], (sum(map(len, arrays)), *arrays[0].shape[1:]), None), 0
+        self.finish(joined)  # a copy does not wait for the work that fills its source
+        for array in arrays:
+            run({}, _native.copy, joined._rows(begin, begin + len(array))._view, array._view)
+            begin += len(array)
+        return joined
 
     def finish(self, like: Array) -> None:
         _dlpack.wait(like._view.device)
@@ -243,10 +282,10 @@ class Jax(Producer):
     def adopt_output(self, out: AnyArray) -> AnyArray:
         raise TypeError("JAX arrays are immutable, so they cannot be out")
 
-    def empty(self, like: Array, shape: Shape, index_type: str | None) -> Array:
-        if index_type == "int64" != self.usual_index_type:
+    def empty(self, like: Array, shape: Shape, type_name: str | None) -> Array:
+        if type_name == "int64" != self.usual_index_type:
             raise ValueError("JAX would cut int64 indices to 32 bits; set jax_enable_x64")
-        return super().empty(like, shape, index_type)
+        return super().empty(like, shape, type_name)
 
     def present(self, made: Array, given: AnyArray) -> AnyArray:
         if 0 in made.shape and made._view.type_name:  # it has no address to hand over

@@ -15,16 +15,14 @@ from warpmatch._frameworks import AnyArray
 from warpmatch._pairwise import Alignment, Summary
 from warpmatch._paths import Alignments, Side
 from warpmatch._sequences import Sequences
+from warpmatch._table import SHOWN_ROWS, Table, show
 
 if TYPE_CHECKING:
     import matplotlib.figure
-    import pandas
-    import pyarrow
 
 Texts: TypeAlias = npt.NDArray[np.object_]
 Rows: TypeAlias = slice | npt.NDArray[np.int64]
 
-_SHOWN_ROWS = 10
 _SHOWN_FOR_PAIRS = ("score", "strand", "query_begin", "query_end", "target_begin", "target_end")
 
 
@@ -67,7 +65,7 @@ class _Cigars:
         return np.fromiter(strings, object, len(strings))
 
 
-class Hits:
+class Hits(Table):
     """A table with a row for each pair that `align` was given, or each hit of a search.
 
     Each column is an attribute. Numeric ones are arrays of the kind that held the letters, on their device,
@@ -157,31 +155,8 @@ class Hits:
             {name: on_host(c) if isinstance(c, Array) else c for name, c in self.columns.items()},
         )
 
-    # ---- Other tables ----
-
     def _host_columns(self) -> dict[str, npt.NDArray[Any]]:
         return {name: on_host(column) for name, column in self.columns.items()}
-
-    def to_arrow(self) -> "pyarrow.Table":
-        """Returns an Arrow table, which shares the numeric columns if they are on the host. Needs pyarrow."""
-        import pyarrow
-
-        return pyarrow.table(
-            {
-                name: pyarrow.array(column, pyarrow.string() if column.dtype == object else None)
-                for name, column in self._host_columns().items()
-            }
-        )
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> Any:
-        """Lets Polars, DuckDB and other readers of Arrow take the table as it is."""
-        return self.to_arrow().__arrow_c_stream__(requested_schema)
-
-    def to_pandas(self) -> "pandas.DataFrame":
-        """Returns a data frame. It needs pandas."""
-        import pandas
-
-        return pandas.DataFrame(self._host_columns())
 
     # ---- For people ----
 
@@ -239,15 +214,11 @@ class Hits:
     def __repr__(self) -> str:
         names = self._names()
         noun = "hit" if "evalue" in names else "alignment"
-        lines = [f"{len(self):,} {noun}{'' if len(self) == 1 else 's'}, with {', '.join(names)}"]
-        if len(self):
-            head = self[:_SHOWN_ROWS]
-            shown = [f"{side}_name" if f"{side}_name" in names else side for side in ("query", "target")]
-            shown += ["score", "evalue"] if "evalue" in names else [n for n in names if n in _SHOWN_FOR_PAIRS]
-            cells = [[name, *map(_cell, on_host(getattr(head, name)))] for name in shown]
-            padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in cells]
-            lines += map("  ".join, zip(*padded, strict=True))
-        return "\n".join(lines + ["..."] * (len(self) > _SHOWN_ROWS))
+        title = f"{len(self):,} {noun}{'' if len(self) == 1 else 's'}, with {', '.join(names)}"
+        shown = [f"{side}_name" if f"{side}_name" in names else side for side in ("query", "target")]
+        shown += ["score", "evalue"] if "evalue" in names else [n for n in names if n in _SHOWN_FOR_PAIRS]
+        head = self[:SHOWN_ROWS]
+        return show(title, {name: on_host(getattr(head, name)) for name in shown}, len(self), 2)
 
 
 def hits_of(table: Mapping[str, AnyArray], present: Callable[[AnyArray], AnyArray], origin: Origin) -> Hits:
@@ -299,7 +270,3 @@ def _alignments_of(columns: Mapping[str, npt.NDArray[Any]], origin: Origin) -> A
     cigars = columns.get("cigar", np.full(len(unknown), "", object))
     sides = side("query", origin.queries), side("target", origin.targets)
     return Alignments(*sides, columns["strand"], matches, matches + mismatches + gaps, cigars)
-
-
-def _cell(value: object) -> str:
-    return f"{value:.2g}" if isinstance(value, float) else str(value)

@@ -1,13 +1,8 @@
 """Reading PAF, as minimap2's manual defines it."""
 
 import array
-import contextlib
-import gzip
-import io
 import re
-import sys
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -33,7 +28,6 @@ _DIFFERENCE = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _OPERATIONS = {"=": "=", "+": "I", "-": "D"}
-_GZIP, _ZSTD = b"\x1f", b"\x28\xb5\x2f\xfd"
 
 
 def _quote(text: str) -> str:
@@ -142,29 +136,10 @@ class _Builder:
         return Alignments(query, target, strands.astype(np.int8), matches, columns, cigars)
 
 
-def name_of(path: str) -> str:
-    return "standard input" if path == "-" else path
-
-
-def _lines(path: str) -> Iterator[str]:
-    with contextlib.ExitStack() as stack:
-        file = stack.enter_context(
-            open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-")
-        )
-        start = file.peek(len(_ZSTD))
-        if start.startswith(_ZSTD):
-            raise ValueError(f"{name_of(path)}: PAF may be plain or gzip; pipe this through zstd -dc")
-        content = stack.enter_context(gzip.GzipFile(fileobj=file)) if start.startswith(_GZIP) else file
-        try:
-            yield from io.TextIOWrapper(content, "utf-8-sig", "backslashreplace")
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise ValueError(f"{name_of(path)}: the gzip data is damaged or cut short: {error}") from None
-
-
-def read(path: str) -> Alignments:
-    """Reads a file, plain or gzip, or standard input for "-". It skips blank lines and comments."""
-    builder = _Builder(name_of(path))
-    for number, line in enumerate(_lines(path), 1):
+def read(lines: Iterable[str], source: str) -> Alignments:
+    """It skips blank lines and comments. Messages name the `source`."""
+    builder = _Builder(source)
+    for number, line in enumerate(lines, 1):
         if not (line.isspace() or (line.startswith("#") and line.count("\t") < 11)):
             builder.add(number, line)
     return builder.finish()

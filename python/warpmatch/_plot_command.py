@@ -1,49 +1,64 @@
 """warpmatch plot"""
 
 import argparse
+import itertools
 import os
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from warpmatch import _command, _paf
+from warpmatch import _command, _paf, _plot_series
 from warpmatch._command import USAGE, fail
+from warpmatch._text import lines_of, name_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _FORMATS = ("png", "svg", "pdf")
 
-_DESCRIPTION = """\
-Draws each alignment of a PAF file, plain or gzip, as a path in the plane of
-target and query, coloured by its identity, above a graph of that identity along
-the target. Several sequences lie end to end on their axis.
+_SYNOPSIS = """\
+FILE.paf -o PICTURE [OPTIONS]
+       warpmatch plot PATHS.tsv [A B] -o PICTURE [OPTIONS]
+       warpmatch plot MATCHES.tsv QUERIES SIGNAL -o PICTURE [OPTIONS]"""
 
-A cg tag with = and X, or a cs tag, gives the identity along the path. Otherwise
-an alignment has one identity throughout, from its count of matches."""
+_DESCRIPTION = """\
+Draws each alignment of a PAF file as a path in the plane of target and query,
+coloured by its identity, above a graph of that identity along the target.
+Several sequences lie end to end on their axis. A cg tag with = and X, or a cs
+tag, gives the identity along the path. Otherwise an alignment has one identity
+throughout, from its count of matches.
+
+From the table of dtw --path it draws a warping path, and from that of scan the
+first five matches, each as its query over its stretch of the signal."""
 
 _EXAMPLES = """\
   warpmatch align a.fa b.fa | warpmatch plot - -o ab.png
-  warpmatch plot contigs.paf.gz --target chr2 -o chr2.svg"""
+  warpmatch plot contigs.paf.gz --target chr2 -o chr2.svg
+  warpmatch dtw a.csv b.csv --path | warpmatch plot - a.csv b.csv -o path.png
+  warpmatch plot matches.tsv beat.csv ecg.npy -o matches.png"""
 
-
-def _count(text: str) -> int:
-    if not (text.isascii() and text.isdigit() and 0 < int(text) < 2**62):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a count of 1 or more")
-    return int(text)
+# The options that only some kinds of input take.
+_TAKEN = {
+    "alignments": {"query", "target", "window"},
+    "a warping path": {"pair", "channel"},
+    "matches": {"query", "channel", "scaling"},
+}
 
 
 def _parser() -> _command.Parser:
-    parser = _command.Parser("plot", "FILE.paf -o PICTURE [OPTIONS]", _DESCRIPTION, _EXAMPLES)
+    parser = _command.Parser("plot", _SYNOPSIS, _DESCRIPTION, _EXAMPLES)
     add = parser.add_argument
-    add("input", metavar="FILE.paf", help="The alignments, or - for standard input.")
+    add("input", metavar="FILE", help="PAF or a table, plain or gzip; - is standard input.")
+    add("series", metavar="SERIES", nargs="*", help="The two files that dtw or scan was given.")
     add("-o", "--output", metavar="PICTURE", required=True, help="It appears whole or not at all.")
     add("--format", choices=_FORMATS, metavar="|".join(_FORMATS), help="By default, the picture's ending.")
-    add("--title", metavar="TEXT", help="By default, a summary of the alignments.")
+    add("--title", metavar="TEXT", help="By default, a summary of what is drawn.")
     add("--query", metavar="NAME", action="append", help="Draw only this query. It may be repeated.")
     add("--target", metavar="NAME", action="append", help="Likewise for a target.")
-    add("--window", metavar="N", type=_count, help="Columns over which identity is averaged.")
+    add("--window", metavar="N", type=_command.count, help="Columns over which identity is averaged.")
+    _plot_series.add_options(parser)
     return parser
 
 
@@ -58,16 +73,18 @@ def _check_output(options: argparse.Namespace) -> str:
         )
     if path == "-" and sys.stdout.isatty():
         fail(USAGE, "standard output is a terminal; give -o a file")
-    source = "/dev/stdin" if options.input == "-" else options.input
-    if path != "-" and os.path.isfile(path) and os.path.exists(source) and os.path.samefile(path, source):
-        fail(USAGE, f"the output '{path}' is also the input")
+    for name in options.input, *options.series:
+        source = "/dev/stdin" if name == "-" else name
+        if path != "-" and os.path.isfile(path) and os.path.exists(source) and os.path.samefile(path, source):
+            fail(USAGE, f"the output '{path}' is also the input")
     return kind
 
 
-def _draw_alignments(options: argparse.Namespace) -> "Figure":
+def _draw_alignments(options: argparse.Namespace, lines: Iterable[str]) -> "Figure":
     from warpmatch import _plot
 
-    alignments, source = _paf.read(options.input), _paf.name_of(options.input)
+    source = name_of(options.input)
+    alignments = _paf.read(lines, source)
     wanted = np.ones(len(alignments.strand), np.bool_)
     for role, side in ("query", alignments.query), ("target", alignments.target):
         if names := set(getattr(options, role) or ()):
@@ -82,11 +99,39 @@ def _draw_alignments(options: argparse.Namespace) -> "Figure":
         raise ValueError(f"{source}: {error}") from None
 
 
+def _check_options(options: argparse.Namespace, content: str) -> None:
+    for name in sorted(set().union(*_TAKEN.values()) - _TAKEN[content]):
+        if getattr(options, name) is not None:
+            fail(USAGE, f"--{name} is not for {content}")
+    if options.series and content == "alignments":
+        fail(USAGE, f"{name_of(options.input)} is no table of dtw --path or scan, so give no files of series")
+
+
+def _draw(options: argparse.Namespace) -> "Figure":
+    """A table's header tells what it holds. PAF has none."""
+    lines = lines_of(options.input)
+    first = next(lines, "\n")
+    header = first.rstrip("\n").split("\t")
+    if set(header).issuperset(_plot_series.PATH_COLUMNS):
+        _check_options(options, "a warping path")
+        return _plot_series.draw_path(options, header, lines)
+    if set(header).issuperset(_plot_series.MATCH_COLUMNS):
+        _check_options(options, "matches")
+        return _plot_series.draw_matches(options, header, lines)
+    if header[:3] == ["a", "b", "distance"]:
+        raise ValueError(f"{name_of(options.input)}: the table has distances alone; give dtw --path")
+    _check_options(options, "alignments")
+    return _draw_alignments(options, itertools.chain([first], lines))
+
+
 def _work(options: argparse.Namespace) -> None:
     kind = _check_output(options)
+    if len(options.series) not in (0, 2):
+        fail(USAGE, "give two files of series after the table, or none")
     from warpmatch import _picture  # only now, so that the help needs no matplotlib
 
-    _picture.save(_draw_alignments(options), options.output, kind)
+    options.title = options.title and _picture.printable(options.title, 200)
+    _picture.save(_draw(options), options.output, kind)
 
 
 def main() -> None:

@@ -18,13 +18,17 @@ Progress: TypeAlias = bool | Callable[[str, float | None], object] | None
 SECONDS_BEFORE_BAR = 1.0
 
 # The calls for which the library chooses a device.
-JOBS = frozenset({"align", "search", "sort", "argsort", "topk", "sort_by_key", "lexsort"})
+JOBS = frozenset(
+    {"align", "search"}
+    | {"sort", "argsort", "topk", "sort_by_key", "lexsort"}
+    | {"dtw", "dtw_matrix", "dtw_path", "dtw_nearest", "scan", "locate"}
+)
 
 log = logging.getLogger("warpmatch")
 
 
 class Settings(TypedDict, total=False):
-    """Keywords that calls and databases take.
+    """Keywords that calls, databases and signals take.
 
     Attributes:
         device: "auto" (the default), "cpu", "cuda", "cuda:1", or several between commas. "auto" takes the

@@ -152,13 +152,7 @@ class _Call:
         return self.framework.view(array)
 
     def run(self, settings: Settings, function: Callable[..., None], *arguments: object) -> None:
-        """Calls the library. A call that runs out of memory has changed nothing, so it may be tried again."""
-        try:
-            run(settings, function, *arguments)
-        except MemoryError:
-            if not self.framework.release_cache(self.array):
-                raise
-            run(settings, function, *arguments)
+        self.framework.persist(self.array, run, settings, function, *arguments)
 
     def results(self) -> list[AnyArray]:
         """Follows the call of the library."""

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import warpmatch as wm
-from warpmatch import _paf, _paths
+from warpmatch import _paf, _paths, _text
 
 from .pairs import BASES, mutate, reverse_complement
 
@@ -40,8 +40,12 @@ def write(content):
     return "in.paf"
 
 
+def read(path):
+    return _paf.read(_text.lines_of(path), path)
+
+
 def pieces_of(content, step=1, window=5):
-    pieces = _paths.trace(_paf.read(write(content)), step, window)
+    pieces = _paths.trace(read(write(content)), step, window)
     return [
         np.round(part, 6).tolist()
         for part in (pieces.target, pieces.query, np.nan_to_num(pieces.identity, nan=-1))
@@ -121,7 +125,7 @@ BAD_LINES = [
 @pytest.mark.parametrize(("line", "message"), BAD_LINES, ids=[row[1] for row in BAD_LINES])
 def test_a_bad_line_is_named(line, message):
     with pytest.raises(ValueError, match=f"^in.paf: line 3: .*{message}"):
-        _paf.read(write(f"{LINE}\n{line}{LINE}"))
+        read(write(f"{LINE}\n{line}{LINE}"))
 
 
 def test_bad_compression_is_named():
@@ -130,7 +134,7 @@ def test_bad_compression_is_named():
         (b"\x28\xb5\x2f\xfd..", "zstd -dc"),
     ):
         with pytest.raises(ValueError, match=f"^in.paf: .*{message}"):
-            _paf.read(write(content))
+            read(write(content))
 
 
 # ---- Pictures ----

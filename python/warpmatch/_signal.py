@@ -1,0 +1,165 @@
+"""Searching a long signal."""
+
+from collections.abc import Callable
+from typing import Any, Unpack
+
+import numpy as np
+import numpy.typing as npt
+
+from warpmatch import _native
+from warpmatch._array import Array, name_of_device
+from warpmatch._dtw_options import Cost, Normalize, read_k, read_options
+from warpmatch._frameworks import AnyArray, item_type_of
+from warpmatch._matches import Matches, matches_of
+from warpmatch._series import Home, Series, SeriesSet, cut, home_of, read_set
+from warpmatch._session import Session, Settings, resources_of, run
+from warpmatch._shared import Shared
+
+
+class Signal(Shared):
+    """A long series, or several *subjects*, copied once and kept on each device that searches it.
+
+    A sample with a value that is NaN, infinite or masked is a gap, which no match includes. `len` counts the
+    samples of all the subjects. Threads may share a signal, and their calls take turns.
+
+    Args:
+        x: An array of shape (time[, channels]) or a list of numbers, or a list of such subjects.
+        **settings: `device`, `threads`, `memory` and `progress`, for loading and searching; see `Settings`.
+
+    Attributes:
+        mean, deviation, minimum, maximum: Of the samples that are not gaps, or NaN. Each is a float, or a
+            NumPy array if `x` has an axis of channels. The deviation is the population's.
+        channels, gaps: Their counts.
+        offsets: End to end, subject i runs from `offsets[i]` to `offsets[i + 1]`.
+        dtype: "float32" or "float64": how the samples are kept.
+        device: Where they were loaded and measured.
+    """
+
+    def __init__(self, x: Series, **settings: Unpack[Settings]) -> None:
+        super().__init__("signal")
+        subjects = read_set("signal", x, in_rows=False)
+        self._settings, self._resources = settings, resources_of(settings)
+        self._session = Session(self._resources)
+        self._torn = False
+        self._sample = subjects.values.shape[1:]
+        self._home = home = subjects.home.stand_in()
+        options = read_options(home.stream, False)
+        self._handle = self._run({}, home, _native.make_signal, subjects.argument(), options)
+
+        description = _native.describe_signal(self._handle)
+        self._length, self.gaps, self.channels, device, self.dtype, offsets, measures = description
+        self.device = name_of_device(device)
+        self.offsets: npt.NDArray[np.int64] = np.frombuffer(offsets, np.int64)
+        self.mean, self.deviation, self.minimum, self.maximum = map(self._read_measure, measures)
+
+    def _read_measure(self, items: bytearray) -> Any:
+        return np.frombuffer(items) if self._sample else float(np.frombuffer(items)[0])
+
+    def _after_fork(self) -> None:
+        self._torn |= self._busy
+        super()._after_fork()
+
+    def _run(self, settings: Settings, home: Home, function: Callable[..., Any], *arguments: object) -> Any:
+        if self._torn:
+            raise RuntimeError("the process was forked in the middle of a call on this signal; make another")
+        settings = self._settings | settings
+        resources = resources_of(settings)
+        with self._turn():
+            if resources != self._resources:
+                self._resources = ("", 0, 0)  # until all three have been accepted
+                self._session.context.configure(*resources)
+                self._resources = resources
+            progress = settings.get("progress")
+            return home.framework.persist(home.array, self._session.run, progress, function, *arguments)
+
+    def _read_queries(self, queries: Series) -> SeriesSet:
+        """An array with the axes of a subject is one query."""
+        shape = getattr(queries, "shape", ())
+        return read_set("queries", queries, in_rows=not shape or tuple(shape[1:]) != self._sample)
+
+    def _search(
+        self,
+        function: Callable[..., "_native._Matches"],
+        asked: SeriesSet,
+        k: int | None,
+        options: "_native._DtwOptions",
+        settings: Settings,
+    ) -> Matches:
+        home = home_of(asked.home, self._home)
+        found = self._run(settings, home, function, self._handle, asked.argument(), read_k(k), options)
+        return matches_of(found, asked.count, k, home, in_signal=True)
+
+    def scan(
+        self,
+        queries: Series,
+        k: int | None = 1,
+        radius: int | None = None,
+        *,
+        cost: Cost = "squared",
+        normalize: Normalize = True,
+        max_distance: float | None = None,
+        overlap: bool = False,
+        **settings: Unpack[Settings],
+    ) -> Matches:
+        """Finds each query's nearest windows of its own length.
+
+        Matches are taken from the nearest on, and one that overlaps an earlier one is passed over.
+
+        Args:
+            queries: One, with the axes of a subject. Or a list, or an array with one in each row.
+            k: The most matches for a query, or None for no limit.
+            radius: How far a path may stray from the diagonal, in samples. A small one is much faster.
+            cost: As for `dtw`.
+            normalize: True gives each query and each window the mean 0 and the deviation 1. "rescale" gives
+                the queries the signal's, and leaves the windows as they are.
+            max_distance: The largest distance to report.
+            overlap: Let matches overlap.
+            **settings: These replace the signal's for this call.
+        """
+        asked = self._read_queries(queries)
+        options = read_options(asked.home.stream, normalize, cost, radius, max_distance, overlap)
+        return self._search(_native.scan, asked, k, options, settings)
+
+    def locate(
+        self,
+        queries: Series,
+        k: int | None = 1,
+        *,
+        cost: Cost = "squared",
+        normalize: Normalize = False,
+        max_distance: float | None = None,
+        **settings: Unpack[Settings],
+    ) -> Matches:
+        """Finds each query's nearest stretches of any length, by subsequence DTW. They do not overlap.
+
+        The arguments are as for `scan`, except that `normalize` changes only the queries.
+        """
+        asked = self._read_queries(queries)
+        options = read_options(asked.home.stream, normalize, cost, None, max_distance)
+        return self._search(_native.locate, asked, k, options, settings)
+
+    def scale(self, queries: Series, normalize: Normalize = True, **settings: Unpack[Settings]) -> AnyArray:
+        """Returns the queries as a search compares them, in float64: an array of their shape, or a list."""
+        asked = self._read_queries(queries)
+        options = read_options(asked.home.stream, normalize)
+        made, view = asked.home.empty(asked.values.shape)
+        self._run(settings, asked.home, _native.scale, self._handle, asked.argument(), options, view)
+        scaled = asked.home.present(made)
+        return scaled if asked.alone or asked.offsets is None else cut(scaled, asked.offsets)
+
+    def read(self) -> AnyArray:
+        """Returns the subjects end to end, with NaN for gaps, as the kind of array that went in."""
+        home = self._home
+
+        # A framework's memory is free only in the order of its stream, which this call does not follow.
+        view = run({}, _native.allocate, home.device, item_type_of(self.dtype), (len(self), self.channels))
+        self._run({}, home, _native.read_signal, self._handle, view)
+        return home.framework.receive(Array._of(view.reshape((len(self), *self._sample))), home.given)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __repr__(self) -> str:
+        counts = {"subjects": len(self.offsets) - 1, "channels": self.channels}
+        more = "".join(f", {count:,} {noun}" for noun, count in counts.items() if count != 1)
+        return f"<warpmatch.Signal of {len(self):,} {self.dtype} samples{more}, on {self.device}>"

@@ -1,0 +1,51 @@
+"""What tables of results share: turning into other libraries' tables, and being shown."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy.typing as npt
+
+if TYPE_CHECKING:
+    import pandas
+    import pyarrow
+
+SHOWN_ROWS = 10
+
+
+class Table(ABC):
+    @abstractmethod
+    def _host_columns(self) -> dict[str, npt.NDArray[Any]]: ...
+
+    def to_arrow(self) -> "pyarrow.Table":
+        """Returns an Arrow table, which shares the numeric columns if they are on the host. Needs pyarrow."""
+        import pyarrow
+
+        return pyarrow.table(
+            {
+                name: pyarrow.array(column, pyarrow.string() if column.dtype == object else None)
+                for name, column in self._host_columns().items()
+            }
+        )
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> Any:
+        """Lets Polars, DuckDB and other readers of Arrow take the table as it is."""
+        return self.to_arrow().__arrow_c_stream__(requested_schema)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """Returns a data frame. It needs pandas."""
+        import pandas
+
+        return pandas.DataFrame(self._host_columns())
+
+
+def show(title: str, head: Mapping[str, npt.NDArray[Any]], count: int, digits: int) -> str:
+    """Lays out `head`, which has the first SHOWN_ROWS of `count` rows."""
+    if count == 0:
+        return title
+    cells = [
+        [name, *(f"{value:.{digits}g}" if isinstance(value, float) else str(value) for value in column)]
+        for name, column in head.items()
+    ]
+    padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in cells]
+    return "\n".join([title, *map("  ".join, zip(*padded, strict=True)), *["..."] * (count > SHOWN_ROWS)])
