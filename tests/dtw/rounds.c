@@ -182,8 +182,8 @@ void tight_scan_case(const dtw_rig *r, uint64_t number) {
     const wm_warp_rules rules = start_tightly(&t, &terms);
     const wm_device device = rarely(&t, 2) ? t.device : HOST;
     const bool many = number % 2;
-    if (!many) terms.k = between(&t, 8, 16);
-    const int64_t count = between(&t, 1, 3), length = (many ? 200 : by_size(&t, 2000, 8000, 20000)) / count;
+    if (!many) terms.k = between(&t, 32, 40);
+    const int64_t count = between(&t, 1, 3), length = (many ? 200 : by_size(&t, 2800, 8000, 20000)) / count;
     int64_t *offsets = random_offsets(&t, count, length, 2 * length);
     double *values = random_values(&t, rules, random_texture(&t), offsets[count]);
     if (rarely(&t, 2)) punch_gaps(&t, rules, values, offsets[count], NAN);

@@ -14,7 +14,7 @@ static const double SHARE_OF_CELLS_COMPUTED = 0.003, CELLS_PER_WINDOW = 40;
 enum { BYTES_PER_FIND_APART = 64 };
 
 /* With a smaller k or a shorter query, the first round is too cheap for a trial to save anything. */
-enum { LEAST_TRIAL_K = 8, LEAST_TRIAL_LENGTH = 16 };
+enum { LEAST_TRIAL_K = 32, LEAST_TRIAL_LENGTH = 16 };
 
 typedef struct scan {
     wm_context *ctx;
