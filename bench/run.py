@@ -1,4 +1,4 @@
-"""Times warpmatch's searches, alignments and sorts, checks each answer, and times the peers that are at hand.
+"""Times warpmatch's searches, alignments, DTW and sorts, checks each answer, and times the peers at hand.
 
 A time is the median of the passes that follow a first, cold one. The rate is in 10^9 cells or keys a second.
 Host memory is the peak resident set. Device memory is the peak in use on the card, CUDA's own included,
@@ -14,6 +14,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import dtw_rows
 import pair_rows
 import search_rows
 import sort_rows
@@ -22,9 +23,10 @@ from measure import FailedError, Result, SkippedError, Timing
 HERE = Path(__file__).resolve().parent
 LINE = "{:<20}{:>10}{:>9}{:>9}{:>11}  {}"
 
-# Rows run in this order. The sorts' peers swell this process, and with it the peak memory of later children.
+# Rows run in this order. NumPy and torch swell this process, and with it the peak memory of later children.
 ROWS = {name: row.__doc__ for name, row in search_rows.ROWS.items()}
-ROWS |= {name: row.work for name, row in pair_rows.ROWS.items()} | sort_rows.ROWS
+ROWS |= {name: row.work for name, row in pair_rows.ROWS.items()}
+ROWS |= {name: row.work for name, row in dtw_rows.ROWS.items()} | sort_rows.ROWS
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -43,6 +45,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--warpmatch", type=Path, metavar="PATH", help="default: BUILD/warpmatch")
     add("--time-search", type=Path, metavar="PATH", help="default: BUILD/bench/time_search")
     add("--time-align", type=Path, metavar="PATH", help="default: BUILD/bench/time_align")
+    add("--time-dtw", type=Path, metavar="PATH", help="default: BUILD/bench/time_dtw")
     add("--time-sort", type=Path, metavar="PATH", help="default: BUILD/bench/time_sort")
     add("--data", type=Path, metavar="DIR", help="keeps the generated workloads (default: BUILD/workloads)")
     add(
@@ -54,6 +57,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--cpu-files", type=Path, nargs=2, metavar=("QUERIES", "TARGETS"), help="FASTA for search-cpu")
     add("--long-files", type=Path, nargs=2, metavar=("QUERY", "TARGET"), help="FASTA for long-cpu")
     add("--gasal", type=Path, metavar="PATH", help="GASAL2's test program")
+    add("--ucr", type=Path, metavar="PATH", help="the UCR suite's UCR_DTW program")
     add("--cudasw", type=Path, metavar="DIR", help="has CUDASW++4's makedb and align")
     add("--cudasw-options", default="--dpx", metavar="WORDS", help="for its align (default: --dpx)")
     add("--marv", type=Path, metavar="DIR", help="has makedb and align of MMseqs2's libmarv")
@@ -67,6 +71,7 @@ def parse_arguments() -> argparse.Namespace:
     args.warpmatch = (args.warpmatch or args.build / "warpmatch").absolute()
     args.time_search = (args.time_search or args.build / "bench/time_search").absolute()
     args.time_align = (args.time_align or args.build / "bench/time_align").absolute()
+    args.time_dtw = (args.time_dtw or args.build / "bench/time_dtw").absolute()
     args.time_sort = (args.time_sort or args.build / "bench/time_sort").absolute()
     args.data = args.data or args.build / "workloads"
     args.sample = args.sample or args.build / "sample"
@@ -119,6 +124,8 @@ def main() -> int:
         rows = {name: partial(row, searches) for name, row in search_rows.ROWS.items()}
         pairs = pair_rows.Bench(args, Path(scratch))
         rows |= {name: partial(pairs.row, name) for name in pair_rows.ROWS}
+        warpings = dtw_rows.Bench(args, Path(scratch))
+        rows |= {name: partial(warpings.row, name) for name in dtw_rows.ROWS}
         rows |= {name: partial(sorts.row, name) for name in sort_rows.ROWS}
         passed = [run_row(name, rows[name]) for name in args.rows]
     return 0 if all(passed) else 1
