@@ -2,6 +2,7 @@
 # that together they cover more. For a longer look, run it by hand with --seed, --cases and --size 2 or 3.
 set(harness main.c series.c trial.c ../pairs/store.c)
 list(APPEND harness compare.c patches.c subsequence.c)
+list(APPEND harness answer.c faults.c given.c interface.c problem.c results.c)
 list(APPEND harness rounds.c)
 list(APPEND harness chase.c)
 list(APPEND harness descent.c)

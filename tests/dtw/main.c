@@ -1,5 +1,6 @@
 /* The harness that holds every back end's dynamic time warping to tests/reference. Cases are tiny, but large
  * on a real card, unless --size says otherwise. */
+#include "dtw/problem.h"
 #include "dtw/suites.h"
 
 typedef const dtw_rig *rig_pointer;
@@ -17,6 +18,25 @@ static const suite suites[] = {
     {"follow", follow_case, 12, UINT64_MAX},
     {"fill_grid", fill_grid_case, 4, UINT64_MAX},
     {"trace", trace_case, 12, UINT64_MAX},
+    {"pairs", pairs_case, 20, UINT64_MAX},
+    {"matrix", matrix_case, 20, UINT64_MAX},
+    {"nearest", nearest_case, 20, UINT64_MAX},
+    {"paths", paths_case, 12, UINT64_MAX},
+    {"scan", scan_case, 20, UINT64_MAX},
+    {"locate", locate_case, 20, UINT64_MAX},
+    {"measure", measure_case, 12, UINT64_MAX},
+    {"overflow", overflow_case, 20, UINT64_MAX},
+    {"reuse", reuse_case, 6, UINT64_MAX},
+    {"agreement", agreement_case, 12, UINT64_MAX},
+    {"refusals", refusal_case, CALLS, UINT64_MAX},
+    {"flaws", flaw_case, 12, UINT64_MAX},
+    {"allocations", allocation_case, CALLS, UINT64_MAX},
+    {"cancel", cancel_case, CALLS, UINT64_MAX},
+    {"budgets", budget_case, CALLS, UINT64_MAX},
+#ifdef WM_EMULATOR
+    {"device-faults", device_fault_case, CALLS, UINT64_MAX},
+    {"models", model_case, 15, UINT64_MAX},
+#endif
     {"sets", sets_case, 40, UINT64_MAX},
     {"plans", plans_case, 20, UINT64_MAX},
     {"tiles", tiles_case, 6, UINT64_MAX},

@@ -56,9 +56,8 @@ void tell(trial *t, const char *format, ...) {
 }
 
 void check_same(trial *t, const char *what, int64_t i, double actual, double expected) {
-    if (isnan(actual) ? isnan(expected) : actual == expected && !signbit(actual) == !signbit(expected))
-        return;
-    TRIAL_FAIL(t, "%s %" PRId64 " is %.17g, not %.17g", what, i, actual, expected);
+    if (!are_same(actual, expected))
+        TRIAL_FAIL(t, "%s %" PRId64 " is %.17g, not %.17g", what, i, actual, expected);
 }
 
 void *keep(trial *t, void *block) {

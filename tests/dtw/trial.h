@@ -22,7 +22,7 @@ typedef struct trial {
     wm_device device; /* the first of the rig */
     store store;
     struct kept *kept;
-    char story[1024]; /* what is being tried, for a failure to tell */
+    char story[2048]; /* what is being tried, for a failure to tell */
 } trial;
 
 trial open_trial(const dtw_rig *r, uint64_t number);
@@ -39,7 +39,12 @@ __attribute__((format(printf, 2, 3))) void tell(trial *t, const char *format, ..
 #define TRIAL_OK(t, call)                                                                                    \
     ((call) == WM_OK ? (void)0 : TRIAL_FAIL(t, "%s: %s", #call, wm_context_error((t)->ctx)))
 
-/* Fails unless the two have the same bits or are both NaN. `what` and `i` name the place. */
+/* They have the same bits, or are both NaN. */
+static inline bool are_same(double x, double y) {
+    return isnan(x) ? isnan(y) : x == y && !signbit(x) == !signbit(y);
+}
+
+/* `what` and `i` name the place. */
 void check_same(trial *t, const char *what, int64_t i, double actual, double expected);
 
 /* ---- Memory ---- */

@@ -1,0 +1,132 @@
+/* Calls that run out of memory, lose a device or are canceled. None may leak or spoil its context. The number
+ * of a case chooses its call. */
+#include "dtw/problem.h"
+#include "dtw/suites.h"
+#include "runtime/context.h"
+#include "support/watcher.h"
+
+/* Each attempt starts cold, with no workers and no buffers. */
+static void renew_context(trial *t) {
+    const int32_t threads = t->ctx->threads;
+    TRIAL_OK(t, wm_context_set_memory(t->ctx, 0));
+    TRIAL_CHECK(t, wm_memory_used(t->ctx) == 0);
+    for (int i = 0; i < t->ctx->survey.census.count; i++)
+        TRIAL_CHECK(t, t->ctx->survey.cards[i].ledger.used == 0);
+    wm_context_free(t->ctx);
+    t->ctx = open_context(&t->rig->rig, threads);
+}
+
+/* After a failure, the same context gives the right answer. */
+static void check_recovery(trial *t, const problem *p, answer expected, wm_status status, outcome *o,
+                           bool retry) {
+    if (status == WM_OK) {
+        check_answer(t, collect(t, p, o), expected);
+        return;
+    }
+    TRIAL_CHECK(t, !o->paths && !o->matches && *wm_context_error(t->ctx));
+    if (retry) {
+        problem again = *p;
+        again.signal = o->signal;
+        check_answer(t, solve(t, t->ctx, &again), expected);
+    }
+    free_outcome(o);
+}
+
+/* It upsets the call at a given step, and gives whether the call got that far. */
+typedef bool (*upset)(trial *t, const problem *p, int64_t step, outcome *o, wm_status *status);
+
+static void upset_each_step(const dtw_rig *r, uint64_t number, upset attempt_upset) {
+    enum { RETRY_PERIOD = 5 };
+    trial t = open_trial(r, number);
+    const wish w = {.call = (call)(number % CALLS), 1500, 20, 150, .huge_values = number / CALLS % 2};
+    const problem p = random_problem(&t, w);
+    const answer expected = expect(&t, &p);
+    const size_t told = strlen(t.story);
+    bool reached = true;
+    for (int64_t step = 0; reached; step++) {
+        t.story[told] = 0;
+        tell(&t, ", step %" PRId64, step);
+        renew_context(&t);
+        outcome o = prepare_outcome(&t, &p);
+        wm_status status = WM_OK;
+        reached = attempt_upset(&t, &p, step, &o, &status);
+        if (!reached) TRIAL_OK(&t, status);
+        check_recovery(&t, &p, expected, status, &o, (uint64_t)step % RETRY_PERIOD == number % RETRY_PERIOD);
+    }
+    close_trial(&t);
+}
+
+static void check_failure(trial *t, wm_status status, wm_status wanted, const char *words) {
+    if (status != wanted || !strstr(wm_context_error(t->ctx), words))
+        TRIAL_FAIL(t, "status %d, not %d with \"%s\": %s", status, wanted, words, wm_context_error(t->ctx));
+}
+
+static bool fail_allocation(trial *t, const problem *p, int64_t step, outcome *o, wm_status *status) {
+    wm_memory_fail_after(t->ctx, step);
+    *status = attempt(t->ctx, p, o);
+    const bool failed = t->ctx->allocations_before_failure < 0;
+    wm_memory_fail_after(t->ctx, -1);
+    if (*status != WM_OK) check_failure(t, *status, WM_ENOMEM, "out of memory");
+    return failed;
+}
+
+void allocation_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, fail_allocation); }
+
+static bool cancel_at_report(trial *t, const problem *p, int64_t step, outcome *o, wm_status *status) {
+    watcher w = {.cancel_at = step};
+    wm_context_set_progress(t->ctx, watch, &w);
+    *status = attempt(t->ctx, p, o);
+    wm_context_set_progress(t->ctx, NULL, NULL);
+    if (w.reports > step)
+        check_failure(t, *status, WM_ECANCELED, "canceled");
+    else
+        TRIAL_CHECK(t, w.fraction == 1 || w.reports == 0);
+    return w.reports > step;
+}
+
+void cancel_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, cancel_at_report); }
+
+#ifdef WM_EMULATOR
+
+static bool fail_device_call(trial *t, const problem *p, int64_t step, outcome *o, wm_status *status) {
+    emulator_fail_after(step);
+    *status = attempt(t->ctx, p, o); /* a failed release need not fail it */
+    const bool failed = emulator_failed_call() != NULL;
+    if (failed) tell(t, ", %s", emulator_failed_call());
+    emulator_fail_after(-1);
+    if (*status != WM_OK && *status != WM_ENOMEM) check_failure(t, *status, WM_EDEVICE, "");
+    return failed;
+}
+
+void device_fault_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, fail_device_call); }
+
+void model_case(const dtw_rig *r, uint64_t number) {
+    emulate_other_cards(number);
+    trial t = open_trial(r, number);
+    const problem p = random_problem(&t, usual_wish(&t, (call)(number % CALLS)));
+    check_answer(&t, solve(&t, t.ctx, &p), expect(&t, &p));
+    close_trial(&t);
+    emulator_reset(NULL);
+}
+
+#endif
+
+/* Any budget gives the same answer or says that it is too small, and a modest one is enough. */
+void budget_case(const dtw_rig *r, uint64_t number) {
+    trial t = open_trial(r, number);
+    const problem p = random_problem(&t, usual_wish(&t, (call)(number % CALLS)));
+    const answer expected = expect(&t, &p);
+    const int64_t enough = by_size(&t, 8, 32, 256) << 20;
+    wm_status status = WM_OK;
+    for (int64_t budget = between(&t, 2000, 8000); budget < 4 * enough; budget *= 4) {
+        tell(&t, ", budget %" PRId64, budget);
+        renew_context(&t);
+        TRIAL_OK(&t, wm_context_set_memory(t.ctx, budget));
+        outcome o = prepare_outcome(&t, &p);
+        status = attempt(t.ctx, &p, &o);
+        if (status != WM_OK) check_failure(&t, status, WM_ENOMEM, "budget");
+        check_recovery(&t, &p, expected, status, &o, false);
+    }
+    TRIAL_OK(&t, status);
+    close_trial(&t);
+}
