@@ -34,4 +34,4 @@ function(wm_add_simd_tests)
     endforeach()
 endfunction()
 
-wm_add_simd_tests(NAME simd KERNELS operations.c)
+wm_add_simd_tests(NAME simd KERNELS operations.c reals.c)

@@ -1,5 +1,6 @@
 /* Holds each operation of one instruction set to its scalar definition. */
 #include "simd/main.h"
+#include "simd/reals.h"
 #include "simd/simd.h"
 #include "support/check.h"
 
@@ -187,6 +188,7 @@ void run_checks(void) {
         check_i64(&seed);
         check_running_max(&seed);
         check_widening(&seed);
+        check_reals(&seed);
     }
     for (unsigned chosen = 0; chosen < 1U << VI32_LANES; chosen++) check_partition_i32(chosen);
     for (unsigned chosen = 0; chosen < 1U << VI64_LANES; chosen++) check_partition_i64(chosen);

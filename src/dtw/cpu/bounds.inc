@@ -53,15 +53,18 @@ WM_INLINE void REAL_NAME(slide)(REAL_NAME(slider) * s, int64_t first, int64_t la
 static void REAL_NAME(envelop_segments)(int64_t channels, const wm_tile *tile, wm_envelope *envelope) {
     const real *query = envelope->query, *lows = envelope->lows, *highs = envelope->highs;
     real *segment_lows = envelope->segment_lows, *segment_highs = envelope->segment_highs;
+    real *segment_means = envelope->segment_means;
     for (int64_t k = 0; k < channels; k++)
         for (int64_t j = 1; j + tile->segment < tile->length; j += tile->segment) {
-            double low = 0, high = 0;
+            double low = 0, high = 0, total = 0;
             for (int64_t column = j; column < j + tile->segment; column++) {
                 low += lows[column * channels + k];
                 high += highs[column * channels + k];
+                if (tile->reach != WM_NO_RANGES) total += query[column * channels + k];
             }
             *segment_lows++ = (real)(low / tile->segment);
             *segment_highs++ = (real)(high / tile->segment);
+            *segment_means++ = (real)(total / tile->segment);
         }
     real magnitude = 0;
     for (int64_t k = 0; k < envelope->rows * channels; k++)

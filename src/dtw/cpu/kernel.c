@@ -7,6 +7,12 @@
 #include "dtw/cpu/doubling.h"
 #include "dtw/cpu/strips.h"
 
+/* What a bound on windows adds up. */
+typedef enum term_kind { COLUMN_SEGMENTS, ROW_SEGMENTS, COLUMNS } term_kind;
+
+/* How many terms it adds before it looks whether any lane is left. */
+enum { SEGMENTS_BETWEEN_LOOKS = 8, COLUMNS_BETWEEN_LOOKS = 16 };
+
 #define REAL_BITS 32
 #include "dtw/cpu/kernel.inc"
 #undef REAL_BITS

@@ -12,21 +12,25 @@ typedef struct wm_envelope {
     int32_t shortest, longest; /* of the candidates that it serves */
     void *lows, *highs;
 
-    /* Only for windows: the means of those over each segment, a channel at a time, and the largest magnitude
-     * in the query. */
-    void *segment_lows, *segment_highs;
+    /* Only for windows: the means of those and of the query over each segment, a channel at a time, and the
+     * largest magnitude in the query. */
+    void *segment_lows, *segment_highs, *segment_means;
     double magnitude;
 } wm_envelope;
+
+enum { WM_NO_RANGES = -1 };
 
 /* Consecutive windows of a signal. Each array has a plane of `pitch` values for each channel. */
 typedef struct wm_tile {
     const void *samples; /* the first window's, in the signal */
     int32_t count, length;
     int32_t segment; /* a power of two. Segments follow one another from the second column */
+    int32_t reach;   /* the radius, or WM_NO_RANGES. With ranges, every query is as long as a window */
     bool normalize;
     int64_t pitch;
     void *values;
     void *means;                     /* of the segment that starts at each sample */
+    void *lows, *highs;              /* the range of the values within reach of that segment */
     void *centers, *scales, *shifts; /* each window's scaler */
     double *moments;                 /* four planes in all, to work in */
 } wm_tile;

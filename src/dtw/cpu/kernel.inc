@@ -3,6 +3,7 @@
 #include "dtw/cpu/warp.inc"
 
 #include "dtw/cpu/bounds.inc"
+#include "dtw/cpu/tile.inc"
 #include "dtw/cpu/windows.inc"
 
 static const wm_flight_kernel REAL_NAME(kernel) = {.lanes = VREAL_LANES,

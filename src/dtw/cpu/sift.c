@@ -66,9 +66,11 @@ static wm_span candidate_at(const sifter *s, int32_t place) {
 /* Gives how many candidates the first test leaves. */
 static int32_t screen(sifter *s) {
     const job *j = s->job;
-    if (s->limit < INFINITY) j->kernel->envelop(&s->flight, j->windows ? &s->tile : NULL, &s->envelope);
-    if (s->limit < INFINITY && j->windows)
+    if (j->windows) {
+        j->kernel->envelop(&s->flight, &s->tile, &s->envelope);
         return j->kernel->screen_windows(j->rules, &s->envelope, &s->tile, s->limit, s->places);
+    }
+    if (s->limit < INFINITY) j->kernel->envelop(&s->flight, NULL, &s->envelope);
     int32_t count = 0;
     for (int32_t place = 0; place < s->tile.count; place++) {
         const wm_span span = candidate_at(s, place);
@@ -152,13 +154,20 @@ static void carve_tile(const job *j, wm_carver *carver, sifter *s) {
     tile->length = (int32_t)length;
     tile->normalize = j->sieve->normalize;
     for (tile->segment = 1; 2 * tile->segment * LEAST_SEGMENTS < length;) tile->segment *= 2;
-    tile->pitch = wm_round_up(j->tile + length, WM_WIDEST_FLIGHT) + 2 * WM_WIDEST_FLIGHT;
-    void **planes[] = {&tile->values, &tile->means, &tile->centers, &tile->scales, &tile->shifts};
+    const wm_rack *queries = &j->sieve->queries;
+    const bool ranges_pay =
+        queries->shortest == length && queries->longest == length && j->rules->radius < length / 3;
+    tile->reach = ranges_pay ? (int32_t)j->rules->radius : WM_NO_RANGES;
+    const int64_t overhang = ranges_pay ? 2 * tile->reach + tile->segment : 0;
+    tile->pitch = wm_round_up(j->tile + length + overhang, WM_WIDEST_FLIGHT) + 2 * WM_WIDEST_FLIGHT;
+    void **planes[] = {&tile->values,  &tile->means,  &tile->lows,  &tile->highs,
+                       &tile->centers, &tile->scales, &tile->shifts};
     for (size_t k = 0; k < sizeof planes / sizeof *planes; k++)
         *planes[k] = wm_carve(carver, tile->pitch * sample);
     WM_CARVE(carver, tile->moments, 4 * tile->pitch);
     s->envelope.segment_lows = wm_carve(carver, wm_tile_segments(tile) * sample);
     s->envelope.segment_highs = wm_carve(carver, wm_tile_segments(tile) * sample);
+    s->envelope.segment_means = wm_carve(carver, wm_tile_segments(tile) * sample);
 }
 
 /* Gives the bytes that the sifter takes. */
