@@ -174,7 +174,9 @@ static exit_code write_queries(const search *s) {
 static exit_code write_results(search *s) {
     const wm_signal_info *info = wm_signal_describe(s->signal);
     if (info->gaps > 0)
-        job_note(s->job, "%s: %" PRId64 " samples are gaps", s->subjects->series.name, info->gaps);
+        (2 * info->gaps > info->length ? job_warn
+                                       : job_note)(s->job, "%s: %" PRId64 " of %" PRId64 " samples are gaps",
+                                                   s->subjects->series.name, info->gaps, info->length);
     if (s->settings->stats) return write_stats(s);
     return s->settings->show_queries ? write_queries(s) : write_matches(s);
 }

@@ -1,3 +1,3 @@
-foreach(part sequences fastx pieces source reader pair_list index npy output)
+foreach(part sequences fastx pieces source reader pair_list index npy series output)
     wm_add_test(NAME formats_${part} SOURCES ${part}_test.c support.c)
 endforeach()

@@ -12,7 +12,7 @@ typedef enum use { VALUES, TIMES, INDICES, IDS, CLASSES, WORDS } use;
 /* What the sample shows of a column. */
 typedef struct profile {
     uint16_t kinds[WM_CELL_KINDS]; /* how many cells are of each */
-    uint16_t fractions, zeros, falls, uneven;
+    uint16_t cells, fractions, zeros, falls, uneven;
     bool recurs; /* its first cell comes again */
     bool listed; /* among the columns of values */
     use use;
@@ -25,7 +25,7 @@ typedef struct plan {
     profile *columns;
     int64_t rows, likely_rows; /* in the sample, and in the table */
     int64_t numbers, fractions;
-    bool ragged;
+    bool ragged, warned_of_layout;
 } plan;
 
 static wm_span name_of(const plan *p, int64_t column) { return wm_cell_at(&p->t->names, column).text; }
@@ -59,6 +59,7 @@ static void add_row(plan *p) {
         p->numbers += kind == WM_CELL_NUMBER;
         p->fractions += kind == WM_CELL_NUMBER && value != floor(value);
         c->kinds[kind]++;
+        c->cells++;
         c->recurs |= c->first.at && wm_span_same(c->first, text);
         if (!c->first.at) c->first = text;
         if (kind != WM_CELL_EMPTY) p->t->margin = wm_min(p->t->margin, i);
@@ -219,6 +220,7 @@ static wm_series_layout guess_layout(plan *p) {
     if (find_use(p, TIMES) != WM_NO_COLUMN || !is_numbered(p))
         return find_groups(p) != WM_NO_COLUMN ? WM_LAYOUT_CHANNELS : wm_layout_down(t->r, t->column_count);
     if (p->ragged || find_labels(p) != WM_NO_COLUMN) return WM_LAYOUT_ROWS;
+    p->warned_of_layout = true;
     return wm_layout_by_shape(t->r, p->likely_rows, t->column_count);
 }
 
@@ -253,8 +255,13 @@ static void report(const plan *p) {
     }
     if (*left.text) wm_account(t->r, "; left out: %s", left.text);
     if (o->columns) return;
+    if (!o->layout && t->layout == WM_LAYOUT_CHANNELS && t->column_count > 1 && !p->warned_of_layout)
+        wm_warn(t->r->ctx,
+                "%s: %" PRId64
+                " columns are read as the channels of a series; state the layout or the columns to be sure",
+                t->r->name, t->column_count);
     if (*doubtful.text)
-        wm_warn(t->r->ctx, "%s: left out as times, indices or labels: %s; state the columns to be sure",
+        wm_warn(t->r->ctx, "%s: left out as times, labels or empty: %s; state the columns to be sure",
                 t->r->name, doubtful.text);
     if (*labels.text && !has_header(p) && p->columns[t->label].use == CLASSES)
         wm_warn(t->r->ctx, "%s: the whole numbers in %s are read as labels; state the label column, or none",
@@ -275,10 +282,23 @@ static wm_status take_stated(plan *p) {
     return wm_find_column(t, wm_span_of(o->label), &t->label);
 }
 
+/* An empty channel would turn every sample into a gap. */
+static void drop_empty_columns(plan *p) {
+    wm_table *t = p->t;
+    int64_t kept = 0;
+    for (int64_t i = 0; i < t->column_count; i++) {
+        profile *c = &p->columns[t->columns[i]];
+        c->listed = c->kinds[WM_CELL_EMPTY] < c->cells;
+        if (c->listed) t->columns[kept++] = t->columns[i];
+    }
+    if (kept > 0) t->column_count = kept;
+}
+
 static void settle_layout(plan *p) {
     wm_table *t = p->t;
     const wm_series_file_options *o = &t->r->options;
     if (t->layout == WM_LAYOUT_AUTO) t->layout = guess_layout(p);
+    if (t->layout != WM_LAYOUT_ROWS && !o->columns) drop_empty_columns(p);
     if (t->layout == WM_LAYOUT_COLUMNS)
         t->label = WM_NO_COLUMN;
     else if (t->label == WM_NO_COLUMN && !o->label)

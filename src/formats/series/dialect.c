@@ -1,14 +1,17 @@
 /* Finding a table's delimiter and decimal mark. */
 #include "formats/series/table.h"
 
-enum { TITLE_ROWS = 30 };
-
-/* Titles and headers have a dialect of their own, or none, so the evidence comes from the rest. */
+/* A header may look unlike the rows below it, so a first row that is mostly letters counts only if alone. */
 static bool is_evidence(const wm_table *t, const wm_sampler *s) {
-    int64_t excess = 0;
-    for (const char *at = t->row.whole.at; at < t->row.whole.end; at++)
-        excess += wm_is_digit(*at) - wm_is_letter(*at);
-    return excess > 0 || s->rows > TITLE_ROWS || s->rest.at == s->rest.end;
+    int64_t digits = 0, letters = 0;
+    for (const char *at = t->row.whole.at; at < t->row.whole.end; at++) {
+        digits += wm_is_digit(*at);
+        letters += wm_is_letter(*at);
+    }
+    if (digits == 0 || digits > letters || s->rows > 1) return digits > 0;
+    for (wm_span rest = s->rest; rest.at < rest.end;)
+        if (wm_span_size(wm_take_line(&rest)) > 0) return false;
+    return true;
 }
 
 static bool holds(wm_span s, char c) { return memchr(s.at, c, (size_t)wm_span_size(s)) != NULL; }
@@ -36,19 +39,23 @@ static fit try_delimiter(wm_table *t, char delimiter) {
     return f;
 }
 
-/* Spaces within labels and names lessen what is unread too, so they delimit only if they find more numbers.
- */
+static bool fits_better(const wm_table *t, fit f, fit best) {
+    const bool more = f.numbers > best.numbers;
+    if (f.numbers == 0 || best.numbers == 0) return more;
+    if (f.unread == best.unread) return more && t->delimiter != t->mark;
+
+    /* Splitting a title such as "Run 5" lessens what is unread too. */
+    return f.unread < best.unread && (t->delimiter != ' ' || f.numbers >= 2 * best.numbers);
+}
+
 static char best_delimiter(wm_table *t) {
     char best = '\t';
     fit best_fit = try_delimiter(t, best);
     for (const char *c = ";|, "; *c; c++) {
         const fit f = try_delimiter(t, *c);
-        const bool more = f.numbers > best_fit.numbers;
-        const bool better = f.unread == best_fit.unread ? more && *c != t->mark : f.unread < best_fit.unread;
-        if (better && (*c != ' ' || (more && (best_fit.numbers == 0 || best == '\t' || f.unread == 0)))) {
-            best = *c;
-            best_fit = f;
-        }
+        if (!fits_better(t, f, best_fit)) continue;
+        best = *c;
+        best_fit = f;
     }
     return best;
 }

@@ -36,6 +36,7 @@ wm_meaning wm_meaning_of(wm_span name) {
 
 typedef struct census {
     int64_t filled, words; /* cells that are not empty, and those of them that are text */
+    int64_t dashes;        /* cells that say "-" */
     int64_t fractions;     /* numbers that are not whole */
     int64_t steps;         /* numbers, if they are all whole and count up by one; otherwise 0 */
     double first_number;
@@ -51,6 +52,7 @@ static census take_census(const wm_table *t, const wm_row *row) {
         if (i == 0) c.first = kind;
         c.filled += kind != WM_CELL_EMPTY;
         c.words += kind == WM_CELL_TEXT;
+        c.dashes += wm_span_among(row->cells[i].text, "-|");
         if (kind != WM_CELL_NUMBER) continue;
         if (numbers == 0) c.first_number = value;
         c.fractions += value != floor(value);
@@ -70,8 +72,9 @@ static const char *pass_words(wm_table *t) {
     wm_span rest = t->body;
     for (int i = 0; i < MOST_ROWS && wm_next_row(t, &rest, &t->row); i++) {
         const census c = take_census(t, &t->row);
-        if (c.filled == 0 || (c.first != WM_CELL_TEXT && c.words < c.filled)) break;
-        const bool wordy = c.words == c.filled;
+        if (c.filled == 0) continue;
+        const bool wordy = c.words > 0 && c.words + (header ? c.dashes : 0) == c.filled;
+        if (!wordy && c.first != WM_CELL_TEXT) break;
         const int64_t fullness = c.filled + (c.first == WM_CELL_EMPTY);
         if (wordy && fullness > fullest) header = t->row.whole.at;
         adjacent = wordy && (adjacent || fullness > fullest);
@@ -162,8 +165,12 @@ void wm_find_header(wm_table *t) {
     int64_t rows = 0;
     for (wm_span passed = {start, t->body.at}; wm_next_row(t, &passed, &t->row);) rows++;
     if (t->names.count > 0) wm_account(t->r, "; a header");
-    if (rows > (t->names.count > 0))
-        wm_account(t->r, "; rows of titles or units passed over: %" PRId64, rows - (t->names.count > 0));
+    rows -= t->names.count > 0;
+    if (rows > 0)
+        wm_warn(t->r->ctx,
+                "%s: %" PRId64
+                " %s above the numbers passed over as titles or units; state the lines to skip to be sure",
+                t->r->name, rows, rows == 1 ? "row" : "rows");
 }
 
 /* ---- Columns that the caller names ---- */

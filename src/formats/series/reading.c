@@ -77,7 +77,7 @@ static const char *advice_for(wm_span cell, char mark) {
         return mark == '.' ? "; the decimal mark is taken to be a point"
                            : "; the decimal mark is taken to be a comma";
     if (wm_classify(cell, mark, &value) == WM_CELL_GARBLED)
-        return "; a number has no unit or separator of thousands";
+        return "; write it plainly, without a unit, brackets or separators of thousands";
     return "";
 }
 
@@ -189,8 +189,8 @@ wm_span wm_take_line(wm_span *text) {
 /* What a spreadsheet shows for a failed formula starts with '#' too, and its row must not vanish. */
 bool wm_is_comment(wm_span line) {
     static const char *const errors[] = {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"};
-    if (line.at == line.end || wm_is_digit(*line.at)) return false;
-    if (*line.at != '#') return *line.at == '%' || (*line.at == '/' && wm_span_starts(line, "//"));
+    if (line.at == line.end || wm_is_digit(*line.at) || *line.at == '-') return false;
+    if (*line.at != '#') return *line.at == '%' || wm_span_starts(line, "//") || wm_span_starts(line, "```");
     for (size_t i = 0; i < sizeof errors / sizeof *errors; i++)
         if (wm_span_starts(line, errors[i])) return false;
     return true;

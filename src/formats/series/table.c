@@ -18,7 +18,8 @@ typedef struct pass {
     bool filling;
     int64_t row;
     group *groups;
-    int64_t slots; /* 0 or a power of two, and more than twice the groups */
+    int64_t slots;      /* 0 or a power of two, and more than twice the groups */
+    wm_span first_cell; /* of the latest row */
     bool warned;
 } pass;
 
@@ -149,6 +150,12 @@ static void warn_of_blank_rows(pass *p, const char *passed) {
                 t->r->name, p->row);
 }
 
+static void warn_of_total(const wm_table *t, wm_span first_cell) {
+    if (wm_span_among(first_cell, "total|totals|grand total|sum|mean|average|"))
+        wm_warn(t->r->ctx, "%s: the last row, %s, is read like the others; remove it if it sums them up",
+                t->r->name, wm_span_quote(first_cell).text);
+}
+
 static wm_status read_row(pass *p) {
     if (p->t->layout == WM_LAYOUT_ROWS) return read_series(p);
     return p->t->layout == WM_LAYOUT_COLUMNS ? read_position(p) : read_sample(p);
@@ -163,6 +170,7 @@ static wm_status read_rows(pass *p) {
     for (p->row = 0; status == WM_OK && wm_next_row(t, &rest, &t->row); p->row++, passed = rest.at) {
         if (!p->filling) {
             warn_of_blank_rows(p, passed);
+            p->first_cell = t->row.cells[0].text;
             status = check_edges(t);
         }
         if (status == WM_OK) status = read_row(p);
@@ -189,6 +197,7 @@ static wm_status read_values(wm_table *t) {
     for (int64_t i = 0; t->layout == WM_LAYOUT_COLUMNS && status == WM_OK && i < t->column_count; i++)
         status = add_series(t, &t->names, t->names.count ? t->columns[i] : WM_NO_COLUMN);
     if (status == WM_OK) status = read_rows(&p);
+    if (status == WM_OK) warn_of_total(t, p.first_cell);
     if (status == WM_OK) status = sum_lengths(t);
     if (status == WM_OK) status = wm_allocate_values(t->r);
     p.filling = true;
