@@ -6,6 +6,7 @@ list(APPEND harness answer.c faults.c given.c interface.c problem.c results.c)
 list(APPEND harness rounds.c)
 list(APPEND harness chase.c)
 list(APPEND harness descent.c)
+list(APPEND harness flights.c)
 list(APPEND harness sets.c tiles.c)
 set(libraries LIBRARIES wm_reference wm_samples)
 

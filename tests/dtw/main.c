@@ -37,6 +37,8 @@ static const suite suites[] = {
     {"device-faults", device_fault_case, CALLS, UINT64_MAX},
     {"models", model_case, 15, UINT64_MAX},
 #endif
+    {"sift-close", close_sift_case, 24, UINT64_MAX},
+    {"compare-ragged", ragged_compare_case, 6, UINT64_MAX},
     {"sets", sets_case, 40, UINT64_MAX},
     {"plans", plans_case, 20, UINT64_MAX},
     {"tiles", tiles_case, 6, UINT64_MAX},

@@ -36,6 +36,8 @@ void device_fault_case(const dtw_rig *r, uint64_t number);
 void model_case(const dtw_rig *r, uint64_t number);
 
 /* These know the inside of one part of the library. */
+void close_sift_case(const dtw_rig *r, uint64_t number);
+void ragged_compare_case(const dtw_rig *r, uint64_t number);
 void sets_case(const dtw_rig *r, uint64_t number);
 void plans_case(const dtw_rig *r, uint64_t number);
 void tiles_case(const dtw_rig *r, uint64_t number);
