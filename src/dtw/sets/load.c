@@ -187,16 +187,6 @@ int32_t wm_set_fit(const wm_set *set, wm_crew crew, const wm_form *form, int64_t
 
 /* ---- Subjects ---- */
 
-wm_status wm_set_copy_stretch(wm_worker *worker, const wm_set *set, int64_t series, int64_t begin,
-                              int64_t samples, bool wide, void *to) {
-    if (samples == 0) return WM_OK;
-    wm_placing placing = {
-        wm_parts_of_range(set, series, 1, NULL), {.wide = wide, .scaling = WM_RAW}, to, set->has_gaps, false};
-    placing.from.source.first += begin * set->source.sample_step;
-    placing.from.longest = placing.from.samples = samples;
-    return place(worker, set, &placing);
-}
-
 wm_status wm_set_copy_apart(wm_worker *worker, const wm_set *set, int64_t first, int64_t count, bool wide,
                             void *to) {
     if (count == 0) return WM_OK;

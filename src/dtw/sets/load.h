@@ -49,11 +49,8 @@ int64_t wm_batch_room(wm_crew crew);
 /* How many series from `first` on can be loaded within `bytes` on any worker of the crew: at least one. */
 int32_t wm_set_fit(const wm_set *set, wm_crew crew, const wm_form *form, int64_t first, int64_t bytes);
 
-/* These write raw floats or doubles to the worker's memory, with +infinity in every channel of a gap. The
- * first copies `samples` of one series, from `begin`. The second copies `count` whole series from `first`,
- * and puts one gap after each. */
-WM_MUST_CHECK wm_status wm_set_copy_stretch(wm_worker *worker, const wm_set *set, int64_t series,
-                                            int64_t begin, int64_t samples, bool wide, void *to);
+/* Writes `count` series from `first` to the worker's memory as raw floats or doubles, with +infinity in every
+ * channel of a gap, and one more gap after each series. */
 WM_MUST_CHECK wm_status wm_set_copy_apart(wm_worker *worker, const wm_set *set, int64_t first, int64_t count,
                                           bool wide, void *to);
 

@@ -9,7 +9,7 @@
 #include "dtw/moments.h"
 #include "dtw/sets/source.h"
 
-/* Some series, or stretches of them. The tables are on the host until a launch is prepared. */
+/* Some series of a set. The tables are on the host until a launch is prepared. */
 typedef struct wm_parts {
     wm_source source;
     const int64_t *starts;  /* in bytes from source.first; may be NULL, as wm_part_start shows */

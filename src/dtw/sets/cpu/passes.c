@@ -111,28 +111,31 @@ static wm_status glance(wm_worker *worker, const wm_parts *parts, int count, dou
 
 /* ---- Inspecting ---- */
 
-/* Values are judged one by one only if some are in doubt. There are at most WM_RUN samples. */
-static void judge_run(const pass *p, int64_t part, int64_t begin, int64_t end, wm_verdict *verdict) {
-    const uint64_t largest = largest_in(p, part, begin, end);
-    if (largest <= wm_magnitude_bits(WM_MAX_MAGNITUDE)) {
-        wm_raise(&verdict->magnitude, largest);
-        verdict->length = (uint64_t)end;
-        return;
-    }
+/* Judges one channel of up to WM_RUN samples. Of the NaNs at its end only the first matters, and the values
+ * before them are taken one by one only if some are in doubt. */
+static void judge_run(const pass *p, int64_t part, int64_t begin, int64_t count, int32_t channel,
+                      wm_verdict *verdict) {
     const wm_source *source = &p->parts->source;
-    const char *from = wm_part_start(p->parts, part) + begin * source->sample_step;
+    const char *from =
+        wm_part_start(p->parts, part) + begin * source->sample_step + channel * source->channel_step;
     double run[WM_RUN];
-    for (int32_t channel = 0; channel < source->channels; channel++) {
-        wm_read_run(source->type, from + channel * source->channel_step, source->sample_step, end - begin,
-                    run);
-        for (int64_t t = begin; t < end; t++)
-            wm_judge(verdict, run[t - begin], t, t * source->channels + channel);
+    wm_read_run(source->type, from, source->sample_step, count, run);
+    int64_t unpadded = count, first = 0;
+    while (unpadded > 0 && isnan(run[unpadded - 1])) unpadded--;
+    const uint64_t largest = p->loops->largest(run, unpadded, true);
+    if (unpadded > 0 && largest <= wm_magnitude_bits(WM_MAX_MAGNITUDE)) {
+        wm_raise(&verdict->magnitude, largest);
+        first = unpadded - 1;
     }
+    for (int64_t i = first; i <= unpadded && i < count; i++)
+        wm_judge(verdict, run[i], begin + i, (begin + i) * source->channels + channel);
 }
 
 static void inspect_stretch(pass *p, int64_t part, int64_t begin, int64_t end) {
     wm_verdict found = {0}, *verdict = &p->verdicts[part];
-    for (int64_t at = begin; at < end; at += WM_RUN) judge_run(p, part, at, wm_min(at + WM_RUN, end), &found);
+    for (int64_t at = begin; at < end; at += WM_RUN)
+        for (int32_t channel = 0; channel < p->parts->source.channels; channel++)
+            judge_run(p, part, at, wm_min(WM_RUN, end - at), channel, &found);
     const bool cut = end - begin < wm_part_length(p->parts, part);
     if (cut) pthread_mutex_lock(&p->lock);
     wm_raise(&verdict->length, found.length);
