@@ -95,7 +95,7 @@ typedef struct collection {
 } collection;
 
 static collection *collect(trial *t, wm_warp_rules rules, wm_device device, const double *values,
-                           int64_t *offsets, int64_t count) {
+                           const int64_t *offsets, int64_t count) {
     collection *c = scrap(t, 1, sizeof *c);
     reference_series *series = scrap(t, count, sizeof *series);
     for (int64_t i = 0; i < count; i++)
@@ -107,7 +107,7 @@ static collection *collect(trial *t, wm_warp_rules rules, wm_device device, cons
     *c = (collection){{offsets[count], rules.channels},
                       {count + 1},
                       {data, device, 2, {WM_FLOAT, rules.wide ? 64 : 32, 1}, c->value_shape, NULL, 0},
-                      {offsets, HOST, 1, {WM_INT, 64, 1}, c->offset_shape, NULL, 0},
+                      {(void *)offsets, HOST, 1, {WM_INT, 64, 1}, c->offset_shape, NULL, 0},
                       {&c->values, &c->offsets, NULL},
                       {series, count, rules.wide}};
     return c;

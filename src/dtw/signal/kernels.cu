@@ -7,7 +7,7 @@ namespace {
 constexpr int THREADS = 128;
 constexpr int64_t MOST_BLOCKS = 8192; // enough to fill any card
 
-unsigned blocks_for(int64_t items, int64_t per_block, int64_t most) {
+unsigned blocks_for(int64_t items, int64_t per_block, int64_t most = MOST_BLOCKS) {
     const int64_t needed = items > 0 ? (items - 1) / per_block + 1 : 1;
     return unsigned(needed < most ? needed : most);
 }
@@ -32,13 +32,13 @@ __global__ void pour(const __grid_constant__ wm_pouring job) {
 
 int wm_summary_launch(const wm_summary_level *level, wm_stream stream) {
     const int64_t results = wm_runs_in(level->items) * level->channels;
-    WM_LAUNCH(sum_up, blocks_for(results, THREADS, MOST_BLOCKS), THREADS, 0, stream, *level, results);
+    WM_LAUNCH(sum_up, blocks_for(results, THREADS), THREADS, 0, stream, *level, results);
     return cudaGetLastError();
 }
 
 int wm_pouring_launch(const wm_pouring *pouring, int64_t most_room, wm_stream stream) {
     constexpr int VALUES_PER_THREAD = 16;
-    const unsigned across = blocks_for(most_room, VALUES_PER_THREAD * THREADS, MOST_BLOCKS);
+    const unsigned across = blocks_for(most_room, VALUES_PER_THREAD * THREADS);
     const dim3 grid(across, blocks_for(pouring->count, 1, MOST_BLOCKS / across));
     WM_LAUNCH(pour, grid, THREADS, 0, stream, *pouring);
     return cudaGetLastError();

@@ -7,7 +7,8 @@
 #include "sort/cpu/words.h"
 
 /* A key for sorting holds, from the top: whether the query is compared in double, its length, its number. */
-enum { WIDE_SHIFT = 63, LENGTH_SHIFT = 32 };
+static const uint64_t WIDE_BIT = UINT64_C(1) << 63;
+enum { LENGTH_SHIFT = 32 };
 
 static wm_status check_place(const wm_signal *signal, const wm_set *set) {
     const wm_device own = signal->info.device;
@@ -32,8 +33,7 @@ static wm_status order_queries(wm_queries *queries) {
         uint64_t *keys = (uint64_t *)queries->order;
         for (int64_t i = 0; i < set->count; i++) {
             const bool wide = mixed ? magnitudes[i] > WM_SAFE_MAGNITUDE : all_wide;
-            keys[i] =
-                (uint64_t)wide << WIDE_SHIFT | (uint64_t)wm_set_length(set, i) << LENGTH_SHIFT | (uint64_t)i;
+            keys[i] = (wide ? WIDE_BIT : 0) | (uint64_t)wm_set_length(set, i) << LENGTH_SHIFT | (uint64_t)i;
             queries->narrow += !wide;
         }
         if (mixed || set->shortest < set->longest) wm_sort_words(isa, keys, set->count);
