@@ -12,7 +12,9 @@
  * calling for less than the least. These are cells times channels. */
 static const double LEAST_BATCH_WORK = 0x1p24, MOST_WORK_PER_THREAD = 0x1p30, MOST_WORK_ON_CARD = 0x1p36;
 
-enum { PAIR_BYTES = sizeof(wm_patch) + sizeof(wm_trail) + sizeof(int64_t) + 4 * sizeof(wm_span) };
+/* Beside its samples a pair takes its listings, and a scaled series the moments of each channel. */
+enum { SCALING_BYTES = 64 };
+enum { PAIR_BYTES = sizeof(wm_patch) + sizeof(wm_trail) + sizeof(int64_t) + 6 * sizeof(wm_span) };
 
 typedef struct round_of_pairs {
     const wm_warp_rules *rules;
@@ -182,7 +184,8 @@ static int64_t bytes_of(const round_of_pairs *round, int64_t pair) {
     const wm_set *a = round->found->a, *b = round->found->b;
     const int64_t samples =
         (int64_t)(a->count > 1) * length_in(a, pair) + (int64_t)(b->count > 1) * length_in(b, pair);
-    return PAIR_BYTES + samples * wm_sample_bytes(round->rules);
+    const int64_t scaling = round->form.scaling == WM_RAW ? 0 : SCALING_BYTES * (int64_t)a->channels;
+    return PAIR_BYTES + scaling + samples * wm_sample_bytes(round->rules);
 }
 
 static wm_status cut_batches(wm_crew crew, round_of_pairs *round) {
