@@ -77,10 +77,10 @@ static wm_series_file_options options_for(const series_inputs *in, int input, wm
     const wm_series_file_options *own = &in->own[input], *shared = &in->shared;
 #define EITHER(field) .field = own->field ? own->field : shared->field
     return (wm_series_file_options){
-        sizeof *own,     .role = role,      .type = own->type.bits ? own->type : shared->type,
-        EITHER(format),  EITHER(layout),    EITHER(header),
-        EITHER(decimal), EITHER(delimiter), EITHER(skip),
-        EITHER(length),  EITHER(channels),  EITHER(columns),
+        sizeof *own,     .role = (int32_t)role, .type = own->type.bits ? own->type : shared->type,
+        EITHER(format),  EITHER(layout),        EITHER(header),
+        EITHER(decimal), EITHER(delimiter),     EITHER(skip),
+        EITHER(length),  EITHER(channels),      EITHER(columns),
         EITHER(label),
     };
 #undef EITHER

@@ -156,6 +156,10 @@ static void tables_are_guessed(void) {
     static const example examples[] = {
         {"1,2,3\n4,5\n6\n", GUESS, "1 2 3|4 5|6"},
         {"a b,1,2\n\"c,\"\"d\"\"\n\",3,4\n", GUESS, "a b=1 2|c,\"d\"\n=3 4"},
+        {"day,1.5,2\nnight,3,4\n", GUESS, "day=1.5 2|night=3 4"},
+        {"name,2024-01,2024-02\nx,3,4\ny,5,6\n", GUESS, "x=3 4|y=5 6"},
+        {"\346\270\251\345\272\2461\n3\n4\n", GUESS, "3 4"},
+        {"alphabet,1,2\n\n", GUESS, "alphabet=1 2"},
         {"1 2 up\n3 4 down\n", GUESS, "up=1 2|down=3 4"},
         {"label,t0,t1\n007,1,2\n1e3,3,4\n", GUESS, "007=1 2|1e3=3 4"},
         {"0,1,2,class\n5,6,7,1\n8,9,9,2\n", GUESS, "1=5 6 7|2=8 9 9"},

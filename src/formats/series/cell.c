@@ -98,12 +98,14 @@ static bool is_spelled_date(wm_span s) {
 static bool is_garbled(wm_span s) {
     if (wm_span_among(s, "#ref!|#value!|#div/0!|#name?|#num!|#null!|")) return true;
     bool digits = false;
+    int64_t wide = 0; /* bytes beyond ASCII: a currency's sign has up to 3, and a word more */
     for (const char *at = s.at; at < s.end; at++) {
         if (wm_is_letter(*at) && folded(*at) != 'e') return false;
         if (*at == '.' && at + 1 < s.end && wm_is_digit(at[1])) return true; /* whatever unit may follow */
         digits |= wm_is_digit(*at);
+        wide += (uint8_t)*at >= 0x80;
     }
-    return digits && !wm_is_letter(*s.at);
+    return digits && !wm_is_letter(*s.at) && (wide <= 3 || wm_is_digit(s.at[*s.at == '-']));
 }
 
 wm_cell_kind wm_classify(wm_span s, char mark, double *value) {

@@ -129,7 +129,9 @@ static int64_t count_use(const plan *p, use wanted) {
 }
 
 static bool is_named_as_ucr(const plan *p) {
-    return strstr(p->t->r->name, "_TRAIN.") != NULL || strstr(p->t->r->name, "_TEST.") != NULL;
+    const char *name = p->t->r->name;
+    return strstr(name, "_TRAIN.tsv") || strstr(name, "_TEST.tsv") || strstr(name, "_TRAIN.txt") ||
+           strstr(name, "_TEST.txt");
 }
 
 /* Whole numbers beside fractions, unless every series just starts or ends at 0. */

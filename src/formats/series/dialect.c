@@ -1,5 +1,6 @@
 /* Finding a table's delimiter and decimal mark. */
 #include "formats/series/table.h"
+#include "runtime/arithmetic.h"
 
 /* A header may look unlike the rows below it, so a first row that is mostly letters counts only if alone. */
 static bool is_evidence(const wm_table *t, const wm_sampler *s) {
@@ -139,6 +140,11 @@ void wm_find_dialect(wm_table *t) {
     t->delimiter = (char)t->r->options.delimiter;
     t->mark = (char)t->r->options.decimal;
     take_hint(t);
+
+    /* One row may be the whole file, and the start of it is enough for all these trials. */
+    const wm_span body = t->body;
+    t->body.end = body.at + wm_min(wm_span_size(body), WM_SAMPLE_BYTES);
     if (!t->delimiter) guess_delimiter(t);
     if (t->mark == WM_EITHER_MARK) t->mark = guess_mark(t);
+    t->body = body;
 }

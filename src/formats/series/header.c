@@ -16,7 +16,7 @@ static wm_span first_word(wm_span name) {
 }
 
 wm_meaning wm_meaning_of(wm_span name) {
-    if (wm_span_among(name, "|unnamed: 0|index|idx|row|no|#|")) return WM_MEANS_INDEX;
+    if (wm_span_among(name, "|unnamed: 0|index|idx|row|#|")) return WM_MEANS_INDEX;
     if (wm_span_among(name, "label|labels|class|classlabel|class_label|target|category|"))
         return WM_MEANS_CLASS;
     if (wm_span_among(name, "id|name|series|subject|symbol|ticker|") ||
@@ -36,9 +36,10 @@ wm_meaning wm_meaning_of(wm_span name) {
 
 typedef struct census {
     int64_t filled, words; /* cells that are not empty, and those of them that are text */
-    int64_t dashes;        /* cells that say "-" */
-    int64_t fractions;     /* numbers that are not whole */
-    int64_t steps;         /* numbers, if they are all whole and count up by one; otherwise 0 */
+    int64_t dates;
+    int64_t dashes;    /* cells that say "-" */
+    int64_t fractions; /* numbers that are not whole */
+    int64_t steps;     /* numbers, if they are all whole and count up by one; otherwise 0 */
     double first_number;
     wm_cell_kind first; /* the kind of the first cell */
 } census;
@@ -52,6 +53,7 @@ static census take_census(const wm_table *t, const wm_row *row) {
         if (i == 0) c.first = kind;
         c.filled += kind != WM_CELL_EMPTY;
         c.words += kind == WM_CELL_TEXT;
+        c.dates += kind == WM_CELL_DATE;
         c.dashes += wm_span_among(row->cells[i].text, "-|");
         if (kind != WM_CELL_NUMBER) continue;
         if (numbers == 0) c.first_number = value;
@@ -60,6 +62,12 @@ static census take_census(const wm_table *t, const wm_row *row) {
     }
     if (c.steps != numbers || c.fractions > 0) c.steps = 0;
     return c;
+}
+
+/* Dates may name the columns of a wide table, and a dash may stand among units. */
+static bool is_wordy(const census *c, bool below_header) {
+    if (below_header && c->words > 0 && c->words + c->dashes == c->filled) return true;
+    return c->words + c->dates == c->filled && (c->dates == 0 || c->dates > 2 || c->first == WM_CELL_TEXT);
 }
 
 /* Passes titles, a header in words and a row of units, and gives where the header starts, or NULL. It is the
@@ -73,7 +81,7 @@ static const char *pass_words(wm_table *t) {
     for (int i = 0; i < MOST_ROWS && wm_next_row(t, &rest, &t->row); i++) {
         const census c = take_census(t, &t->row);
         if (c.filled == 0) continue;
-        const bool wordy = c.words > 0 && c.words + (header ? c.dashes : 0) == c.filled;
+        const bool wordy = is_wordy(&c, header != NULL);
         if (!wordy && c.first != WM_CELL_TEXT) break;
         const int64_t fullness = c.filled + (c.first == WM_CELL_EMPTY);
         if (wordy && fullness > fullest) header = t->row.whole.at;
@@ -84,27 +92,29 @@ static const char *pass_words(wm_table *t) {
     return header;
 }
 
-/* Whether the first row of the body names the columns with numbers, as pandas does by default. */
+/* Whether the latest row's counting starts or ends beside a cell that only a header would have. */
+static bool has_heading_cell(const wm_table *t, const census *c) {
+    if (c->first == WM_CELL_EMPTY) return c->first_number == 0 || c->steps > 2;
+    return wm_meaning_of(t->row.cells[0].text) != WM_MEANS_NOTHING ||
+           wm_meaning_of(t->row.cells[t->row.width - 1].text) == WM_MEANS_CLASS;
+}
+
+/* Whether the first row of the body names the columns by counting, as pandas does by default. */
 static bool starts_with_numbered_header(wm_table *t) {
     enum { FIRST_YEAR = 1000 };
     wm_span rest = t->body;
-    if (!wm_next_row(t, &rest, &t->row) || t->row.width == 0) return false;
+    if (!wm_next_row(t, &rest, &t->row)) return false;
     const census top = take_census(t, &t->row);
-    const wm_meaning lead = wm_meaning_of(t->row.cells[0].text);
-    const bool named =
-        (top.first == WM_CELL_TEXT && lead != WM_MEANS_NOTHING) ||
-        (top.steps > 1 && wm_meaning_of(t->row.cells[t->row.width - 1].text) == WM_MEANS_CLASS);
+    if (top.steps == 0) return false;
+    const bool headed = has_heading_cell(t, &top);
     if (!wm_next_row(t, &rest, &t->row)) return false;
     const census next = take_census(t, &t->row);
-    if (named && lead != WM_MEANS_NOTHING && wm_meaning_of(t->row.cells[0].text) == lead) return false;
-    if (named || (top.steps > 0 && top.first == WM_CELL_EMPTY && next.first != WM_CELL_EMPTY)) return true;
+    if (headed) return next.first != WM_CELL_EMPTY;
 
     const bool usual =
         top.first == WM_CELL_TEXT ? top.first_number >= FIRST_YEAR && top.steps > 1 : top.first_number == 0;
-    if (top.steps == 0 || !usual || (next.fractions == 0 && top.steps < WM_SHORT_SERIES) ||
-        next.steps >= WM_SHORT_SERIES)
-        return false;
     const bool header = top.steps >= WM_SHORT_SERIES;
+    if (!usual || next.steps >= WM_SHORT_SERIES || (next.fractions == 0 && !header)) return false;
     wm_warn(t->r->ctx,
             "%s: the first row, which counts from %.0f, is read as %s; state whether there is a header",
             t->r->name, top.first_number, header ? "a header" : "values");
