@@ -69,6 +69,7 @@ typedef struct wm_profile {
     int64_t begin, end; /* at most 2^30 rows */
     int32_t bin;        /* rows in each bin but the last: a multiple of WM_BIN_UNIT */
     wm_low *lows;       /* on the host: for each query's number, its bins */
+    int64_t run_up;     /* 0, or how many rows to run up if the back end would take fewer */
 } wm_profile;
 
 enum { WM_BEGUN_ABOVE = -1 };

@@ -47,10 +47,11 @@ static void prepare_chase(trial *t, scene *s, int64_t k, int64_t bin, int64_t mo
                           .numbers = numbers};
 }
 
-/* A worker's back end, and the rows that it has followed. */
+/* A worker's back end, and the rows that it has been asked for. */
 static struct {
     const wm_dtw_backend *backend;
     int64_t rows;
+    double least_sum;
 } tally;
 
 static wm_status follow_and_count(wm_worker *worker, const wm_warp_rules *rules,
@@ -59,8 +60,19 @@ static wm_status follow_and_count(wm_worker *worker, const wm_warp_rules *rules,
     return tally.backend->follow(worker, rules, stretches);
 }
 
+/* It knows the least sum of all where its run-up reaches the start, and nothing elsewhere. */
+static wm_status profile_loosely(wm_worker *worker, const wm_warp_rules *rules, const wm_profile *profile) {
+    (void)worker;
+    (void)rules;
+    tally.rows += profile->end - profile->begin;
+    wm_low *low = profile->lows;
+    for (int64_t row = profile->begin; row < profile->end; row += profile->bin)
+        *low++ = (wm_low){row <= profile->run_up ? tally.least_sum : 0, row};
+    return WM_OK;
+}
+
 static wm_status run_on_worker(void *user, wm_worker *worker) {
-    static const wm_dtw_backend counting = {.follow = follow_and_count};
+    static const wm_dtw_backend counting = {.profile = profile_loosely, .follow = follow_and_count};
     wm_chase chase = *(const wm_chase *)user;
     tally.backend = wm_dtw_backend_of(worker);
     tally.rows = 0;
@@ -69,11 +81,12 @@ static wm_status run_on_worker(void *user, wm_worker *worker) {
     return wm_chase_run(&chase);
 }
 
-static wm_matches *run_chase(trial *t, scene *s) {
+static wm_matches *run_chase(trial *t, scene *s, double least_sum) {
     wm_harvest harvest;
     wm_matches *matches = NULL;
     TRIAL_OK(t, wm_harvest_open(t->ctx, s->queries.rack.count, &harvest));
     s->chase.harvest = &harvest;
+    tally.least_sum = least_sum;
     on_worker(t, run_on_worker, &s->chase);
     s->chase.harvest = NULL;
     TRIAL_OK(t, wm_harvest_finish(&harvest, &s->rules, &s->signal, &matches));
@@ -144,7 +157,7 @@ static void check_any_bounds(trial *t) {
         if (rarely(t, 6))
             s.chase.terrain.cutoff = fmin(truths[i][between(t, 0, rows.length - 1)].sum, DBL_MAX);
     }
-    wm_matches *matches = run_chase(t, &s);
+    wm_matches *matches = run_chase(t, &s, 0);
     int64_t at = 0;
     for (int32_t i = 0; i < count; i++) check_query(t, &s, i, truths[i], matches, &at);
     TRIAL_CHECK(t, at == matches->count);
@@ -156,7 +169,8 @@ void chase_case(const dtw_rig *r, uint64_t number) { run_rounds(r, number, check
 /* ---- The worst signal ----
  *
  * It is all zeros, and the query is 1, 0. Every sum is 1, and yet every bound is 0 until its run-up reaches
- * the start. Bin by bin that would take some 250 passes over the signal. */
+ * the start. Bin by bin that would take some 250 passes over the signal. For a few matches, room for one
+ * bin's endings must do. */
 void flat_chase_case(const dtw_rig *r, uint64_t number) {
     enum { ROWS = 16000, BIN = 32, MOST_PASSES = 16 };
     const int64_t ks[] = {1, 5, WM_ALL_MATCHES}, k = ks[number % 3];
@@ -165,8 +179,8 @@ void flat_chase_case(const dtw_rig *r, uint64_t number) {
     lay_out(&t, &s, 1, ROWS, NOISE);
     memset(s.rows, 0, ROWS * sizeof *s.rows);
     s.queries = draft_windows(&t, (double[]){1, 0}, 1, 2);
-    prepare_chase(&t, &s, k, BIN, ROWS);
-    wm_matches *matches = run_chase(&t, &s);
+    prepare_chase(&t, &s, k, BIN, k == WM_ALL_MATCHES ? ROWS : BIN);
+    wm_matches *matches = run_chase(&t, &s, 1);
     tell(&t, "k %" PRId64 ", %" PRId64 " rows followed", k, tally.rows);
     TRIAL_CHECK(&t, tally.rows <= MOST_PASSES * ROWS && matches->count == wm_min(k, ROWS / 2));
     for (int64_t i = 0; i < matches->count; i++) /* the first is one row long, and the rest two */

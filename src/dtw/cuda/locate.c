@@ -22,8 +22,8 @@ static profile_plan cut_profile(const wm_worker *worker, const wm_warp_rules *ru
     const int64_t parts = wm_divide_up(bin, slot_rows);
     const int64_t slots = (bins - 1) * parts + wm_divide_up(rows - (bins - 1) * bin, slot_rows);
     const int64_t stretch_slots = parts > 1 ? 1 : wm_divide_up(bins, stretches);
-    const int64_t run_up =
-        wm_round_up(wm_min((int64_t)RUN_UP * given->queries.longest, INT32_MAX / 4), WM_BIN_UNIT);
+    const int64_t long_enough = wm_max((int64_t)RUN_UP * given->queries.longest, given->run_up);
+    const int64_t run_up = wm_round_up(wm_min(long_enough, INT32_MAX / 4), WM_BIN_UNIT);
     const wm_card_profile profile = {.queries = given->queries,
                                      .signal = given->signal,
                                      .begin = given->begin,

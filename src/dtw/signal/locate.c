@@ -15,7 +15,7 @@
 /* Cells of one channel of floats, between two counts of progress. */
 static const double CELLS_PER_CARD = 0x1p39, CELLS_PER_THREAD = 0x1p32;
 
-enum { MOST_HOST_BYTES = 1 << 28, MOST_BIN = 1 << 24, MOST_PROFILED_ROWS = 1 << 30 };
+enum { MOST_HOST_BYTES = 1 << 28, MOST_BIN = 1 << 24 };
 
 /* Queries of one type, in a row. */
 typedef struct batch {
@@ -79,7 +79,7 @@ static int32_t fit_on_host(const search *s, int32_t length, int64_t most) {
 /* The queries from `place` on that have about `share` samples, or as many as can be searched at once. */
 static batch batch_at(const search *s, int64_t place, int64_t share) {
     const wm_queries *queries = &s->queries;
-    const bool alone = s->parts > 1 || s->rows > MOST_PROFILED_ROWS;
+    const bool alone = s->parts > 1 || s->rows > WM_MOST_PROFILED_ROWS;
     const int32_t shortest = wm_query_length(queries, place);
     const int32_t most = fit_on_host(s, shortest, alone ? 1 : queries->set.count - place);
     int32_t count = 1;
@@ -114,80 +114,40 @@ static wm_status plan_batches(search *s) {
 
 /* ---- A batch on a worker ---- */
 
-typedef struct stay {
-    wm_worker *worker;
-    wm_warp_rules rules;
-    const void *rows;
-    wm_load load;
-} stay;
-
-/* Unload it afterwards, even after a failure. */
-static wm_status arrive(const search *s, const batch *b, wm_worker *worker, stay *out) {
-    *out = (stay){.worker = worker, .rules = wm_query_rules(&s->queries, b->place)};
-    const wm_status status = wm_signal_rows(s->queries.signal, worker, out->rules.wide, &out->rows);
-    return status == WM_OK ? wm_queries_load(worker, &s->queries, b->place, b->count, &out->load) : status;
-}
-
-/* How many bins to profile in a call. Only a lone query is ever cut, and on the CPU never so finely that its
- * threads would spend their time on run-ups. */
-static int64_t bins_per_call(const search *s, const batch *b, const stay *at) {
-    enum { LENGTHS_PER_THREAD = 64 };
-    if (b->count > 1) return bins_of(s, b);
-    const double length = at->load.rack.longest;
-    const double least = at->worker->card ? 0 : length * LENGTHS_PER_THREAD * wm_threads(s->ctx);
-    const double rows = fmin(fmax(most_cells(at->worker, &at->rules) / length, least), MOST_PROFILED_ROWS);
-    return wm_max((int64_t)rows / b->bin, 1);
-}
-
-static wm_status profile_bins(const search *s, const batch *b, const stay *at, int64_t first, int64_t end) {
-    const int64_t most = bins_per_call(s, b, at);
-    double samples = 0;
-    for (int32_t i = 0; i < b->count; i++) samples += wm_load_span(&at->load, i).length;
-    wm_status status = WM_OK;
-    for (int64_t bin = first; bin < end && status == WM_OK; bin += most) {
-        const wm_profile profile = {.queries = at->load.rack,
-                                    .signal = at->rows,
-                                    .begin = bin * b->bin,
-                                    .end = wm_min(wm_min(bin + most, end) * b->bin, s->rows),
-                                    .bin = (int32_t)b->bin,
-                                    .lows = b->lows + bin};
-        status = wm_dtw_backend_of(at->worker)->profile(at->worker, &at->rules, &profile);
-        if (status == WM_OK)
-            status = wm_progress_add(s->ctx, samples * (double)(profile.end - profile.begin));
-    }
-    return status;
-}
-
-static wm_status chase(search *s, const batch *b, const stay *at) {
+/* Unload the queries afterwards, even after a failure. */
+static wm_status open_chase(search *s, const batch *b, wm_worker *worker, wm_load *queries, wm_chase *out) {
+    const wm_warp_rules rules = wm_query_rules(&s->queries, b->place);
+    const double cutoff = wm_cutoff_of(&rules, s->queries.options.max_distance);
     const wm_terrain terrain = {.signal = s->queries.signal,
                                 .isa = s->isa,
                                 .k = s->k,
-                                .cutoff =
-                                    fmin(wm_cutoff_of(&at->rules, s->queries.options.max_distance), DBL_MAX),
+                                .cutoff = fmin(cutoff, DBL_MAX),
                                 .bin = b->bin,
                                 .bins = bins_of(s, b),
                                 .most_endings = wm_max(s->room / WM_CHASE_ENDING_BYTES, b->bin)};
-    return wm_chase_run(&(wm_chase){.worker = at->worker,
-                                    .backend = wm_dtw_backend_of(at->worker),
-                                    .rules = at->rules,
-                                    .queries = &at->load,
-                                    .rows = at->rows,
-                                    .terrain = terrain,
-                                    .lows = b->lows,
-                                    .most_cells = most_cells(at->worker, &at->rules),
-                                    .harvest = &s->harvest,
-                                    .numbers = s->queries.order + b->place});
+    *out = (wm_chase){.worker = worker,
+                      .backend = wm_dtw_backend_of(worker),
+                      .rules = rules,
+                      .queries = queries,
+                      .terrain = terrain,
+                      .lows = b->lows,
+                      .most_cells = most_cells(worker, &rules),
+                      .harvest = &s->harvest,
+                      .numbers = s->queries.order + b->place};
+    const wm_status status = wm_signal_rows(s->queries.signal, worker, rules.wide, &out->rows);
+    return status == WM_OK ? wm_queries_load(worker, &s->queries, b->place, b->count, queries) : status;
 }
 
 static wm_status profile_part(void *user, int64_t item, wm_worker *worker) {
-    const search *s = user;
+    search *s = user;
     const batch *b = &s->batches[item / s->parts];
     const int64_t part = item % s->parts, bins = bins_of(s, b);
-    stay at;
-    wm_status status = arrive(s, b, worker, &at);
+    wm_load queries = {0};
+    wm_chase chase;
+    wm_status status = open_chase(s, b, worker, &queries, &chase);
     if (status == WM_OK)
-        status = profile_bins(s, b, &at, bins * part / s->parts, bins * (part + 1) / s->parts);
-    wm_unload(&at.load);
+        status = wm_chase_profile(&chase, bins * part / s->parts, bins * (part + 1) / s->parts);
+    wm_unload(&queries);
     return status;
 }
 
@@ -195,14 +155,14 @@ static wm_status profile_part(void *user, int64_t item, wm_worker *worker) {
 static wm_status search_batch(void *user, int64_t item, wm_worker *worker) {
     search *s = user;
     batch *b = &s->batches[s->count - 1 - item];
-    stay at;
-    wm_status status = arrive(s, b, worker, &at);
-    if (status == WM_OK && !b->lows) {
-        status = allocate_lows(s, b);
-        if (status == WM_OK) status = profile_bins(s, b, &at, 0, bins_of(s, b));
-    }
-    if (status == WM_OK) status = chase(s, b, &at);
-    wm_unload(&at.load);
+    const bool profiled = s->parts > 1;
+    wm_load queries = {0};
+    wm_chase chase;
+    wm_status status = profiled ? WM_OK : allocate_lows(s, b);
+    if (status == WM_OK) status = open_chase(s, b, worker, &queries, &chase);
+    if (status == WM_OK && !profiled) status = wm_chase_profile(&chase, 0, bins_of(s, b));
+    if (status == WM_OK) status = wm_chase_run(&chase);
+    wm_unload(&queries);
     wm_free(b->lows);
     b->lows = NULL;
     return status;

@@ -3,6 +3,62 @@
 #include "runtime/arithmetic.h"
 #include "runtime/memory.h"
 #include "runtime/progress.h"
+#include "runtime/threads.h"
+
+/* ---- Profiles ---- */
+
+/* Only a lone query is ever cut into calls, and never so finely that they would go mostly on run-ups. */
+static int64_t bins_per_call(const wm_chase *c, const wm_profile *profile) {
+    enum { LENGTHS_PER_THREAD = 64 };
+    if (profile->queries.count > 1) return c->terrain.bins;
+    const double length = profile->queries.longest;
+    const double for_threads = c->worker->card ? 0 : length * LENGTHS_PER_THREAD * wm_threads(c->worker->ctx);
+    const double rows = fmax(c->most_cells / length, fmax(for_threads, (double)profile->run_up));
+    return wm_max((int64_t)fmin(rows, WM_MOST_PROFILED_ROWS) / c->terrain.bin, 1);
+}
+
+/* `whole` gives the queries, which have so many `samples`, the run-up, and the lows of the whole signal. */
+static wm_status profile_bins(const wm_chase *c, wm_profile whole, double samples, int64_t first,
+                              int64_t end) {
+    const int64_t most = bins_per_call(c, &whole), size = c->terrain.bin;
+    wm_status status = WM_OK;
+    for (int64_t bin = first; bin < end && status == WM_OK; bin += most) {
+        const wm_profile call = {.queries = whole.queries,
+                                 .signal = c->rows,
+                                 .begin = bin * size,
+                                 .end = wm_min(wm_min(bin + most, end) * size, c->terrain.signal->rows),
+                                 .bin = (int32_t)size,
+                                 .lows = whole.lows + bin,
+                                 .run_up = whole.run_up};
+        status = c->backend->profile(c->worker, &c->rules, &call);
+        if (status == WM_OK)
+            status = wm_progress_add(c->worker->ctx, samples * (double)(call.end - call.begin));
+    }
+    return status;
+}
+
+wm_status wm_chase_profile(const wm_chase *chase, int64_t first, int64_t end) {
+    const wm_profile whole = {.queries = chase->queries->rack, .lows = chase->lows};
+    int64_t samples = 0;
+    for (int32_t i = 0; i < whole.queries.count; i++) samples += wm_load_span(chase->queries, i).length;
+    return profile_bins(chase, whole, (double)samples, first, end);
+}
+
+static wm_status profile_again(const wm_chase *c, wm_hunt *hunt) {
+    const wm_span span = wm_load_span(c->queries, hunt->query);
+    const char *query = (const char *)c->queries->rack.samples + span.start * wm_sample_bytes(&c->rules);
+    wm_profile whole = {
+        .queries = {.samples = query, .count = 1, .shortest = span.length, .longest = span.length},
+        .run_up = hunt->longest_run_up};
+    wm_progress_extend(c->worker->ctx, (double)span.length * (double)c->terrain.signal->rows);
+    wm_status status = wm_alloc(c->worker->ctx, c->terrain.bins, sizeof *whole.lows, &whole.lows);
+    if (status == WM_OK) status = profile_bins(c, whole, span.length, 0, c->terrain.bins);
+    if (status == WM_OK) wm_hunt_take_profile(&c->terrain, hunt, whole.lows);
+    wm_free(whole.lows);
+    return status;
+}
+
+/* ---- Rounds ---- */
 
 typedef struct pack {
     const wm_chase *chase;
@@ -27,7 +83,7 @@ static wm_status open_pack(pack *p) {
     if (status == WM_OK) status = wm_alloc(p->ctx, bins, sizeof *p->words, &p->words);
     if (status == WM_OK) status = wm_alloc(p->ctx, count, sizeof *p->hunts, &p->hunts);
     if (status == WM_OK)
-        status = wm_reserve(p->ctx, count, sizeof *p->stretches, &p->stretches, &p->stretch_capacity);
+        status = wm_reserve(p->ctx, count + bins, sizeof *p->stretches, &p->stretches, &p->stretch_capacity);
     if (status != WM_OK) return status;
     for (int32_t i = 0; i < count; i++)
         p->hunts[i] = (wm_hunt){.query = i,
@@ -57,18 +113,14 @@ static wm_status report(const pack *p, wm_hunt *hunt) {
     return status;
 }
 
-static wm_status plan_round(pack *p) {
+static wm_status plan_hunt(pack *p, wm_hunt *hunt) {
     const wm_terrain *terrain = &p->chase->terrain;
-    wm_status status = WM_OK;
-    p->planned = 0;
-    for (wm_hunt *hunt = p->hunts; hunt < p->hunts + p->count && status == WM_OK; hunt++) {
-        if (hunt->over) continue;
-        status = wm_reserve(p->ctx, p->planned + terrain->bins, sizeof *p->stretches, &p->stretches,
-                            &p->stretch_capacity);
-        if (status == WM_OK) p->planned += wm_hunt_plan(terrain, hunt, p->words, p->stretches + p->planned);
-        if (status == WM_OK && hunt->over) status = report(p, hunt);
-    }
-    return status;
+    wm_status status = wm_reserve(p->ctx, p->planned + terrain->bins, sizeof *p->stretches, &p->stretches,
+                                  &p->stretch_capacity);
+    if (status == WM_OK && wm_hunt_wants_profile(terrain, hunt)) status = profile_again(p->chase, hunt);
+    if (status != WM_OK) return status;
+    p->planned += wm_hunt_plan(terrain, hunt, p->words, p->stretches + p->planned);
+    return hunt->over ? report(p, hunt) : WM_OK;
 }
 
 /* Follows as many of the round's stretches from `first` on as one call should take, and counts them. */
@@ -105,7 +157,10 @@ static wm_status read_stretch(pack *p, int64_t i, const wm_ending *endings) {
 }
 
 static wm_status run_round(pack *p) {
-    wm_status status = plan_round(p);
+    wm_status status = WM_OK;
+    p->planned = 0;
+    for (int32_t i = 0; i < p->count && status == WM_OK; i++)
+        if (!p->hunts[i].over) status = plan_hunt(p, &p->hunts[i]);
     for (int64_t next = 0; next < p->planned && status == WM_OK;) {
         int64_t count = 0;
         status = follow_some(p, next, &count);

@@ -1,4 +1,4 @@
-/* The hunts of a batch of queries, which share each round's calls of a back end. */
+/* A batch of queries on a worker: their profile, and their hunts, which share each round's calls. */
 #ifndef WM_DTW_SIGNAL_LOCATE_CHASE_H
 #define WM_DTW_SIGNAL_LOCATE_CHASE_H
 
@@ -7,7 +7,9 @@
 
 /* The most host memory that a chase takes, with its lows: for each query, each bin of each, and each of the
  * terrain's `most_endings`. The matches come on top. */
-enum { WM_CHASE_QUERY_BYTES = 128, WM_CHASE_BIN_BYTES = 56, WM_CHASE_ENDING_BYTES = 96 };
+enum { WM_CHASE_QUERY_BYTES = 128, WM_CHASE_BIN_BYTES = 72, WM_CHASE_ENDING_BYTES = 96 };
+
+enum { WM_MOST_PROFILED_ROWS = 1 << 30 };
 
 typedef struct wm_chase {
     wm_worker *worker;
@@ -16,14 +18,18 @@ typedef struct wm_chase {
     const wm_load *queries; /* each has its place as its number */
     const void *rows;       /* of the signal, in the worker's memory */
     wm_terrain terrain;
-    wm_low *lows;      /* as a profile gives them. The chase spoils them */
+    wm_low *lows;      /* for each query, its bins */
     double most_cells; /* of a call, unless one stretch has more */
 
     wm_harvest *harvest;
     const int64_t *numbers; /* for each place, its query in the harvest */
 } wm_chase;
 
-/* Adds each query's matches to the harvest. Its cells extend the stage of progress. */
+/* Fills the lows of the bins from `first` to `end`, and counts the cells as progress. Several queries are
+ * profiled only over the whole signal, which then has no more rows than the limit above. */
+WM_MUST_CHECK wm_status wm_chase_profile(const wm_chase *chase, int64_t first, int64_t end);
+
+/* Adds each query's matches to the harvest, and spoils the lows. Its cells extend the stage of progress. */
 WM_MUST_CHECK wm_status wm_chase_run(const wm_chase *chase);
 
 #endif

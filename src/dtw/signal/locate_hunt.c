@@ -31,6 +31,7 @@ static int64_t run_up_of(const wm_hunt *h, int64_t bin) {
 
 static void lengthen_run_up(wm_hunt *h, int64_t bin, int64_t too_short) {
     while (run_up_of(h, bin) <= too_short) h->levels[bin]++;
+    h->longest_run_up = wm_max(h->longest_run_up, run_up_of(h, bin));
 }
 
 /* The stretch that reports the rows from `begin` to `end`, of one bin. */
@@ -55,6 +56,25 @@ static bool join(const wm_terrain *t, const wm_hunt *h, wm_stretch *s, wm_stretc
     *s = (wm_stretch){upper.first, (int32_t)(end_of(next) - upper.first), (int32_t)endings, h->query,
                       upper.fresh};
     return true;
+}
+
+/* ---- New profiles ----
+ *
+ * Where the signal lingers near a value of the query, a path from a border of zeros can stay cheap for very
+ * many rows. Following those bins takes memory for all their endings, or else the same run-up again and
+ * again. A profile takes neither, but a short signal is not worth a call of its own. */
+
+bool wm_hunt_wants_profile(const wm_terrain *terrain, const wm_hunt *hunt) {
+    enum { FEW_ROWS = 1 << 18 };
+    return hunt->longest_run_up > hunt->profiled_run_up &&
+           hunt->strained_rows > wm_max(terrain->signal->rows / 4, wm_min(terrain->most_endings, FEW_ROWS));
+}
+
+void wm_hunt_take_profile(const wm_terrain *terrain, wm_hunt *hunt, const wm_low *lows) {
+    for (int64_t bin = 0; bin < terrain->bins; bin++) hunt->lows[bin] = later(hunt->lows[bin], lows[bin]);
+    hunt->profiled_run_up = hunt->longest_run_up;
+    hunt->strained_rows = 0;
+    hunt->opened = 0;
 }
 
 /* ---- Planning ---- */
@@ -95,7 +115,11 @@ static int64_t plan_probe(const wm_terrain *t, const wm_hunt *h, wm_stretch *str
 
 static int64_t plan_opening(const wm_terrain *t, wm_hunt *h, uint64_t *words, wm_stretch *stretches) {
     const int64_t most = t->most_endings / t->bin;
-    h->opened = wm_min(2 * (h->opened ? h->opened : wm_min(t->k, most)), most);
+    if (h->opened == 0)
+        h->opened = wm_min(2 * wm_min(t->k, most), most);
+    else if (!h->stalled)
+        h->opened = wm_min(2 * h->opened, most);
+    h->stalled = false;
     close_covered_bins(t, h);
     h->horizon = low_of_rank(t, h, h->opened, words);
     int64_t count = 0;
@@ -178,6 +202,7 @@ static wm_status read_bin(const wm_terrain *t, wm_hunt *h, int64_t bin, int64_t 
     if (is_live(t, lost)) {
         lengthen_run_up(h, bin, run_up);
         lost = later(lost, h->lows[bin]); /* which may come from a longer run-up */
+        h->stalled |= is_before(lost, h->horizon);
         h->horizon = earlier(h->horizon, lost);
     }
     h->lows[bin] = earlier(low, lost);
@@ -188,6 +213,7 @@ wm_status wm_hunt_read(const wm_terrain *terrain, wm_hunt *hunt, wm_stretch stre
                        wm_match_list *candidates) {
     if (is_probing(terrain, hunt)) return read_probe(terrain, hunt, stretch, *endings, candidates);
     const int64_t begin = first_ending_of(stretch);
+    if (hunt->levels[(end_of(stretch) - 1) / terrain->bin] > 0) hunt->strained_rows += stretch.rows;
     wm_status status = WM_OK;
     for (int64_t top = begin; top < end_of(stretch) && status == WM_OK; top += terrain->bin)
         if (is_live(terrain, hunt->lows[top / terrain->bin]))

@@ -7,8 +7,9 @@
  * A round opens the lowest bins, by following their rows. The *horizon* is the least that remains unknown:
  * the low of a bin that stays shut, or an ending that has lost its begin. The greedy choice among the
  * candidates before the horizon is what it would be among all. The rest go back into their bins' lows. Each
- * round opens twice as many bins as the last, and a bin that has lost a begin gets a longer run-up. So the
- * matches depend on neither the bins nor the tightness of the bounds. */
+ * round opens twice as many bins as the last, unless a lost begin held that one back: its bin then gets a
+ * longer run-up. If that goes on for long, a new profile with such a run-up raises all the lows at once. So
+ * the matches depend on neither the bins nor the tightness of the bounds. */
 #ifndef WM_DTW_SIGNAL_LOCATE_HUNT_H
 #define WM_DTW_SIGNAL_LOCATE_HUNT_H
 
@@ -33,12 +34,20 @@ typedef struct wm_hunt {
     wm_low *lows;
     uint8_t *levels; /* how often each bin's run-up has grown */
 
-    int64_t opened; /* the bins of the latest round */
-    bool doubts;    /* a probe has found a bound below its cell */
+    int64_t opened;          /* the bins of the latest round */
+    int64_t longest_run_up;  /* that a bin has grown to */
+    int64_t profiled_run_up; /* that the latest profile was asked for */
+    int64_t strained_rows;   /* followed since then, for bins whose run-ups have grown */
+    bool stalled;            /* a lost begin was the horizon of the latest round */
+    bool doubts;             /* a probe has found a bound below its cell */
     bool over;
     wm_low horizon;
     wm_match_list taken; /* in the order of their rows */
 } wm_hunt;
+
+/* Between rounds, tells whether a profile with the longest run-up would repay its cost. */
+bool wm_hunt_wants_profile(const wm_terrain *terrain, const wm_hunt *hunt);
+void wm_hunt_take_profile(const wm_terrain *terrain, wm_hunt *hunt, const wm_low *lows);
 
 /* Begins a round: writes its stretches, at most one for each bin, and counts them. With none the hunt is
  * over. It needs a word of room for each bin. */

@@ -87,14 +87,17 @@ typedef struct profile_job {
     int64_t count;
 } profile_job;
 
-static int64_t run_up_of(int32_t length) { return 2 * (int64_t)length + 64; }
+static int64_t least_run_up(const wm_profile *profile, int32_t length) {
+    return wm_max(2 * (int64_t)length + 64, profile->run_up);
+}
 
 /* A query is cut to give every thread work and, where the run-ups cost little, to let them all end together.
  */
 static int64_t count_pieces(const profile_job *job, int32_t length) {
     enum { PIECES_PER_THREAD = 8, CHEAP_RUN_UPS = 32 };
     if (job->team.threads == 1) return 1;
-    const int64_t rows = job->profile->end - job->profile->begin, run_ups = rows / run_up_of(length);
+    const int64_t rows = job->profile->end - job->profile->begin,
+                  run_ups = rows / least_run_up(job->profile, length);
     const double shares = (double)rows * length / job->cells * job->team.threads;
     const int64_t needed = wm_min((int64_t)ceil(shares), 2 * run_ups);
     const int64_t wanted = wm_min((int64_t)ceil(shares * PIECES_PER_THREAD), run_ups / CHEAP_RUN_UPS);
@@ -144,11 +147,14 @@ static void lower_bins(void *user, int64_t row, const wm_ending *endings, int64_
     }
 }
 
+/* A long piece can afford a longer run-up, which makes more of its bounds exact. */
 static wm_status profile_piece(void *user, int64_t item, int thread) {
+    enum { ROWS_PER_RUN_UP = 64 };
     const profile_job *job = user;
     piece p = job->pieces[item];
     const int64_t origin = job->profile->begin, begin = origin + p.begin;
-    const int64_t run_up = wm_min(run_up_of(wm_rack_span(job->team.queries, p.query).length), begin);
+    const int64_t least = least_run_up(job->profile, wm_rack_span(job->team.queries, p.query).length);
+    const int64_t run_up = wm_min(wm_max(least, (p.end - p.begin) / ROWS_PER_RUN_UP), begin);
     wm_descent descent = descent_of(&job->team, thread, p.query, begin - run_up, run_up + p.end - p.begin);
     descent.fresh = run_up == begin;
     const wm_status status = descend(&job->team, descent, run_up, lower_bins, &(binning){&p, origin});
