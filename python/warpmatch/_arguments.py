@@ -20,7 +20,7 @@ def read_choice(name: str, value: str, choices: Mapping[str, T]) -> T:
 
 def read_flag(name: str, value: object) -> bool:
     """Only a bool will do. A list or a word meant for another argument would otherwise count as true."""
-    if not isinstance(value, bool | np.bool_):
+    if not isinstance(value, (bool, np.bool_)):
         raise TypeError(f"{name} must be True or False, not {value!r}")
     return bool(value)
 

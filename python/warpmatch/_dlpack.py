@@ -24,6 +24,11 @@ def is_number(dtype: np.dtype[Any]) -> bool:
     return dtype in _NUMBERS or (dtype.type.__name__ == "bfloat16" and dtype.isnative)
 
 
+def is_plain_vector(x: object) -> bool:
+    """Whether `view_of_ndarray` takes it as it is, and it has one axis."""
+    return type(x) is np.ndarray and x.ndim == 1 and x.dtype in _NUMBERS and x.flags.aligned
+
+
 def as_ndarray(x: object) -> npt.NDArray[Any]:
     """Copies only what is not an array yet, or holds numbers at odd addresses."""
     if type(x) is not np.ndarray and isinstance(x, np.ma.MaskedArray):

@@ -7,6 +7,7 @@ import numpy as np
 
 from warpmatch import _native
 from warpmatch._array import Array, on_host
+from warpmatch._dlpack import is_plain_vector, view_of_ndarray
 from warpmatch._dtw_options import Cost, read_k, read_options
 from warpmatch._frameworks import NUMPY, AnyArray, Shape
 from warpmatch._matches import Matches, matches_of
@@ -68,6 +69,10 @@ def dtw(
         normalize: Give each channel of each series the mean 0 and the deviation 1 first.
         **settings: `device`, `threads`, `memory` and `progress`; see `Settings`.
     """
+    if is_plain_vector(a) and is_plain_vector(b):  # what loops give: this halves the cost of a short pair
+        sets, one = ((view_of_ndarray(a), None, "a"), (view_of_ndarray(b), None, "b")), np.empty(1)
+        run(settings, _native.dtw, *sets, read_options(0, normalize, cost, radius), view_of_ndarray(one))
+        return one.item()
     call = _Call.of_pairs(a, b, in_rows=False)
     home = call.home
     made = call.distances(

@@ -17,7 +17,7 @@ _ANY_DISTANCE = -1.0
 
 
 def _read_scaling(normalize: Normalize) -> int:
-    if isinstance(normalize, bool | np.bool_):
+    if isinstance(normalize, (bool, np.bool_)):
         return _Z_NORMALIZED if normalize else _RAW
     if isinstance(normalize, str) and normalize == "rescale":
         return _RESCALED

@@ -62,7 +62,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--pair", metavar="N", type=_command.number, help="Draw this path, counted from 0, not the first.")
     add("--channel", metavar="N", type=_command.number, help="Draw this channel, likewise.")
     add(
-        "--scaling", choices=_QUERY_LABELS, metavar="z|raw|rescaled", help="As scan had it. The default is z."
+        "--scaling",
+        choices=_QUERY_LABELS,
+        metavar="z|raw|rescaled",
+        help="How scan scaled the queries. The default is z.",
     )
     for name, (_, reading) in _READING.items():
         for prefix in "", *(f"{file}-" for file in _FILES):
@@ -151,17 +154,21 @@ def draw_path(options: argparse.Namespace, header: list[str], lines: Iterable[st
         raise ValueError(f"{source}: i and j do not run from 0 in steps of one, so this is no warping path")
 
     a, b, distance = rows[0].item()[:3]
-    series, names = None, (f"a = {a}", f"b = {b}")
+    series, names = None, (f"a: series {a}", f"b: series {b}")
     if options.series:
         first, second = _File(options, "a", options.series[0]), _File(options, "b", options.series[1])
-        series, names = (first[a], second[b]), (f"a = {first.describe(a)}", f"b = {second.describe(b)}")
+        series, names = (
+            (first[a], second[b]),
+            (f"a: series {first.describe(a)}", f"b: series {second.describe(b)}"),
+        )
         for file, number, values, last in zip((first, second), (a, b), series, steps[-1], strict=True):
             if len(values) != last + 1:
                 raise ValueError(
                     f"{file.name}: series {number} has {len(values):,} samples, "
                     f"but the path covers {last + 1:,}"
                 )
-    title = options.title or f"Warping path of {len(steps):,} steps, distance {distance:.6g}"
+    count = f"{len(steps):,} step{'' if len(steps) == 1 else 's'}"
+    title = options.title or f"Warping path of {count}, distance {distance:.6g}"
     return _warp_plot.draw_path(steps, series, names, title)
 
 
@@ -193,9 +200,11 @@ def draw_matches(options: argparse.Namespace, header: list[str], lines: Iterable
     )
     whole = np.concatenate([signal[i] for i in range(len(signal.series))]) if scaling == "rescaled" else None
 
+    shown = rows[:_MOST_PANELS]
+    subjects = {number: signal[number] for number in set(shown["subject"].tolist())}
     matches = []
-    for query, subject, distance, begin, end in rows[:_MOST_PANELS].tolist():
-        values, samples = queries[query], signal[subject]
+    for query, subject, distance, begin, end in shown.tolist():
+        values, samples = queries[query], subjects[subject]
         if not begin < end <= len(samples):
             raise ValueError(f"{signal.name}: {begin} to {end} is not a range within subject {subject}")
         if scaling != "raw":

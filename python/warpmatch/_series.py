@@ -80,6 +80,10 @@ class SeriesSet:
         self.name, self.home, self.values, self.offsets, self.alone = name, home, values, offsets, alone
         self.count = 1 if alone else values.shape[0] if offsets is None else len(offsets) - 1
 
+    def fetch(self) -> "SeriesSet":
+        """Returns the series of a card on the host, after the work that fills them."""
+        return SeriesSet(self.name, AT_HOME, Array(self.home.array).to("cpu")._view, self.offsets, self.alone)
+
     def argument(self, device: tuple[int, int] = HOST) -> "_native._Series":
         """Returns what the extension takes. Values on the host are first copied to `device`, if a card."""
         values = self.values
@@ -102,19 +106,23 @@ def _float_for(dtype: np.dtype[Any]) -> type[np.floating[Any]]:
     return np.float64 if dtype.itemsize > (2 if dtype.kind in "iu" else 4) else np.float32
 
 
+def _is_missing(item: object) -> bool:
+    return item is None or type(item).__name__ == "NAType"  # pandas' NA
+
+
 def _is_number(item: Any) -> bool:
-    return item is None or isinstance(item, _NUMBERS) or getattr(item, "ndim", None) == 0
+    return isinstance(item, _NUMBERS) or _is_missing(item) or getattr(item, "ndim", None) == 0
 
 
 def _floats_of_objects(array: npt.NDArray[Any]) -> npt.NDArray[np.float64]:
-    """None and pandas' NA become NaN. Text is refused, though `float` would read it."""
+    """What is missing becomes NaN. Text is refused, though `float` would read it."""
     if all(issubclass(kind, numbers.Real) for kind in set(map(type, array.flat))):
         return array.astype(np.float64)
     floats = np.empty(array.shape)
     for place, item in np.ndenumerate(array):
-        if item is None or type(item).__name__ == "NAType":
+        if _is_missing(item):
             floats[place] = np.nan
-        elif _is_number(item) and not isinstance(item, str | bytes | complex):
+        elif _is_number(item) and not isinstance(item, str | bytes | complex | np.complexfloating):
             floats[place] = item
         else:
             where = f"row {place[0]}, position {place[1]}" if len(place) > 1 else f"position {place[0]}"
@@ -249,3 +257,5 @@ def read_set(name: str, x: Series, *, in_rows: bool) -> SeriesSet:
         return _read(name, x, in_rows)
     except (TypeError, ValueError) as error:
         raise _with_context(error, name) from None
+    except OverflowError:
+        raise ValueError(f"{name}: an integer is too large for float64") from None

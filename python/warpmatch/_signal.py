@@ -8,6 +8,7 @@ import numpy.typing as npt
 
 from warpmatch import _native
 from warpmatch._array import Array, name_of_device
+from warpmatch._dlpack import HOST
 from warpmatch._dtw_options import Cost, Normalize, read_k, read_options
 from warpmatch._frameworks import AnyArray, item_type_of
 from warpmatch._matches import Matches, matches_of
@@ -47,8 +48,8 @@ class Signal(Shared):
         self._handle = self._run({}, home, _native.make_signal, subjects.argument(), options)
 
         description = _native.describe_signal(self._handle)
-        self._length, self.gaps, self.channels, device, self.dtype, offsets, measures = description
-        self.device = name_of_device(device)
+        self._length, self.gaps, self.channels, self._device, self.dtype, offsets, measures = description
+        self.device = name_of_device(self._device)
         self.offsets: npt.NDArray[np.int64] = np.frombuffer(offsets, np.int64)
         self.mean, self.deviation, self.minimum, self.maximum = map(self._read_measure, measures)
 
@@ -72,20 +73,23 @@ class Signal(Shared):
             progress = settings.get("progress")
             return home.framework.persist(home.array, self._session.run, progress, function, *arguments)
 
-    def _read_queries(self, queries: Series) -> SeriesSet:
-        """An array with the axes of a subject is one query."""
+    def _read_queries(self, queries: Series) -> tuple[SeriesSet, Home]:
+        """Returns them where the library takes them, and the home that they had."""
         shape = getattr(queries, "shape", ())
-        return read_set("queries", queries, in_rows=not shape or tuple(shape[1:]) != self._sample)
+        like_subject = bool(shape) and tuple(shape[1:]) == self._sample
+        asked = read_set("queries", queries, in_rows=not like_subject)
+        return asked if asked.home.device in (HOST, self._device) else asked.fetch(), asked.home
 
     def _search(
         self,
         function: Callable[..., "_native._Matches"],
-        asked: SeriesSet,
+        queries: Series,
         k: int | None,
-        options: "_native._DtwOptions",
         settings: Settings,
+        **choices: Any,
     ) -> Matches:
-        home = home_of(asked.home, self._home)
+        asked, given = self._read_queries(queries)
+        home, options = home_of(given, self._home), read_options(asked.home.stream, **choices)
         found = self._run(settings, home, function, self._handle, asked.argument(), read_k(k), options)
         return matches_of(found, asked.count, k, home, in_signal=True)
 
@@ -116,9 +120,8 @@ class Signal(Shared):
             overlap: Let matches overlap.
             **settings: These replace the signal's for this call.
         """
-        asked = self._read_queries(queries)
-        options = read_options(asked.home.stream, normalize, cost, radius, max_distance, overlap)
-        return self._search(_native.scan, asked, k, options, settings)
+        choices = {"cost": cost, "normalize": normalize, "max_distance": max_distance}
+        return self._search(_native.scan, queries, k, settings, radius=radius, overlap=overlap, **choices)
 
     def locate(
         self,
@@ -134,17 +137,16 @@ class Signal(Shared):
 
         The arguments are as for `scan`, except that `normalize` changes only the queries.
         """
-        asked = self._read_queries(queries)
-        options = read_options(asked.home.stream, normalize, cost, None, max_distance)
-        return self._search(_native.locate, asked, k, options, settings)
+        choices = {"cost": cost, "normalize": normalize, "max_distance": max_distance}
+        return self._search(_native.locate, queries, k, settings, **choices)
 
     def scale(self, queries: Series, normalize: Normalize = True, **settings: Unpack[Settings]) -> AnyArray:
         """Returns the queries as a search compares them, in float64: an array of their shape, or a list."""
-        asked = self._read_queries(queries)
+        asked, given = self._read_queries(queries)
         options = read_options(asked.home.stream, normalize)
         made, view = asked.home.empty(asked.values.shape)
         self._run(settings, asked.home, _native.scale, self._handle, asked.argument(), options, view)
-        scaled = asked.home.present(made)
+        scaled = given.present(made) if asked.home is given else given.deliver(made)
         return scaled if asked.alone or asked.offsets is None else cut(scaled, asked.offsets)
 
     def read(self) -> AnyArray:

@@ -69,7 +69,7 @@ def _draw_plane(axes: Axes, steps: Integers) -> None:
     axes.grid(color=_PALE, linewidth=0.6)
 
 
-def _draw_links(axes: Axes, steps: Integers, a: Floats, b: Floats, names: Sequence[str]) -> None:
+def _draw_links(axes: Axes, steps: Integers, a: Floats, b: Floats) -> None:
     """Draws one series above the other, each in its own range, and joins samples that meet."""
     upper, lower = (lift + (x - x.min()) / (np.ptp(x) or 1) for lift, x in ((1.3, a), (0, b)))
     i, j = steps[_spread(len(steps), _MOST_LINKS)].T
@@ -78,7 +78,7 @@ def _draw_links(axes: Axes, steps: Integers, a: Floats, b: Floats, names: Sequen
     _line(axes, *_outline(upper), _FIRST)
     _line(axes, *_outline(lower), _SECOND)
     axes.set(xlim=_limits(max(len(a), len(b))))
-    axes.set_yticks([1.8, 0.5], [name.split()[0] for name in names])
+    axes.set_yticks([1.8, 0.5], ["a", "b"])
     axes.tick_params(left=False)
     _count_samples(axes.xaxis, "Samples that meet")
 
@@ -104,7 +104,7 @@ def draw_path(
         _line(foot, *_outline(series[1]), _SECOND)
         side.invert_xaxis()
         side.xaxis.set_major_locator(MaxNLocator(2))
-        _draw_links(figure.add_subplot(grid[2, :]), steps, *series, names)
+        _draw_links(figure.add_subplot(grid[2, :]), steps, *series)
     _draw_plane(plane, steps)
     _count_samples(side.yaxis, names[0])
     _count_samples(foot.xaxis, names[1])
@@ -138,10 +138,10 @@ def _draw_match(axes: Axes, match: Match, query_label: str) -> None:
     length = match.end - match.begin
     first, last = max(0, match.begin - length // 4 - 1), min(len(match.subject), match.end + length // 4 + 1)
     axes.axvspan(match.begin - 0.5, match.end - 0.5, color=_PALE, linewidth=0)
-    _line(axes, *_outline(match.subject[first:last], first), _SECOND, 1.2, "Signal")
+    _line(axes, *_outline(match.subject[first:last], first), _SECOND, 2.0, "Signal")
     places, values = _outline(match.query)
     stretched = match.begin + places * (length - 1) / max(1, len(match.query) - 1)
-    _line(axes, stretched, values, _FIRST, 1.2, query_label)
+    _line(axes, stretched, values, _FIRST, 1.0, query_label)
     axes.set(xlim=(first - 0.5, last - 0.5))
     axes.set_title(match.caption, loc="left", fontsize=9, **PLAIN)
     _count_samples(axes.xaxis)

@@ -26,6 +26,7 @@ def test_small_jobs_load_nothing_heavy():
     run_python("""
         import sys, warpmatch as wm
         wm.sort([2, 1]), wm.Database(["MKV"]).search(["MKV"]), wm.align("MKV", "MKV")
+        wm.dtw([1], [2]), wm.dtw_nearest([[1], [2]]), wm.Signal([1, 2]).scan([1]).begin
         assert not {"torch", "jax", "cupy", "pandas", "pyarrow", "tqdm", "matplotlib"} & sys.modules.keys()
         assert "libcuda.so" not in open("/proc/self/maps").read()
     """)

@@ -164,6 +164,8 @@ def test_pandas_and_arrow():
         assert_same(wm.dtw_matrix(given), expected)
     assert wm.dtw(pandas.Series(A, range(7, 0, -1)), pyarrow.array(B)) == expected[0, 1]
     assert wm.dtw(pandas.DataFrame({"x": A, "y": A > 0}), np.c_[B, B]) == wm.dtw(np.c_[A, A], np.c_[B, B])
+    with pytest.raises(ValueError, match=r"non-finite value.*position 0"):
+        wm.dtw([pandas.NA, 1], B)
     with pytest.raises(TypeError, match="a: row 0, position 1 holds a str"):
         wm.dtw_matrix(pandas.DataFrame({"x": [1], "label": ["2"]}))
 
@@ -188,6 +190,8 @@ def test_pandas_and_arrow():
         (lambda: wm.dtw(A, [B, 3]), ValueError, r"b: row 1: the shape is \(\)"),
         (lambda: wm.dtw(A, [B, ["x"]]), TypeError, "b: row 1: the type is <U1"),
         (lambda: wm.dtw(A * 1j, B), TypeError, "a: the type is complex128"),
+        (lambda: wm.dtw(A, [None, np.complex64(1)]), TypeError, "b: position 1 holds a complex64"),
+        (lambda: wm.dtw(A, [10**400]), ValueError, "b: an integer is too large"),
         (lambda: wm.dtw(A, None), TypeError, "b: give an array"),
         (lambda: wm.dtw({1, 2}, B), TypeError, "a: give an array or a list, not set"),
         (lambda: wm.dtw_matrix("a.csv"), TypeError, "read_series"),

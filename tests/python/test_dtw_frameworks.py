@@ -71,14 +71,15 @@ def test_jax(expected):
     check_framework(pytest.importorskip("jax.numpy").asarray, expected)
 
 
-def check_stream(fill):
+def check_stream(card, fill):
     """Ahead of the stream, what `fill` gives is all NaN."""
     calls = (
         wm.dtw_matrix,
         lambda x: wm.dtw_nearest(list(x)).distance,
         lambda x: wm.dtw_path(x[0], x[1])[0],
         lambda x: wm.Signal(x[0]).read(),
-        lambda x: wm.Signal(MATRIX[0]).locate(x).distance,
+        lambda x: wm.Signal(MATRIX[0], device=card).locate(x).distance,
+        lambda x: wm.Signal(MATRIX[0], device="cpu").scale(x),
     )
     for cycles in 1, STALL:  # the first round loads the kernels, which may wait
         for call in calls:
@@ -98,7 +99,7 @@ def test_torch_fills_the_series_on_its_stream(card):
         return x.copy_(source)
 
     with torch.cuda.stream(torch.cuda.Stream()):
-        check_stream(fill)
+        check_stream(card, fill)
 
 
 def test_cupy_fills_the_series_on_its_stream(card):
@@ -114,4 +115,4 @@ def test_cupy_fills_the_series_on_its_stream(card):
         return x
 
     with cupy.cuda.Stream(non_blocking=True):
-        check_stream(fill)
+        check_stream(card, fill)

@@ -97,8 +97,9 @@ def test_a_signal_on_a_card_gives_results_there(card):
     for result, expected in (
         (there.scan(QUERIES, 2).distance, here.scan(QUERIES, 2).distance),
         (there.locate(query).begin, here.locate(QUERIES[0]).begin),
-        (wm.Signal(SUBJECT).scan(query).end, here.scan(QUERIES[0]).end),
+        (here.scan(query).end, here.scan(QUERIES[0]).end),
         (there.scale([query, query])[1], here.scale(QUERIES[0])),
+        (here.scale(query), here.scale(QUERIES[0])),
         (there.read(), SUBJECT),
     ):
         assert result.device == card
