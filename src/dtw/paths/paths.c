@@ -54,7 +54,7 @@ static wm_status redo_overflowed(const job *call) {
 
     const wm_warp_rules rules = wm_rules_of(&call->options, call->a.channels, true);
     wm_progress_extend(call->ctx, wm_cells_of_pairs(&call->a, &call->b, rules.radius, pairs));
-    status = wm_find_trails(call->crew, &rules, call->options.scaling, pairs, &call->trails);
+    status = wm_find_trails(call->crew, &rules, (wm_scaling)call->options.scaling, pairs, &call->trails);
     wm_free(list);
     return status;
 }
@@ -67,7 +67,7 @@ static wm_status find_moves(job *call) {
     wm_status status =
         wm_alloc(call->ctx, wm_moves_before(&call->a, &call->b, call->count), 1, &call->trails.moves);
     if (status == WM_OK)
-        status = wm_find_trails(call->crew, &rules, call->options.scaling, all, &call->trails);
+        status = wm_find_trails(call->crew, &rules, (wm_scaling)call->options.scaling, all, &call->trails);
     return status == WM_OK ? redo_overflowed(call) : status;
 }
 

@@ -170,15 +170,16 @@ WM_INLINE void REAL_NAME(take_steps)(const wm_strip *strip, wm_range leg, wm_ran
             const vreal diagonal = older[k], up = newer[k], left = newer[k + 1];
             vreal d = kind == SUMMED ? kept[k + 1] : vreal_sub(b[k], own->a[k]);
             if (careful) d = vreal_select(vreal_less(last[k], now), vreal_splat(INFINITY), d);
-            const vreal least =
-                k ? vreal_min(vreal_min(diagonal, up), left) : vreal_min(vreal_min(diagonal, left), up);
+            /* What arrives last goes in last, and the first vector's upper neighbour has been shuffled. */
+            const vreal least = vreal_min(vreal_min(diagonal, k ? up : left), k ? left : up);
             const vreal cell = REAL_NAME(add_cost)(kind, d, least);
             older[k] = up;
             newer[k + 1] = careful ? vreal_select(vreal_less(now, first[k]), left, cell) : cell;
         }
         newer[0] = vreal_shift_in(newer[VECTORS], vreal_splat(own->above[t]));
         own->below[t] = newer[VECTORS][VREAL_LANES - 1];
-        WM_UNROLL for (int k = 0; careful && k <= VECTORS; k++) kept[k] = newer[k];
+        if (!careful) continue;
+        WM_UNROLL for (int k = 0; k <= VECTORS; k++) kept[k] = newer[k];
     }
 
     WM_UNROLL for (int k = 0; k < VECTORS; k++) cells->older.v[k] = older[k];

@@ -140,8 +140,7 @@ static int useful_threads(const wavefront *w, int most) {
     return (int)wm_clamp(wm_min(busy, affordable), 1, wm_min(most, wm_threads_for(w->ctx, seconds)));
 }
 
-static int64_t carve(wavefront *w, char *memory) {
-    wm_carver carver = {memory, 0};
+static int64_t carve(wavefront *w, wm_carver carver) {
     WM_CARVE(&carver, w->milestones, w->threads);
     WM_CARVE(&carver, w->benches, (int64_t)w->threads * w->kernel->bench_bytes);
     WM_CARVE(&carver, w->fronts, w->threads * front_bytes_of_ribbon(w->kernel));
@@ -154,9 +153,9 @@ static wm_status fill_matrix(wavefront *w, int most_threads) {
     wm_status status = wm_strip_kernel_choose(w->ctx, w->rules, &w->kernel);
     if (status != WM_OK) return status;
     w->threads = useful_threads(w, most_threads);
-    status = wm_alloc(w->ctx, carve(w, NULL), 1, &memory);
+    status = wm_alloc(w->ctx, carve(w, (wm_carver){0}), 1, &memory);
     if (status != WM_OK) return status;
-    carve(w, memory);
+    carve(w, (wm_carver){memory, 0});
     for (int t = 0; t < w->threads; t++) atomic_init(&w->milestones[t].passed, 0);
     status = wm_parallel_for(w->ctx, w->threads, wm_divide_up(w->patch->rows, RIBBON_ROWS), fill_ribbon, w);
     wm_free(memory);
