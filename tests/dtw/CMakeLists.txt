@@ -16,7 +16,7 @@ function(add_dtw_run name)
 endfunction()
 
 # The CPU: everything with its best instruction set, and the kernels' part with each.
-set(kernels compare,sift,profile,follow,fill_grid,trace)
+set(kernels sets,compare,sift,profile,follow,fill_grid,trace)
 wm_add_test(NAME dtw SOURCES ${harness} ${libraries} ARGUMENTS --device cpu)
 set(seed 0)
 foreach(isa portable avx2 avx512 neon)
@@ -26,6 +26,8 @@ endforeach()
 
 wm_add_test(NAME dtw_emulated SOURCES ${harness} EMULATED ${libraries}
             ARGUMENTS --device cuda:0 --cases 4 --suite ${kernels})
+
+add_dtw_run(emulated_sets test_dtw_emulated --device cuda:0 --seed 100 --suite sets,plans,tiles)
 
 # These are skipped without a GPU.
 add_dtw_run(cuda test_dtw --device cuda --seed 7000)

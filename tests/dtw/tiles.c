@@ -1,7 +1,7 @@
 /* The tiles of wm_dtw and wm_dtw_matrix: plans for jobs too large to run, and runs within small budgets. */
 #include "dtw/tiles.h"
 
-#include "dtw/series.h"
+#include "dtw/given.h"
 #include "dtw/suites.h"
 
 /* ---- Plans ---- */
@@ -97,55 +97,37 @@ void plans_case(const dtw_rig *r, uint64_t number) {
 
 /* ---- Runs ---- */
 
-typedef struct side {
-    reference_set set;
-    int64_t shape[2];
-    wm_array array;
-    wm_series series;
-} side;
-
-/* Padded rows of floats, of which a few are large enough to overflow. */
-static void make_side(trial *t, wm_device home, int64_t count, side *s) {
-    const wm_warp_rules rules = {.channels = 1};
-    const int64_t longest = between(t, 1, 6);
-    const bool ragged = rarely(t, 2), huge = rarely(t, 3);
-    reference_series *series = scrap(t, count, sizeof *series);
-    float *rows = scrap(t, count * longest, sizeof *rows);
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t length = ragged ? between(t, 1, longest) : longest;
-        double *values = random_values(t, rules, NOISE, length);
-        const double scale = huge && rarely(t, 50) ? 0x1p100 : 1;
-        for (int64_t k = 0; k < length; k++) values[k] *= scale;
-        for (int64_t k = 0; k < longest; k++) rows[i * longest + k] = k < length ? (float)values[k] : NAN;
-        series[i] = (reference_series){values, length};
-    }
-    void *data = place(&t->store, home, rows, count * longest * (int64_t)sizeof *rows);
-    *s = (side){{series, count, false},
-                {count, longest},
-                {data, home, 2, {WM_FLOAT, 32, 1}, s->shape, NULL, 0},
-                {&s->array, NULL, NULL}};
+/* A few of the series may be large enough to overflow. */
+static given make_side(trial *t, wm_device home, int64_t count) {
+    outline o = {.count = (int32_t)count, .longest = (int32_t)between(t, 1, 6), .kind = NOISE};
+    o.shortest = rarely(t, 2) ? 1 : o.longest;
+    given g = random_set(t, FLOAT32, 1, o);
+    for (int64_t huge = rarely(t, 3) ? 3 : 0; huge > 0; huge--)
+        *values_of(&g, between(t, 0, count - 1)) = 0x1p100;
+    present(t, &g, home);
+    return g;
 }
 
 void tiles_case(const dtw_rig *r, uint64_t number) {
     trial t = open_trial(r, number);
     CHECK_OK(t.ctx, wm_context_set_memory(t.ctx, 256 << 10));
     const wm_meeting meeting = (wm_meeting)(number % 3);
+    const bool zipped = meeting == WM_ZIPPED;
     const wm_device home = rarely(&t, 3) ? t.device : HOST;
-    side a, other, *b = meeting == WM_TRIANGLE ? &a : &other;
-    make_side(&t, home, meeting == WM_ZIPPED ? between(&t, 1000, 2000) : between(&t, 30, 70), &a);
-    make_side(&t, home, meeting == WM_ZIPPED ? a.set.count : between(&t, 30, 70), &other);
+    const given a = make_side(&t, home, zipped ? between(&t, 1000, 2000) : between(&t, 30, 70));
+    const given b =
+        meeting == WM_TRIANGLE ? a : make_side(&t, home, zipped ? a.truth.count : between(&t, 30, 70));
     reference_terms terms = {WM_DTW_OPTIONS, 1, 0};
     terms.options.scaling = rarely(&t, 3) ? WM_Z_NORMALIZED : WM_RAW;
 
-    int64_t shape[2] = {a.set.count, meeting == WM_ZIPPED ? 1 : b->set.count};
-    const int64_t bytes = shape[0] * shape[1] * (int64_t)sizeof(double);
-    const wm_array out = {place(&t.store, home, NULL, bytes), home, 2, {WM_FLOAT, 64, 1}, shape, NULL, 0};
-    TRIAL_OK(&t, (meeting == WM_ZIPPED ? wm_dtw : wm_dtw_matrix)(
-                     t.ctx, &a.series, b == &a ? NULL : &b->series, &terms.options, &out));
-    const double *distances = fetch(&t.store, home, out.data, bytes);
-    for (int64_t i = 0; i < shape[0] * shape[1]; i++) {
-        const int64_t x = i / shape[1], y = meeting == WM_ZIPPED ? x : i % shape[1];
-        check_same(&t, "distance", i, distances[i], reference_distance(terms, a.set, x, b->set, y));
+    const int64_t shape[] = {a.truth.count, zipped ? 1 : b.truth.count}, pairs = shape[0] * shape[1];
+    const wm_array *out = blank_array(&t, home, FLOAT64, 2, shape);
+    const wm_series *second = meeting == WM_TRIANGLE ? NULL : &b.series;
+    TRIAL_OK(&t, (zipped ? wm_dtw : wm_dtw_matrix)(t.ctx, &a.series, second, &terms.options, out));
+    const double *distances = fetch(&t.store, home, out->data, pairs * (int64_t)sizeof *distances);
+    for (int64_t i = 0; i < pairs; i++) {
+        const int64_t x = i / shape[1], y = zipped ? x : i % shape[1];
+        check_same(&t, "distance", i, distances[i], reference_distance(terms, a.truth, x, b.truth, y));
     }
     close_trial(&t);
 }

@@ -25,10 +25,12 @@ ALWAYS_INLINE void read_as(wm_type_kind kind, int bits, const char *from, int64_
 
 ALWAYS_INLINE void read_of_kind(wm_type_kind kind, int bits, const char *from, int64_t step, int64_t count,
                                 double *to) {
-    if (bits == 8 && kind != WM_FLOAT) read_as(kind, 8, from, step, count, to);
-    if (bits == 16) read_as(kind, 16, from, step, count, to);
-    if (bits == 32) read_as(kind, 32, from, step, count, to);
-    if (bits == 64) read_as(kind, 64, from, step, count, to);
+    switch (bits) {
+    case 8: read_as(kind, 8, from, step, count, to); break;
+    case 16: read_as(kind, 16, from, step, count, to); break;
+    case 32: read_as(kind, 32, from, step, count, to); break;
+    default: read_as(kind, 64, from, step, count, to);
+    }
 }
 
 void wm_read_run(wm_type type, const char *from, int64_t step, int64_t count, double *to) {

@@ -47,6 +47,7 @@ static void join_level(const double *restrict mean, const double *restrict scatt
 }
 
 static wm_moments block_moments(line from, int64_t begin, int64_t samples) {
+    if (samples < 1 || samples > BLOCK) __builtin_unreachable();
     double mean[2 * BLOCK], scatter[2 * BLOCK]; /* the levels, one after another */
     if (from.wide)
         for (int64_t i = 0; i < samples; i++)

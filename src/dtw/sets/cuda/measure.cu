@@ -82,14 +82,20 @@ __device__ __forceinline__ void judge_hand(const wm_parts &parts, const Piece &p
     }
 }
 
+struct Inspection {
+    wm_parts parts;
+    wm_verdict *verdicts;
+};
+
 __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
-    inspect_parts(const __grid_constant__ wm_parts parts, const Cut cut, wm_verdict *verdicts) {
+    inspect_parts(const __grid_constant__ Inspection inspection, const Cut cut) {
+    const wm_parts &parts = inspection.parts;
     const Piece piece = piece_at(parts, cut, own_team(cut));
     wm_verdict found = {};
     for (Hand hand = {own_lane(cut), cut.team(), piece.samples(cut)}; hand.has(0);
          hand.first = hand.sample(HAND))
         judge_hand(parts, piece, hand, found);
-    wm_verdict &verdict = verdicts[piece.part];
+    wm_verdict &verdict = inspection.verdicts[piece.part];
     raise_together(&verdict.length, found.length, cut.team());
     raise_together(&verdict.magnitude, found.magnitude, cut.team());
     raise_together(&verdict.not_finite, found.not_finite, cut.team());
@@ -118,6 +124,7 @@ int wm_glance_launch(const wm_parts *parts, int multiprocessors, unsigned long l
 
 int wm_inspect_launch(const wm_parts *parts, wm_verdict *verdicts, wm_stream stream) {
     const Cut cut = cut_of(*parts, INSPECTED_SHIFT);
-    WM_LAUNCH(inspect_parts, unsigned(blocks_for(cut, cut.slots)), THREADS, 0, stream, *parts, cut, verdicts);
+    const Inspection inspection = {*parts, verdicts};
+    WM_LAUNCH(inspect_parts, unsigned(blocks_for(cut, cut.slots)), THREADS, 0, stream, inspection, cut);
     return cudaGetLastError();
 }

@@ -24,9 +24,11 @@ static int64_t carve(const wm_parts *parts, const wm_form *form, workspace *w) {
     if (!form || form->scaling == WM_RAW) return carver.used;
 
     WM_CARVE(&carver, w->scalers, parts->count * channels);
-    for (int round = 0, shift = WM_WARP_SHIFT; round < 2 && parts->longest > 1 << shift;
-         shift += WM_WARP_SHIFT)
-        WM_CARVE(&carver, w->moments[round++], wm_slot_count(parts, shift) * channels);
+    for (int round = 0; round < 2; round++) {
+        const int shift = (round + 1) * WM_WARP_SHIFT;
+        if (parts->longest > 1 << shift)
+            WM_CARVE(&carver, w->moments[round], wm_slot_count(parts, shift) * channels);
+    }
     if (form->scaling != WM_RESCALED) return carver.used;
     WM_CARVE(&carver, w->mean, channels);
     WM_CARVE(&carver, w->deviation, channels);

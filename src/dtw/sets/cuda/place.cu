@@ -123,9 +123,15 @@ __device__ __forceinline__ unsigned place_channel(const wm_placing &placing, con
     return gaps;
 }
 
+struct Job {
+    wm_placing placing;
+    const wm_scaler64 *scalers;
+};
+
 template <class Real>
 __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
-    place_pieces(const __grid_constant__ wm_placing placing, const wm_scaler64 *scalers, const Cut cut) {
+    place_pieces(const __grid_constant__ Job job, const Cut cut) {
+    const wm_placing &placing = job.placing;
     const int channels = placing.from.source.channels;
     const Piece piece = piece_at(placing.from, cut, own_team(cut));
     if (piece.left < 0) return;
@@ -135,7 +141,7 @@ __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
 
     unsigned gaps = 0;
     for (int channel = 0; channel < channels && hand.has(0); channel++)
-        gaps |= place_channel(placing, scalers, piece, hand, channel, to);
+        gaps |= place_channel(placing, job.scalers, piece, hand, channel, to);
     for (; gaps; gaps &= gaps - 1) write_gap(to + hand.sample(__ffs(int(gaps)) - 1) * channels, channels);
 }
 
@@ -154,6 +160,7 @@ int wm_summing_launch(const wm_summing *summing, wm_stream stream) {
 int wm_place_launch(const wm_placing *placing, const wm_scaler64 *scalers, wm_stream stream) {
     const Cut cut = cut_of(placing->from, WM_WARP_SHIFT);
     const auto kernel = placing->form.wide ? place_pieces<double> : place_pieces<float>;
-    WM_LAUNCH(kernel, unsigned(blocks_for(cut, cut.slots)), THREADS, 0, stream, *placing, scalers, cut);
+    const Job job = {*placing, scalers};
+    WM_LAUNCH(kernel, unsigned(blocks_for(cut, cut.slots)), THREADS, 0, stream, job, cut);
     return cudaGetLastError();
 }
