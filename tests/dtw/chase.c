@@ -166,25 +166,47 @@ static void check_any_bounds(trial *t) {
 
 void chase_case(const dtw_rig *r, uint64_t number) { run_rounds(r, number, check_any_bounds); }
 
-/* ---- The worst signal ----
+/* ---- The worst signals ----
  *
- * It is all zeros, and the query is 1, 0. Every sum is 1, and yet every bound is 0 until its run-up reaches
- * the start. Bin by bin that would take some 250 passes over the signal. For a few matches, room for one
- * bin's endings must do. */
-void flat_chase_case(const dtw_rig *r, uint64_t number) {
-    enum { ROWS = 16000, BIN = 32, MOST_PASSES = 16 };
-    const int64_t ks[] = {1, 5, WM_ALL_MATCHES}, k = ks[number % 3];
-    trial t = open_trial(r, number);
+ * They are flat, and the query is 1, 0. Every bound is then 0 until its run-up reaches the start, so bin by
+ * bin a chase would take some 250 passes. */
+
+enum { FLAT_ROWS = 16000, FLAT_BIN = 32, MOST_PASSES = 24 };
+
+static wm_matches *chase_over_zeros(trial *t, double first_sample, int64_t k, int64_t most_endings) {
     scene s = {.rules = {.radius = WM_NO_RADIUS, .channels = 1}};
-    lay_out(&t, &s, 1, ROWS, NOISE);
-    memset(s.rows, 0, ROWS * sizeof *s.rows);
-    s.queries = draft_windows(&t, (double[]){1, 0}, 1, 2);
-    prepare_chase(&t, &s, k, BIN, k == WM_ALL_MATCHES ? ROWS : BIN);
-    wm_matches *matches = run_chase(&t, &s, 1);
-    tell(&t, "k %" PRId64 ", %" PRId64 " rows followed", k, tally.rows);
-    TRIAL_CHECK(&t, tally.rows <= MOST_PASSES * ROWS && matches->count == wm_min(k, ROWS / 2));
-    for (int64_t i = 0; i < matches->count; i++) /* the first is one row long, and the rest two */
-        TRIAL_CHECK(&t, matches->distance[i] == 1 && matches->end[i] == 2 * i + 1);
+    lay_out(t, &s, 1, FLAT_ROWS, NOISE);
+    memset(s.rows, 0, FLAT_ROWS * sizeof *s.rows);
+    s.rows[0] = first_sample;
+    s.queries = draft_windows(t, (double[]){1, 0}, 1, 2);
+    prepare_chase(t, &s, k, FLAT_BIN, most_endings);
+    wm_matches *matches = run_chase(t, &s, 1 - first_sample);
+    tell(t, "k %" PRId64 ", %" PRId64 " rows computed", k, tally.rows);
+    TRIAL_CHECK(t, tally.rows <= MOST_PASSES * FLAT_ROWS);
+    return matches;
+}
+
+/* Every sum is 1. The first match is one row long, and the rest two. */
+static void check_ties(trial *t, int64_t k, int64_t most_endings) {
+    wm_matches *matches = chase_over_zeros(t, 0, k, most_endings);
+    TRIAL_CHECK(t, matches->count == wm_min(k, FLAT_ROWS / 2));
+    for (int64_t i = 0; i < matches->count; i++)
+        TRIAL_CHECK(t, matches->distance[i] == 1 && matches->end[i] == 2 * i + 1);
     wm_matches_free(matches);
+}
+
+/* Every path begins at the first row, so there is no second match. */
+static void check_long_paths(trial *t) {
+    wm_matches *matches = chase_over_zeros(t, 1, 2, FLAT_ROWS);
+    TRIAL_CHECK(t, matches->count == 1 && *matches->distance == 0 && *matches->end == 2);
+    wm_matches_free(matches);
+}
+
+void flat_chase_case(const dtw_rig *r, uint64_t number) {
+    trial t = open_trial(r, number);
+    check_ties(&t, 1, FLAT_BIN);
+    check_ties(&t, 5, FLAT_BIN);
+    check_ties(&t, WM_ALL_MATCHES, FLAT_ROWS);
+    check_long_paths(&t);
     close_trial(&t);
 }

@@ -48,7 +48,7 @@ static const suite suites[] = {
     {"scan-flat", flat_scan_case, 1, 1},
     {"signal-long", long_signal_case, 2, UINT64_MAX},
     {"chase", chase_case, 40, UINT64_MAX},
-    {"chase-flat", flat_chase_case, 3, 3},
+    {"chase-flat", flat_chase_case, 1, 1},
     {"sum-long", long_sum_case, 6, UINT64_MAX},
     {"descent", descent_case, 8, UINT64_MAX},
     {"paths-tight", tight_paths_case, 2, UINT64_MAX},

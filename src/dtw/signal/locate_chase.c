@@ -104,10 +104,12 @@ static void close_pack(pack *p) {
     wm_free(p->endings);
 }
 
-static wm_status report(const pack *p, wm_hunt *hunt) {
+static wm_status report(pack *p, wm_hunt *hunt) {
+    const wm_match_list *matches = hunt->taken.count > 0 ? &hunt->taken : &p->candidates;
     wm_match_list_rank(&hunt->taken);
-    const wm_status status = wm_harvest_add(p->chase->harvest, p->chase->numbers[hunt->query],
-                                            hunt->taken.items, hunt->taken.count);
+    const wm_status status =
+        wm_harvest_add(p->chase->harvest, p->chase->numbers[hunt->query], matches->items, matches->count);
+    p->candidates.count = 0;
     wm_free(hunt->taken.items);
     hunt->taken = (wm_match_list){0};
     return status;

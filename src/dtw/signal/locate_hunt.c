@@ -113,18 +113,25 @@ static int64_t plan_probe(const wm_terrain *t, const wm_hunt *h, wm_stretch *str
     return 1;
 }
 
-static int64_t plan_opening(const wm_terrain *t, wm_hunt *h, uint64_t *words, wm_stretch *stretches) {
+static bool is_due(const wm_terrain *t, const wm_hunt *h, int64_t bin) {
+    return is_live(t, h->lows[bin]) && is_before(h->lows[bin], h->first_shut);
+}
+
+static int64_t count_to_open(const wm_terrain *t, const wm_hunt *h) {
     const int64_t most = t->most_endings / t->bin;
-    if (h->opened == 0)
-        h->opened = wm_min(2 * wm_min(t->k, most), most);
-    else if (!h->stalled)
-        h->opened = wm_min(2 * h->opened, most);
-    h->stalled = false;
+    if (h->opened == 0) return wm_min(2 * wm_min(t->k, most), most);
+    int64_t unfinished = 0;
+    for (int64_t bin = 0; bin < t->bins; bin++) unfinished += is_due(t, h, bin);
+    return wm_min(2 * h->opened - unfinished, most);
+}
+
+static int64_t plan_opening(const wm_terrain *t, wm_hunt *h, uint64_t *words, wm_stretch *stretches) {
     close_covered_bins(t, h);
-    h->horizon = low_of_rank(t, h, h->opened, words);
+    h->opened = count_to_open(t, h);
+    h->horizon = h->first_shut = low_of_rank(t, h, h->opened, words);
     int64_t count = 0;
     for (int64_t bin = 0; bin < t->bins; bin++) {
-        if (!is_live(t, h->lows[bin]) || !is_before(h->lows[bin], h->horizon)) continue;
+        if (!is_due(t, h, bin)) continue;
         const wm_stretch stretch = stretch_to(t, h, bin * t->bin, end_of_bin(t, bin));
         if (count == 0 || !join(t, h, &stretches[count - 1], stretch)) stretches[count++] = stretch;
     }
@@ -202,7 +209,6 @@ static wm_status read_bin(const wm_terrain *t, wm_hunt *h, int64_t bin, int64_t 
     if (is_live(t, lost)) {
         lengthen_run_up(h, bin, run_up);
         lost = later(lost, h->lows[bin]); /* which may come from a longer run-up */
-        h->stalled |= is_before(lost, h->horizon);
         h->horizon = earlier(h->horizon, lost);
     }
     h->lows[bin] = earlier(low, lost);
@@ -253,15 +259,15 @@ static wm_status take(wm_context *ctx, wm_match_list *taken, wm_match_list *pick
     for (wm_match *to = taken->items + taken->count; fresh > 0;)
         *--to = old > 0 && taken->items[old - 1].end > picked->items[fresh - 1].end ? taken->items[--old]
                                                                                     : picked->items[--fresh];
+    picked->count = 0;
     return WM_OK;
 }
 
 wm_status wm_hunt_settle(const wm_terrain *terrain, wm_hunt *hunt, wm_match_list *candidates) {
     wm_context *ctx = terrain->signal->ctx;
     return_uncertain_candidates(terrain, hunt, candidates);
-    wm_status status = wm_match_list_pick(ctx, candidates, terrain->k - hunt->taken.count);
-    if (status == WM_OK) status = take(ctx, &hunt->taken, candidates);
-    candidates->count = 0;
-    hunt->over = hunt->taken.count == terrain->k;
-    return status;
+    const wm_status status = wm_match_list_pick(ctx, candidates, terrain->k - hunt->taken.count);
+    if (status != WM_OK) return status;
+    hunt->over = hunt->taken.count + candidates->count == terrain->k;
+    return candidates->count == terrain->k ? WM_OK : take(ctx, &hunt->taken, candidates);
 }

@@ -7,9 +7,9 @@
  * A round opens the lowest bins, by following their rows. The *horizon* is the least that remains unknown:
  * the low of a bin that stays shut, or an ending that has lost its begin. The greedy choice among the
  * candidates before the horizon is what it would be among all. The rest go back into their bins' lows. Each
- * round opens twice as many bins as the last, unless a lost begin held that one back: its bin then gets a
- * longer run-up. If that goes on for long, a new profile with such a run-up raises all the lows at once. So
- * the matches depend on neither the bins nor the tightness of the bounds. */
+ * bin that a round is done with lets the next open two. One that has lost a begin gets a longer run-up, and
+ * if that goes on for long, a new profile with such a run-up raises all the lows at once. So the matches
+ * depend on neither the bins nor the tightness of the bounds. */
 #ifndef WM_DTW_SIGNAL_LOCATE_HUNT_H
 #define WM_DTW_SIGNAL_LOCATE_HUNT_H
 
@@ -38,9 +38,9 @@ typedef struct wm_hunt {
     int64_t longest_run_up;  /* that a bin has grown to */
     int64_t profiled_run_up; /* that the latest profile was asked for */
     int64_t strained_rows;   /* followed since then, for bins whose run-ups have grown */
-    bool stalled;            /* a lost begin was the horizon of the latest round */
     bool doubts;             /* a probe has found a bound below its cell */
     bool over;
+    wm_low first_shut; /* the lowest bin that the latest round did not open */
     wm_low horizon;
     wm_match_list taken; /* in the order of their rows */
 } wm_hunt;
@@ -57,7 +57,8 @@ int64_t wm_hunt_plan(const wm_terrain *terrain, wm_hunt *hunt, uint64_t *words, 
 WM_MUST_CHECK wm_status wm_hunt_read(const wm_terrain *terrain, wm_hunt *hunt, wm_stretch stretch,
                                      const wm_ending *endings, wm_match_list *candidates);
 
-/* Ends the round by taking the matches that are certain. It empties the list. */
+/* Ends the round by moving the matches that are certain from the list to `taken`, and dropping the rest. If
+ * they are all k at once, they stay in the list instead. */
 WM_MUST_CHECK wm_status wm_hunt_settle(const wm_terrain *terrain, wm_hunt *hunt, wm_match_list *candidates);
 
 #endif
