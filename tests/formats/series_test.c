@@ -173,6 +173,8 @@ static void tables_are_guessed(void) {
         {"time (s),x,y\n0,1,2\n0.5,3,4\n", GUESS, "1:2 3:4!"},
         {"T,p\n20,1\n19,2\n18,3\n", GUESS, "20:1 19:2 18:3!"},
         {"x,y\n1,2\n3,\n", OPTIONS(.role = WM_ROLE_SEVERAL), "x=1 3|y=2"},
+        {"1700000000 7\n1700000001 3\n1700000090 4\n", GUESS, "7 3 4!"},
+        {"'sample #','MLII'\n'-','mV'\n0,7\n1,3\n", OPTIONS(.columns = "MLII"), "7 3!"},
         {"0 7.5\n1 3\n2 4\n", GUESS, "7.5 3 4!"},
         {"# time x\n0 7\n5 3\n", GUESS, "7 3!"},
         {"5 1\n3 1\n4 1\n1 1\n5 1\n9 1\n2 1\n6 1\n", GUESS, "5:1 3:1 4:1 1:1 5:1 9:1 2:1 6:1!"},

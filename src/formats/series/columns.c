@@ -88,8 +88,10 @@ static wm_status survey(plan *p) {
 
 /* ---- The uses of columns ---- */
 
-static bool counts_evenly(const plan *p, const profile *c) {
-    return c->kinds[WM_CELL_NUMBER] == p->rows && c->uneven == 0;
+/* Unix times, or even steps that count the rows or stand beside fractions. */
+static bool seems_to_time(const plan *p, const profile *c) {
+    if (c->kinds[WM_CELL_NUMBER] < p->rows || p->rows < 3) return false;
+    return (c->falls == 0 && c->latest > 1e9) || (c->uneven == 0 && (c->step == 1 || p->fractions > 0));
 }
 
 static use use_by_name(const plan *p, int64_t column) {
@@ -150,8 +152,7 @@ static void guess_edges(plan *p) {
     const bool down = layout ? layout != WM_LAYOUT_ROWS : wm_is_tall(t->r, p->likely_rows, width - 1);
     const bool labels = !t->r->options.label && !down && p->rows > 1 &&
                         (width > WM_SHORT_SERIES || strstr(t->r->name, ".tsv") != NULL);
-    if (counts_evenly(p, first) && p->rows > 2 && down &&
-        (first->fractions > 0 || first->step == 1 || p->fractions > 0))
+    if (down && seems_to_time(p, first))
         first->use = TIMES;
     else if (labels && seems_to_classify(p, first))
         first->use = CLASSES;

@@ -28,7 +28,7 @@ wm_meaning wm_meaning_of(wm_span name) {
     const bool temporal =
         wm_span_among(word, "t|ts|ds|time|timestamp|timestep|date|datetime|year|month|week|day|hour|minute|"
                             "second|seconds|sec|ms|elapsed|epoch|step|frame|") ||
-        wm_span_among(name, "i|n|sample|samples|sample #|'sample #'|");
+        wm_span_among(name, "i|n|sample|samples|sample #|");
     return temporal ? WM_MEANS_TIME : WM_MEANS_NOTHING;
 }
 
@@ -157,6 +157,15 @@ static void take_commented_header(wm_table *t) {
         t->names.count = t->names.width = 0;
 }
 
+/* PhysioNet's tools put names between apostrophes. */
+static void strip_apostrophes(const wm_row *names) {
+    for (int64_t i = 0; i < names->count; i++) {
+        wm_span *name = &names->cells[i].text;
+        if (wm_span_size(*name) > 2 && *name->at == '\'' && name->end[-1] == '\'')
+            *name = (wm_span){name->at + 1, name->end - 1};
+    }
+}
+
 void wm_find_header(wm_table *t) {
     const wm_series_file_options *o = &t->r->options;
     if (o->header == WM_HEADER_ABSENT || o->format == WM_FORMAT_UCR) return;
@@ -171,12 +180,13 @@ void wm_find_header(wm_table *t) {
         fit_names(t, true);
     }
     if (t->body.at == start) take_commented_header(t);
+    strip_apostrophes(&t->names);
 
     int64_t rows = 0;
     for (wm_span passed = {start, t->body.at}; wm_next_row(t, &passed, &t->row);) rows++;
     if (t->names.count > 0) wm_account(t->r, "; a header");
     rows -= t->names.count > 0;
-    if (rows > 0)
+    if (rows > 0 && t->body.at < t->body.end)
         wm_warn(t->r->ctx,
                 "%s: %" PRId64
                 " %s above the numbers passed over as titles or units; state the lines to skip to be sure",
