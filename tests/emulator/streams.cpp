@@ -100,7 +100,9 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     Call call(__func__);
     if (!machine().events.count(event)) return report(cudaErrorInvalidResourceHandle);
-    if (const auto stream = event->stream) call.drain(stream, event->queued, call.error() != cudaSuccess);
+    const bool failed = call.error() != cudaSuccess; // nothing that follows a fault runs
+    if (const auto stream = event->stream)
+        call.drain(stream, failed ? stream->queued : event->queued, failed);
     return report(call.error());
 }
 

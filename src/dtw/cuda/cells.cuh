@@ -93,6 +93,7 @@ template <class T, int K, bool ABSOLUTE>
 struct OneChannel {
     using Value = T;
     static constexpr int ROWS = K;
+    static constexpr bool MEETS_BY_READING = true;
     template <int OTHER>
     using WithRows = OneChannel<T, OTHER, ABSOLUTE>;
 
@@ -101,9 +102,11 @@ struct OneChannel {
         T b[C];
     };
 
+    struct Store {};
+
     T a[K];
 
-    __device__ __forceinline__ explicit OneChannel(const wm_warp_rules & /*rules*/) {}
+    __device__ __forceinline__ OneChannel(const wm_warp_rules & /*rules*/, Store & /*store*/) {}
 
     // Only `count` of the rows from `first` exist, which may be none.
     __device__ __forceinline__ void load(const T *series, int first, int count, const Scaler<T> *scalers) {
@@ -134,15 +137,19 @@ struct OneChannel {
         if constexpr (std::is_same_v<T, float>)
             return add_cost(ABSOLUTE, fused(inside ? 1.0F : NAN, meeting.b[c], -a[i]), sum);
         else
-            return inside ? add(meeting, i, c, sum) : ENDLESS<T>;
+            return add_cost(ABSOLUTE, meeting.b[c] - a[i], sum) + (inside ? T(0) : ENDLESS<T>);
     }
 };
 
-// The rows stay in memory, and a meeting works out all its costs as a product of matrices would.
+// A meeting works out all its costs as a product of matrices would. The rows of the first channels are copied
+// to local memory, where a warp's lie side by side; in their series each lane's would need a cache line of
+// its own.
 template <class T, int K>
 struct SeveralChannels {
     using Value = T;
     static constexpr int ROWS = K;
+    static constexpr bool MEETS_BY_READING = false;
+    static constexpr int COPIED = 768 / (K * sizeof(T)); // a thread's usual kilobyte of stack then suffices
     template <int OTHER>
     using WithRows = SeveralChannels<T, OTHER>;
 
@@ -151,36 +158,53 @@ struct SeveralChannels {
         T cost[K][C];
     };
 
+    struct alignas(16) Channel {
+        T at[K];
+    };
+
+    // Indexing an array keeps all of its struct out of registers, so the kernel holds this one.
+    using Store = Channel[COPIED];
+
+    Store &copies;
     const T *a = nullptr;
     const Scaler<T> *row_scalers = nullptr;
     int rows = 0, channels;
     bool absolute;
 
-    __device__ __forceinline__ explicit SeveralChannels(const wm_warp_rules &rules)
-        : channels(rules.channels), absolute(rules.absolute) {}
+    __device__ __forceinline__ SeveralChannels(const wm_warp_rules &rules, Store &store)
+        : copies(store), channels(rules.channels), absolute(rules.absolute) {}
+
+    __device__ __forceinline__ Channel read(int channel) const {
+        const Scaler<T> scaler = scaler_at<T>(row_scalers, channel);
+        Channel x;
+#pragma unroll
+        for (int i = 0; i < K; i++)
+            x.at[i] = i < rows ? scaled(scaler, __ldg(a + i * channels + channel)) : T(0);
+        return x;
+    }
 
     __device__ __forceinline__ void load(const T *series, int first, int count, const Scaler<T> *scalers) {
         a = count > 0 ? series + int64_t{first} * channels : series;
         rows = count;
         row_scalers = scalers;
+#pragma unroll 1
+        for (int channel = 0; channel < min(channels, COPIED); channel++) copies[channel] = read(channel);
     }
 
     template <int C>
     __device__ __forceinline__ Meeting<C> meet(const T *series, int column) const {
         Meeting<C> meeting = {};
         const T *b = series + int64_t{column} * channels;
+#pragma unroll 1
         for (int channel = 0; channel < channels; channel++) {
-            const Scaler<T> scaler = scaler_at<T>(row_scalers, channel);
-            T x[K], y[C];
-#pragma unroll
-            for (int i = 0; i < K; i++)
-                x[i] = i < rows ? scaled(scaler, __ldg(a + i * channels + channel)) : T(0);
+            const Channel x = channel < COPIED ? copies[channel] : read(channel);
+            T y[C];
 #pragma unroll
             for (int c = 0; c < C; c++) y[c] = __ldg(b + c * channels + channel);
             if (absolute)
-                accumulate<true>(meeting, x, y);
+                accumulate<true>(meeting, x.at, y);
             else
-                accumulate<false>(meeting, x, y);
+                accumulate<false>(meeting, x.at, y);
         }
         return meeting;
     }

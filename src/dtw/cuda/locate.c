@@ -1,4 +1,6 @@
 /* Profiles and stretches on a card. */
+#include <string.h>
+
 #include "dtw/cuda/card.h"
 #include "dtw/cuda/plan.h"
 #include "runtime/loan.h"
@@ -93,6 +95,9 @@ wm_status wm_card_profile_rows(wm_worker *worker, const wm_warp_rules *rules, co
     if (status == WM_OK)
         status =
             wm_launched(worker, wm_launch_profile(worker->stream, rules, &plan.profile, &plan.teams.teams));
+    /* The first touch of the host's pages takes a millisecond, which the card's work can hide. */
+    const int64_t bins = wm_divide_up(plan.profile.rows, plan.profile.bin);
+    memset(profile->lows, 0, (size_t)(profile->queries.count * bins) * sizeof *profile->lows);
     gathering gathered = {&plan.profile, profile->lows, 0};
     if (status == WM_OK)
         status = wm_download(worker, lows.data, low_bytes(&plan.profile), gather_slots, &gathered);

@@ -55,7 +55,8 @@ __global__ void __launch_bounds__(BLOCK_THREADS, WM_RESIDENT_BLOCKS)
     constexpr int K = Metric::ROWS;
     const Seat seat(teams.lanes);
     WatchedEdge<T> edge(teams, seat, ENDLESS<T>);
-    Lane<Metric, T, BANDED> lane(rules);
+    typename Metric::Store store;
+    Lane<Metric, T, BANDED, false> lane(rules, store);
 
     int64_t item = seat.first(pairs.count);
     Matrix<T> matrix;

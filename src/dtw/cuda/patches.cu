@@ -40,6 +40,8 @@ struct SharedEdge {
         return column < known ? __ldcg(above + column) : ENDLESS<T>;
     }
 
+    __device__ __forceinline__ void start(int /*column*/) const {}
+
     // `first` is where the first lane is. Lanes without rows do not know.
     __device__ __forceinline__ void approach(int first) {
         const int column = __shfl_sync(WM_ALL_LANES, first, 0);
@@ -105,7 +107,8 @@ __device__ __forceinline__ void fill_strip(const wm_warp_rules &rules, const wm_
     if (spacing && (row + K) % spacing == 0 && row + K < patch.rows)
         edge.across = static_cast<T *>(work.grid.across) + int64_t{row / spacing} * patch.columns;
 
-    Lane<Metric, T, true> lane(rules);
+    typename Metric::Store store;
+    Lane<Metric, T, true, true> lane(rules, store);
     lane.metric.load(static_cast<const T *>(patch.a), row, bottom - row,
                      static_cast<const Scaler<T> *>(work.scalers));
     lane.band = {row + patch.band.lowest, row + patch.band.highest};

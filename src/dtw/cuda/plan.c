@@ -6,8 +6,10 @@
  * its traffic with memory, which the lanes of one group have in common. */
 enum { SLOTS_PER_STEP = 30, SLOTS_PER_GROUP_STEP = 2, SLOTS_PER_STRIP = 150, SLOTS_PER_ROW = 4 };
 
-/* A multiprocessor has four schedulers. A warp that has one to itself still waits for half the time. */
-enum { SCHEDULERS = 4, LONE_WARP_SLOWDOWN = 2 };
+enum { SCHEDULERS = 4 }; /* of a multiprocessor */
+
+/* How long a scheduler takes over up to four warps, in units of one warp's slots. Few leave it waiting. */
+static const double TURNS[WM_RESIDENT_BLOCKS + 1] = {0, 2, 2.6, 3.3, 4};
 
 static int64_t slots_per_cell(const wm_warp_rules *rules, bool labelled) {
     const int64_t costs = rules->channels > 1 ? 3 * (int64_t)rules->channels + 1 : 2;
@@ -39,14 +41,15 @@ static wm_team_plan plan_with(const wm_worker *worker, const wm_warp_rules *rule
     if (resident * warp_bytes > room)
         resident = wm_min(resident, wm_max(room / (warp_bytes * WM_BLOCK_WARPS), 1) * WM_BLOCK_WARPS);
     const int64_t schedulers = (int64_t)SCHEDULERS * worker->card->properties.multiprocessors;
-    const int64_t turns =
-        wm_max(wm_divide_up(warps, schedulers), LONE_WARP_SLOWDOWN * wm_divide_up(warps, resident));
+    const int64_t waves = warps / resident, rest = warps % resident;
+    const double turns =
+        (double)waves * TURNS[wm_divide_up(resident, schedulers)] + TURNS[wm_divide_up(rest, schedulers)];
     return (wm_team_plan){.teams = {.edge_steps = (int32_t)edge_steps,
                                     .lane_rows = workload.lane_rows,
                                     .lanes = lanes,
                                     .blocks = (int32_t)wm_divide_up(resident, WM_BLOCK_WARPS)},
                           .edge_bytes = resident * warp_bytes,
-                          .cycles = (double)turns * warp_slots(rules, workload, lanes)};
+                          .cycles = turns * warp_slots(rules, workload, lanes)};
 }
 
 wm_team_plan wm_plan_teams(const wm_worker *worker, const wm_warp_rules *rules, wm_workload workload,

@@ -14,6 +14,8 @@
 #ifndef WM_DTW_CUDA_STRIP_CUH
 #define WM_DTW_CUDA_STRIP_CUH
 
+#include <climits>
+
 #include "dtw/cuda/cells.cuh"
 
 namespace dtw {
@@ -57,30 +59,37 @@ struct OwnEdge {
         Cell at[STEP];
     };
 
-    char *steps;    // those of a warp's groups lie side by side
-    unsigned pitch; // bytes for each column
-    int known = 0;  // columns, for the first lane; the rest are `border`
+    Cells *steps;
+    int pitch;             // the steps of a warp's groups lie side by side
+    Cells *here = nullptr; // the step in hand
+    int known = 0;         // columns, of which the rest are `border`. Lanes but the first read none
     Cell border;
     bool is_first, keeps = false;
 
     __device__ __forceinline__ OwnEdge(const wm_teams &teams, const Seat &seat, Cell top_border)
-        : steps(
-              settled(static_cast<char *>(teams.edges) +
-                      (own_item() / WM_WARP * teams.edge_steps * seat.groups + seat.group) * sizeof(Cells))),
-          pitch(settled(unsigned(seat.groups) * unsigned(sizeof(Cell)))), border(top_border),
-          is_first(seat.lane == 0) {}
+        : steps(static_cast<Cells *>(teams.edges) + own_item() / WM_WARP * teams.edge_steps * seat.groups +
+                seat.group),
+          pitch(seat.groups), border(top_border), is_first(seat.lane == 0) {}
 
-    __device__ __forceinline__ void holds(int columns) { known = is_first ? columns : 0; }
+    __device__ __forceinline__ void holds(int columns) { known = is_first ? columns : INT_MIN; }
 
-    // `column` starts a step.
-    __device__ __forceinline__ Cells &step_at(int column) const {
-        return *reinterpret_cast<Cells *>(steps + uint64_t{unsigned(column)} * pitch);
-    }
     __device__ __forceinline__ Cell &at(int column) const {
-        return step_at(column & -STEP).at[column & (STEP - 1)];
+        return steps[int64_t{column >> 2} * pitch].at[column & (STEP - 1)];
     }
 
-    __device__ __forceinline__ void approach(int /*column*/) const {}
+    // A sweep in whole steps starts from `column`, and each turn first approaches its own.
+    __device__ __forceinline__ void start(int column) {
+        here = offset(steps, int64_t{column / STEP - 1} * pitch);
+    }
+    __device__ __forceinline__ void approach(int /*column*/) { here = offset(here, pitch); }
+
+    // A lane's place is outside the edge before and after its turns, where C++ allows no pointer to be worked
+    // out.
+    static __device__ __forceinline__ Cells *offset(Cells *from, int64_t count) {
+        return reinterpret_cast<Cells *>(reinterpret_cast<uintptr_t>(from) +
+                                         uint64_t(count) *
+                                             sizeof(Cells)); // NOLINT(performance-no-int-to-ptr)
+    }
 
     __device__ __forceinline__ void read(int column, Cell (&cells)[1]) const {
         if (is_first) cells[0] = column < known ? at(column) : border;
@@ -89,7 +98,7 @@ struct OwnEdge {
         Cells found;
 #pragma unroll
         for (int c = 0; c < STEP; c++) found.at[c] = is_first ? border : cells[c];
-        if (column < known) found = step_at(column);
+        if (column < known) found = *here;
 #pragma unroll
         for (int c = 0; c < STEP; c++) cells[c] = found.at[c];
     }
@@ -99,14 +108,17 @@ struct OwnEdge {
         if (keeps) at(column) = cells[0];
     }
     template <class Lane>
-    __device__ __forceinline__ void write(int column, const Cell (&cells)[STEP],
+    __device__ __forceinline__ void write(int /*column*/, const Cell (&cells)[STEP],
                                           const Lane & /*lane*/) const {
-        if (keeps) step_at(column) = {{cells[0], cells[1], cells[2], cells[3]}};
+        if (keeps) *here = {{cells[0], cells[1], cells[2], cells[3]}};
     }
 };
 
 // A lane's part of a strip. Its kernel loads the metric and the left border, and calls `fill` with all lanes.
-template <class Metric, class Cell, bool BANDED>
+//
+// With AHEAD it reads the columns a step early. That costs a few instructions, and pays where a scheduler may
+// have too few warps to hide a load.
+template <class Metric, class Cell, bool BANDED, bool AHEAD>
 struct Lane {
     using T = typename Metric::Value;
     static constexpr int K = Metric::ROWS;
@@ -116,7 +128,8 @@ struct Lane {
     Cell corner;   // the cell above those
     wm_band band;  // with diagonals counted from its first row
 
-    __device__ __forceinline__ explicit Lane(const wm_warp_rules &rules) : metric(rules) {}
+    __device__ __forceinline__ Lane(const wm_warp_rules &rules, typename Metric::Store &store)
+        : metric(rules, store) {}
 
     __device__ __forceinline__ Cell cell(int row) const {
         Cell chosen = cells[0];
@@ -125,7 +138,7 @@ struct Lane {
         return chosen;
     }
 
-    // A lane with no rows to fill gives no columns.
+    // A lane with no rows to fill gives no columns, and its cells then mean nothing.
     template <class Edge>
     __device__ __forceinline__ void fill(int lane, const T *b, Columns columns, Edge &edge) {
         const int count = max(columns.end - columns.first, 0);
@@ -134,28 +147,56 @@ struct Lane {
     }
 
   private:
+    template <int C>
+    struct Sweep {
+        static constexpr bool EARLY = AHEAD && C == STEP && Metric::MEETS_BY_READING;
+
+        const T *b;
+        int first, end; // columns
+        int column;     // of this lane's next step, which starts before `first`
+        Cell row[C] = {};
+        typename Metric::template Meeting<C> meeting = {};
+    };
+
+    // Most turns are *steady*: no lane is yet to start, has finished, or is at the border of the band.
     template <int C, class Edge>
     __device__ __forceinline__ void sweep(int lane, const T *b, int first, int steps, Edge &edge) {
-        Cell row[C] = {};
-        for (int step = -lane, turns = warp_most(steps ? steps + lane : 0); turns > 0; step++, turns--) {
-            const int column = first + C * step;
-            const bool working = unsigned(step) < unsigned(steps);
-            edge.approach(column + C * lane);
-#pragma unroll
-            for (int c = 0; c < C; c++) row[c] = from_lane_before(row[c]);
-            bool rough = false;
-            if constexpr (BANDED)
-                rough = __any_sync(WM_ALL_LANES, working && (column - (K - 1) < band.lowest ||
-                                                             column + (C - 1) > band.highest));
-            if (!working) continue;
-            const auto meeting = metric.template meet<C>(b, column);
-            edge.read(column, row);
-            if (rough)
-                advance<BANDED>(meeting, column, row);
-            else
-                advance<false>(meeting, column, row);
-            edge.write(column, row, *this);
+        Sweep<C> s = {b, first, first + C * steps, first - C * lane};
+        if (s.EARLY && steps > 0) s.meeting = metric.template meet<C>(b, first);
+        edge.start(s.column);
+        const int turns = warp_most(steps ? steps + lane : 0);
+        int turn = 0, steady_first = turns, steady_end = turns;
+        if constexpr (C == STEP) {
+            const int from = BANDED ? max((band.lowest + K - 1 - first + C - 1) >> 2, 0) : 0;
+            const int to = min(steps - int{s.EARLY}, BANDED ? (band.highest + 1 - first) >> 2 : steps);
+            steady_first = warp_most(steps ? from + lane : 0);
+            steady_end = turns - warp_most(steps ? max(turns - to - lane, 1) : 1);
         }
+        for (; turn < turns; turn++) {
+            if constexpr (C == STEP)
+                if (turn == steady_first)
+#pragma unroll 1
+                    for (; turn < steady_end; turn++) take_turn<true>(s, edge);
+            take_turn<false>(s, edge);
+        }
+    }
+
+    template <bool STEADY, int C, class Edge>
+    __device__ __forceinline__ void take_turn(Sweep<C> &s, Edge &edge) {
+        const int column = s.column;
+        s.column += C;
+        edge.approach(column);
+#pragma unroll
+        for (int c = 0; c < C; c++) s.row[c] = from_lane_before(s.row[c]);
+        if (!STEADY && (column < s.first || column >= s.end)) return;
+
+        const bool reads = STEADY ? s.first < s.end : !s.EARLY || s.column < s.end;
+        auto meeting = s.meeting;
+        if (reads)
+            (s.EARLY ? s.meeting : meeting) = metric.template meet<C>(s.b, s.EARLY ? s.column : column);
+        edge.read(column, s.row);
+        advance<BANDED && !STEADY>(meeting, column, s.row);
+        edge.write(column, s.row, *this);
     }
 
     // Turns `row`, the cells above the next C columns, into their last.

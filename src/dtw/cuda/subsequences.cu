@@ -22,6 +22,26 @@ struct Stretch {
     }
 };
 
+// An edge that is read a step early, as the columns are. It is all known, or all border.
+template <class Cell>
+struct EarlyEdge : OwnEdge<Cell> {
+    using OwnEdge<Cell>::OwnEdge, OwnEdge<Cell>::read;
+    typename OwnEdge<Cell>::Cells coming;
+
+    __device__ __forceinline__ void open(int columns, Cell top_border) {
+        this->holds(columns);
+        this->border = top_border;
+        coming = {{top_border, top_border, top_border, top_border}};
+        if (STEP <= this->known) coming = *this->steps;
+    }
+
+    __device__ __forceinline__ void read(int column, Cell (&cells)[STEP]) {
+#pragma unroll
+        for (int c = 0; c < STEP; c++) cells[c] = this->is_first ? coming.at[c] : cells[c];
+        if (column + 2 * STEP <= this->known) coming = *this->offset(this->here, this->pitch);
+    }
+};
+
 // Runs a group through its share of `count` stretches. `job` describes each, gives the cells of the borders,
 // and takes the lanes after each strip.
 template <class Metric, class Cell, class Job>
@@ -30,8 +50,9 @@ __device__ __forceinline__ void fill_stretches(const wm_warp_rules &rules, const
     using T = typename Metric::Value;
     constexpr int K = Metric::ROWS;
     const Seat seat(teams.lanes);
-    OwnEdge<Cell> edge(teams, seat, Cell{});
-    Lane<Metric, Cell, false> lane(rules);
+    EarlyEdge<Cell> edge(teams, seat, Cell{});
+    typename Metric::Store store;
+    Lane<Metric, Cell, false, true> lane(rules, store);
 
     int64_t item = seat.first(count);
     Stretch<T> stretch;
@@ -44,8 +65,7 @@ __device__ __forceinline__ void fill_stretches(const wm_warp_rules &rules, const
 #pragma unroll
         for (int i = 0; i < K; i++) lane.cells[i] = Job::left_of(row + i);
         lane.corner = Job::left_of(row - 1);
-        edge.border = Job::above(stretch.fresh ? ENDLESS<T> : T(0));
-        edge.holds(top > 0 ? stretch.columns : 0);
+        edge.open(top > 0 ? stretch.columns : 0, Job::above(stretch.fresh ? ENDLESS<T> : T(0)));
         edge.keeps = seat.is_last() && bottom < stretch.rows;
 
         lane.fill(seat.lane, stretch.query, {0, row < bottom ? stretch.columns : 0}, edge);

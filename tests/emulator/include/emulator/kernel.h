@@ -39,6 +39,7 @@ void queue_launch(const Launch &shape, const void *kernel, cudaStream_t stream, 
 
 template <class... Parameters, class... Arguments>
 void launch(const Launch &shape, void (*kernel)(Parameters...), cudaStream_t stream, Arguments... arguments) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): some are pointers
     static_assert((sizeof(Parameters) + ... + 0) <= 4096, "a kernel's parameters must fit in 4 KiB");
     queue_launch(shape, reinterpret_cast<const void *>(kernel), stream,
                  [kernel, copies = std::tuple<Parameters...>(arguments...)] { std::apply(kernel, copies); });
