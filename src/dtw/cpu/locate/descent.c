@@ -15,6 +15,8 @@
  * A traced descent carries a label with each cell: the row at which its trace reaches column 0. */
 #include "dtw/cpu/locate/descent.h"
 
+#include <assert.h>
+
 #include "runtime/arithmetic.h"
 #include "runtime/carver.h"
 #include "simd/real.h"

@@ -154,6 +154,7 @@ WM_INLINE void REAL_NAME(descend_by_rules)(bool traced, wm_descent *d, front f, 
 }
 
 static void REAL_NAME(advance)(wm_descent *d, wm_ending *endings) {
+    assert(d->memory);
     wm_carver carver = {d->memory, 0};
     const front f = REAL_NAME(carve)(&carver, d->rules->channels, d->columns);
     if (d->steps == 0) {
