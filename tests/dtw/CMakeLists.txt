@@ -28,6 +28,7 @@ wm_add_test(NAME dtw_emulated SOURCES ${harness} EMULATED ${libraries}
             ARGUMENTS --device cuda:0 --cases 4 --suite ${kernels})
 
 add_dtw_run(emulated_sets test_dtw_emulated --device cuda:0 --seed 100 --suite sets,plans,tiles)
+add_dtw_run(emulated_paths test_dtw_emulated --device cuda:0 --seed 2 --cases 2 --suite descent,paths-tight)
 
 # These are skipped without a GPU.
 add_dtw_run(cuda test_dtw --device cuda --seed 7000)
