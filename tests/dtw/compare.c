@@ -151,17 +151,8 @@ static sheet expect_sheet(trial *t, const contest *c, wm_comparison *job) {
     return s;
 }
 
-static void check_comparison(trial *t, shape (*choose_shape)(trial *, wm_warp_rules)) {
-    static void (*const drafters[])(trial *, contest *, shape, texture) = {draft_zipped, draft_crossed,
-                                                                           draft_triangle};
-    contest c = {.rules = random_rules(t)};
-    const shape size = choose_shape(t, c.rules);
-    c.rules.radius = random_radius(t, wm_min(size.a, size.b));
-    c.meeting = (wm_meeting)between(t, WM_ZIPPED, WM_TRIANGLE);
-    drafters[c.meeting](t, &c, size, random_texture(t));
-    if (!c.rules.wide && rarely(t, 6)) spoil(t, &c, &c.a), spoil(t, &c, &c.b);
+static void hold_comparison(trial *t, contest c) {
     judge(t, &c);
-
     comparing it = {&c.rules, {.a = place_rack(t, c.rules, &c.a), .meeting = c.meeting}, false};
     it.job.b = c.meeting == WM_TRIANGLE ? it.job.a : place_rack(t, c.rules, &c.b);
     it.job.sums = rarely(t, 2);
@@ -178,10 +169,34 @@ static void check_comparison(trial *t, shape (*choose_shape)(trial *, wm_warp_ru
     TRIAL_CHECK(t, it.overflowed == s.overflows);
 }
 
+static void check_comparison(trial *t, shape (*choose_shape)(trial *, wm_warp_rules)) {
+    static void (*const drafters[])(trial *, contest *, shape, texture) = {draft_zipped, draft_crossed,
+                                                                           draft_triangle};
+    contest c = {.rules = random_rules(t)};
+    const shape size = choose_shape(t, c.rules);
+    c.rules.radius = random_radius(t, wm_min(size.a, size.b));
+    c.meeting = (wm_meeting)between(t, WM_ZIPPED, WM_TRIANGLE);
+    drafters[c.meeting](t, &c, size, random_texture(t));
+    if (!c.rules.wide && rarely(t, 6)) spoil(t, &c, &c.a), spoil(t, &c, &c.b);
+    hold_comparison(t, c);
+}
+
+/* One warp gets series too short for a whole step beside others that take several. */
+static void check_short_comparison(trial *t) {
+    const outline even = {(int32_t)by_size(t, 100, 1000, 20000), 23, 24, NOISE, true};
+    contest c = {.rules = random_rules(t), .meeting = WM_ZIPPED};
+    c.a = draft_rack(t, c.rules, even);
+    c.b = draft_rack(t, c.rules, even);
+    for (int32_t i = 0; i < even.count; i += 2) c.b.spans[i].length = 1 + i % 3;
+    c.b.rack.shortest = 1;
+    hold_comparison(t, c);
+}
+
 static void check_usual_comparison(trial *t) { check_comparison(t, usual_shape); }
 static void check_long_comparison(trial *t) { check_comparison(t, long_shape); }
 
 void compare_case(const dtw_rig *r, uint64_t number) { run_rounds(r, number, check_usual_comparison); }
+void short_compare_case(const dtw_rig *r, uint64_t number) { run_rounds(r, number, check_short_comparison); }
 void long_compare_case(const dtw_rig *r, uint64_t number) { run_rounds(r, number, check_long_comparison); }
 
 /* ---- sift ---- */

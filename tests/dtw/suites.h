@@ -7,6 +7,7 @@
 /* These call a back end directly. */
 void compare_case(const dtw_rig *r, uint64_t number);
 void long_compare_case(const dtw_rig *r, uint64_t number);
+void short_compare_case(const dtw_rig *r, uint64_t number);
 void sift_case(const dtw_rig *r, uint64_t number);
 void long_sift_case(const dtw_rig *r, uint64_t number);
 void profile_case(const dtw_rig *r, uint64_t number);

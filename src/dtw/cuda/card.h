@@ -20,9 +20,10 @@ int64_t wm_card_traceable(const wm_worker *worker, const wm_warp_rules *rules);
 /* Queues the filling and delivery of at least one pair. It borrows up to half of the worker's allowance. */
 WM_MUST_CHECK wm_status wm_fill_pairs(wm_worker *worker, const wm_warp_rules *rules, const wm_pairs *pairs);
 
-/* Queues the filling of patches, after clearing their `progress` and `ticket`. */
+/* Queues the filling of patches, whose rows have at most `width` cells in the band. It waits between parts of
+ * a long task, to count shares of `worth` as progress and to poll. */
 WM_MUST_CHECK wm_status wm_fill_patches(wm_worker *worker, const wm_warp_rules *rules,
-                                        const wm_patches *patches);
+                                        const wm_patches *patches, int64_t width, double worth);
 
 /* Carves all that `patches` points to, for its count and strips. */
 void wm_carve_patches(wm_carver *carver, wm_patches *patches);

@@ -66,7 +66,7 @@ static wm_status fill_as_patches(wm_worker *worker, const wm_warp_rules *rules, 
     char *edges = carve_with_edges(&(wm_carver){memory.data, 0}, &patches, edge_bytes);
     status =
         wm_launched(worker, wm_launch_patching(worker->stream, rules, pairs, &patches, edges, edge_bytes));
-    if (status == WM_OK) status = wm_fill_patches(worker, rules, &patches);
+    if (status == WM_OK) status = wm_fill_patches(worker, rules, &patches, pairs->b.longest, 0);
     if (status == WM_OK)
         status = wm_launched(worker, wm_launch_delivery(worker->stream, rules, pairs, patches.sums));
     wm_repay(&memory);

@@ -13,6 +13,7 @@ enum {
     WM_WARP_LANES = 32,
     WM_BLOCK_WARPS = 4,
     WM_RESIDENT_BLOCKS = 4, /* on a multiprocessor, which leaves a thread 128 registers */
+    WM_PATCH_BLOCKS = 3,    /* likewise for patches, which need more */
     WM_STEP_COLUMNS = 4,
     WM_TRACE_TILE = 32
 };
@@ -83,7 +84,7 @@ typedef struct wm_patches {
     double *sums;
     int32_t *move_counts;
     int32_t *progress;          /* for each strip, and 0 at the start */
-    unsigned long long *ticket; /* likewise 0 */
+    unsigned long long *ticket; /* the next strip to fill */
     int64_t count, strips;
 } wm_patches;
 
@@ -91,8 +92,9 @@ WM_ANYWHERE int64_t wm_patch_strips(const wm_warp_rules *rules, int32_t rows) {
     return (rows - 1) / (WM_WARP_LANES * wm_lane_rows(rules)) + 1;
 }
 
-/* Writes the sums, and the entries of the grids that are within the bands. */
-int wm_launch_patches(wm_stream stream, const wm_warp_rules *rules, const wm_patches *patches,
+/* Fills the strips from the ticket up to `end`, and leaves the ticket beyond. It writes the sums, and the
+ * entries of the grids that are within the bands. */
+int wm_launch_patches(wm_stream stream, const wm_warp_rules *rules, const wm_patches *patches, int64_t end,
                       int32_t blocks);
 
 /* Makes a patch of each pair, all with the same number of strips and `edge_bytes` of `edges`. */

@@ -42,7 +42,8 @@ static profile_plan cut_profile(const wm_worker *worker, const wm_warp_rules *ru
                                   .rows = wm_min(longest + run_up, given->end),
                                   .columns = given->queries.longest,
                                   .diagonals = given->queries.longest,
-                                  .lane_rows = wm_lane_rows(rules)};
+                                  .lane_rows = wm_lane_rows(rules),
+                                  .reads_ahead = true};
     return (profile_plan){profile, wm_plan_teams(worker, rules, workload, wm_scratch_allowance(worker) / 2)};
 }
 
@@ -147,8 +148,13 @@ static wm_status upload_bundle(wm_worker *worker, const wm_stretch *list, const 
 static wm_status follow_bundle(wm_worker *worker, const wm_warp_rules *rules, wm_stretches *rest) {
     const int64_t room = wm_scratch_allowance(worker) / 2;
     bundle b = bundle_of(rest, room);
-    const wm_workload workload = {
-        b.count, b.longest, rest->queries.longest, rest->queries.longest, wm_labelled_lane_rows(rules), true};
+    const wm_workload workload = {.matrices = b.count,
+                                  .rows = b.longest,
+                                  .columns = rest->queries.longest,
+                                  .diagonals = rest->queries.longest,
+                                  .lane_rows = wm_labelled_lane_rows(rules),
+                                  .labelled = true,
+                                  .reads_ahead = true};
     wm_team_plan plan = wm_plan_teams(worker, rules, workload, room);
     wm_loan memory = {0}, edges = {0};
     wm_status status = wm_borrow(worker, carve_bundle(&b, NULL), &memory);

@@ -135,14 +135,14 @@ __device__ __forceinline__ int64_t patch_of(const wm_patches &patches, int64_t s
 }
 
 template <class Metric>
-__global__ void __launch_bounds__(BLOCK_THREADS, WM_RESIDENT_BLOCKS - 1)
-    fill_patches(const wm_warp_rules rules, const wm_patches patches) {
+__global__ void __launch_bounds__(BLOCK_THREADS, WM_PATCH_BLOCKS)
+    fill_patches(const wm_warp_rules rules, const wm_patches patches, int64_t end) {
     __shared__ typename Metric::Value legs[WM_BLOCK_WARPS][LEG];
     for (;;) {
         unsigned long long ticket = 0;
         if (threadIdx.x % WM_WARP == 0) ticket = atomicAdd(patches.ticket, 1ULL);
         const auto strip = int64_t(__shfl_sync(WM_ALL_LANES, ticket, 0));
-        if (strip >= patches.strips) return;
+        if (strip >= end) return;
         const int64_t number = patch_of(patches, strip);
         const wm_card_patch work = patches.list[number];
         const int top = int(strip - work.first_strip) * WM_WARP * Metric::ROWS;
@@ -184,11 +184,11 @@ __global__ void make_infinite(T *cells, int64_t count) {
 
 } // namespace
 
-int wm_launch_patches(wm_stream stream, const wm_warp_rules *rules, const wm_patches *patches,
+int wm_launch_patches(wm_stream stream, const wm_warp_rules *rules, const wm_patches *patches, int64_t end,
                       int32_t blocks) {
     return with_metric(*rules, [&](auto tag) {
         WM_LAUNCH(fill_patches<typename decltype(tag)::Type>, blocks, BLOCK_THREADS, 0, stream, *rules,
-                  *patches);
+                  *patches, end);
     });
 }
 

@@ -2,8 +2,9 @@
 #include <string.h>
 
 #include "dtw/cuda/card.h"
-#include "dtw/cuda/plan.h"
+
 #include "runtime/loan.h"
+#include "runtime/progress.h"
 
 void wm_carve_patches(wm_carver *carver, wm_patches *patches) {
     WM_CARVE(carver, patches->list, patches->count);
@@ -13,13 +14,30 @@ void wm_carve_patches(wm_carver *carver, wm_patches *patches) {
     WM_CARVE(carver, patches->ticket, 1);
 }
 
-wm_status wm_fill_patches(wm_worker *worker, const wm_warp_rules *rules, const wm_patches *patches) {
-    const int64_t blocks = wm_divide_up(wm_min(patches->strips, wm_resident_warps(worker)), WM_BLOCK_WARPS);
-    const int64_t cleared = (char *)(patches->ticket + 1) - (char *)patches->progress;
-    wm_status status = wm_upload_flush(worker);
-    if (status == WM_OK) status = wm_stream_zero(worker->ctx, worker->stream, patches->progress, cleared);
-    if (status == WM_OK)
-        status = wm_launched(worker, wm_launch_patches(worker->stream, rules, patches, (int32_t)blocks));
+/* Whole waves of strips, with about 2^40 cells. */
+static int64_t strips_per_launch(const wm_warp_rules *rules, int64_t wave, int64_t width) {
+    const int64_t strip_cells = width * WM_WARP_LANES * wm_lane_rows(rules) * rules->channels;
+    return wm_round_up(wm_max((INT64_C(1) << 40) / strip_cells, 1), wave);
+}
+
+wm_status wm_fill_patches(wm_worker *worker, const wm_warp_rules *rules, const wm_patches *patches,
+                          int64_t width, double worth) {
+    const int64_t wave = (int64_t)worker->card->properties.multiprocessors * WM_PATCH_BLOCKS * WM_BLOCK_WARPS;
+    const int64_t most = strips_per_launch(rules, wave, width);
+    wm_status status = wm_stream_zero(worker->ctx, worker->stream, patches->progress,
+                                      patches->strips * (int64_t)sizeof *patches->progress);
+    for (int64_t first = 0; first < patches->strips && status == WM_OK; first += most) {
+        const int64_t count = wm_min(most, patches->strips - first);
+        const int32_t blocks = (int32_t)wm_divide_up(wm_min(count, wave), WM_BLOCK_WARPS);
+        status = wm_upload(worker, patches->ticket, &first, sizeof first);
+        if (status == WM_OK) status = wm_upload_flush(worker);
+        if (status == WM_OK)
+            status =
+                wm_launched(worker, wm_launch_patches(worker->stream, rules, patches, first + count, blocks));
+        if (status == WM_OK && count < patches->strips) status = wm_worker_finish(worker);
+        if (status == WM_OK)
+            status = wm_progress_add(worker->ctx, worth * (double)count / (double)patches->strips);
+    }
     return status;
 }
 
@@ -57,7 +75,8 @@ wm_status wm_card_fill_grid(wm_worker *worker, const wm_warp_rules *rules, const
     const wm_card_patch work = {.patch = *patch, .grid = *grid, .edge = (char *)memory.data + carver.used};
     status = wm_upload(worker, patches.list, &work, sizeof work);
     if (status == WM_OK) status = clear_grid(worker, rules, patch, grid);
-    if (status == WM_OK) status = wm_fill_patches(worker, rules, &patches);
+    if (status == WM_OK)
+        status = wm_fill_patches(worker, rules, &patches, wm_patch_width(patch), grid->worth);
     if (status == WM_OK) status = wm_worker_finish(worker);
     wm_repay(&memory);
     return status;
@@ -77,7 +96,7 @@ typedef struct bundle {
     const wm_patch *given;
     wm_trail *trails;
     wm_patches patches;
-    int64_t cell_bytes, move_bytes;
+    int64_t widest, cell_bytes, move_bytes;
     char *cells;
     uint8_t *moves;
     int64_t receiving, received; /* the trail whose moves are arriving, and the bytes before its own */
@@ -109,6 +128,7 @@ static void fill_bundle(bundle *b, int64_t count, int64_t room) {
         bundle larger = *b;
         larger.patches.count++;
         larger.patches.strips += wm_patch_strips(b->rules, patch->rows);
+        larger.widest = wm_max(b->widest, wm_patch_width(patch));
         larger.cell_bytes += cells.used;
         larger.move_bytes += move_bytes(patch);
         if (b->patches.count > 0 && carve_bundle(&larger, NULL) > room) return;
@@ -158,7 +178,7 @@ static wm_status trace_bundle(wm_worker *worker, bundle *b) {
     const wm_patches *patches = &b->patches;
     wm_status status = upload_bundle(worker, b);
     if (status == WM_OK) status = wm_stream_zero(worker->ctx, worker->stream, b->moves, b->move_bytes);
-    if (status == WM_OK) status = wm_fill_patches(worker, b->rules, patches);
+    if (status == WM_OK) status = wm_fill_patches(worker, b->rules, patches, b->widest, 0);
     if (status == WM_OK) status = wm_launched(worker, wm_launch_trace(worker->stream, b->rules, patches));
     if (status == WM_OK)
         status = wm_download(worker, patches->sums, patches->count * (int64_t)sizeof *patches->sums,

@@ -8,8 +8,9 @@ enum { SLOTS_PER_STEP = 30, SLOTS_PER_GROUP_STEP = 2, SLOTS_PER_STRIP = 150, SLO
 
 enum { SCHEDULERS = 4 }; /* of a multiprocessor */
 
-/* How long a scheduler takes over up to four warps, in units of one warp's slots. Few leave it waiting. */
-static const double TURNS[WM_RESIDENT_BLOCKS + 1] = {0, 2, 2.6, 3.3, 4};
+/* How long a scheduler takes over up to four warps, in units of one warp's slots. Few leave it waiting for
+ * memory, unless they read ahead. */
+static const double TURNS[2][WM_RESIDENT_BLOCKS + 1] = {{0, 2, 2.6, 3.3, 4}, {0, 1.5, 2.05, 3, 4}};
 
 static int64_t slots_per_cell(const wm_warp_rules *rules, bool labelled) {
     const int64_t costs = rules->channels > 1 ? 3 * (int64_t)rules->channels + 1 : 2;
@@ -42,8 +43,9 @@ static wm_team_plan plan_with(const wm_worker *worker, const wm_warp_rules *rule
         resident = wm_min(resident, wm_max(room / (warp_bytes * WM_BLOCK_WARPS), 1) * WM_BLOCK_WARPS);
     const int64_t schedulers = (int64_t)SCHEDULERS * worker->card->properties.multiprocessors;
     const int64_t waves = warps / resident, rest = warps % resident;
+    const double *table = TURNS[workload.reads_ahead && rules->channels == 1];
     const double turns =
-        (double)waves * TURNS[wm_divide_up(resident, schedulers)] + TURNS[wm_divide_up(rest, schedulers)];
+        (double)waves * table[wm_divide_up(resident, schedulers)] + table[wm_divide_up(rest, schedulers)];
     return (wm_team_plan){.teams = {.edge_steps = (int32_t)edge_steps,
                                     .lane_rows = workload.lane_rows,
                                     .lanes = lanes,

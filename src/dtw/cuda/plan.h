@@ -10,7 +10,7 @@ typedef struct wm_workload {
     int64_t matrices;
     int64_t rows, columns, diagonals;
     int32_t lane_rows;
-    bool labelled;
+    bool labelled, reads_ahead;
 } wm_workload;
 
 typedef struct wm_team_plan {

@@ -142,7 +142,7 @@ struct Lane {
     template <class Edge>
     __device__ __forceinline__ void fill(int lane, const T *b, Columns columns, Edge &edge) {
         const int count = max(columns.end - columns.first, 0);
-        sweep<STEP>(lane, b, columns.first, count / STEP, edge);
+        sweep<STEP>(lane, b, columns.first, count, edge);
         sweep<1>(lane, b, columns.end - count % STEP, count % STEP, edge);
     }
 
@@ -158,27 +158,39 @@ struct Lane {
         typename Metric::template Meeting<C> meeting = {};
     };
 
-    // Most turns are *steady*: no lane is yet to start, has finished, or is at the border of the band.
+    // Takes as many whole steps as there are in `count` columns. Most turns are *steady*: no lane with
+    // columns is yet to start, has finished, or is at the border of the band.
     template <int C, class Edge>
-    __device__ __forceinline__ void sweep(int lane, const T *b, int first, int steps, Edge &edge) {
+    __device__ __forceinline__ void sweep(int lane, const T *b, int first, int count, Edge &edge) {
+        const int steps = count / C;
         Sweep<C> s = {b, first, first + C * steps, first - C * lane};
         if (s.EARLY && steps > 0) s.meeting = metric.template meet<C>(b, first);
         edge.start(s.column);
         const int turns = warp_most(steps ? steps + lane : 0);
-        int turn = 0, steady_first = turns, steady_end = turns;
         if constexpr (C == STEP) {
             const int from = BANDED ? max((band.lowest + K - 1 - first + C - 1) >> 2, 0) : 0;
             const int to = min(steps - int{s.EARLY}, BANDED ? (band.highest + 1 - first) >> 2 : steps);
-            steady_first = warp_most(steps ? from + lane : 0);
-            steady_end = turns - warp_most(steps ? max(turns - to - lane, 1) : 1);
+            const int steady_first = warp_most(count ? from + lane : 0);
+            const int steady_end = turns - warp_most(count ? max(turns - to - lane, 1) : 1);
+            for (int turn = 0; turn < turns; turn++) {
+                if (turn == steady_first) turn += take_steady_turns(s, steady_end - turn, edge);
+                take_turn<false>(s, edge);
+            }
+        } else {
+            for (int turn = 0; turn < turns; turn++) take_turn<false>(s, edge);
         }
-        for (; turn < turns; turn++) {
-            if constexpr (C == STEP)
-                if (turn == steady_first)
+    }
+
+    // Two at a time need no copies between registers, which gains 3% with tall lanes on an H100.
+    template <class Edge>
+    __device__ __forceinline__ int take_steady_turns(Sweep<STEP> &s, int count, Edge &edge) {
+        constexpr int TOGETHER = K == WM_TALL_LANE ? 2 : 1;
+        int taken = 0;
 #pragma unroll 1
-                    for (; turn < steady_end; turn++) take_turn<true>(s, edge);
-            take_turn<false>(s, edge);
-        }
+        for (; taken + TOGETHER <= count; taken += TOGETHER)
+#pragma unroll
+            for (int i = 0; i < TOGETHER; i++) take_turn<true>(s, edge);
+        return taken;
     }
 
     template <bool STEADY, int C, class Edge>
