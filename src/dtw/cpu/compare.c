@@ -77,6 +77,7 @@ static unsigned wanted_lanes(const job *j, const party *p, int64_t meeting) {
 static bool flight_pays(const job *j, const wm_flight *flight, unsigned wanted) {
     const wm_wing *a = &flight->a, *b = &flight->b;
     if (a->longest > j->longest || b->longest > j->longest) return false;
+    if (wanted == (1U << j->lanes) - 1 && wm_flight_is_even(flight)) return true;
     double left = wm_flight_seconds(j->rules, j->lanes, a->longest, b->longest);
     for (int lane = 0; lane < b->count && left > 0; lane++)
         if (wanted >> lane & 1)

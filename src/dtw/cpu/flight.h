@@ -13,7 +13,7 @@ typedef struct wm_wing {
     int count; /* of lanes in use. If it is 1, every lane has that series */
     const void *series[WM_WIDEST_FLIGHT];
     int32_t lengths[WM_WIDEST_FLIGHT];
-    int32_t longest;
+    int32_t shortest, longest;
     void *packed; /* a vector for each channel of each sample, then zeros */
 } wm_wing;
 
@@ -21,10 +21,11 @@ typedef struct wm_wing {
 typedef struct wm_flight {
     wm_context *ctx;
     const wm_warp_rules *rules;
-    wm_wing a, b;     /* `a` has one series, or as many as `b` */
-    void *row;        /* the last that was filled */
-    void *walls;      /* for each diagonal: 0 within the lane's band, and infinity outside */
-    int64_t unpolled; /* steps since the last look for a cancellation */
+    wm_wing a, b; /* `a` has one series, or as many as `b` */
+    void *row;    /* the last that was filled */
+    void *walls;  /* for each diagonal: 0 within the lane's band, and infinity outside */
+    int32_t walled_rows, walled_columns; /* of the even flight that they were raised for, or 0 */
+    int64_t unpolled;                    /* steps since the last look for a cancellation */
 
     /* Only for pruning. The rest of a path from cell (i, j) costs row_rests[i] + column_rests[j] or more. */
     void *row_rests, *column_rests;
@@ -36,11 +37,15 @@ void wm_flight_carve(wm_flight *flight, wm_carver *carver, int lanes, int64_t ro
                      bool one_a);
 void wm_flight_carve_rests(wm_flight *flight, wm_carver *carver, int lanes, int64_t rows, int64_t columns);
 
-static inline void wm_wing_clear(wm_wing *wing) { wing->count = wing->longest = 0; }
+static inline void wm_wing_clear(wm_wing *wing) {
+    wing->count = wing->longest = 0;
+    wing->shortest = INT32_MAX;
+}
 
 static inline void wm_wing_add(wm_wing *wing, const void *series, int32_t length) {
     wing->series[wing->count] = series;
     wing->lengths[wing->count++] = length;
+    if (length < wing->shortest) wing->shortest = length;
     if (length > wing->longest) wing->longest = length;
 }
 
@@ -56,6 +61,11 @@ static inline wm_band wm_lane_band(const wm_flight *flight, int lane) {
                       wm_wing_length(&flight->b, lane));
 }
 
+/* Whether all its matrices have one shape. */
+static inline bool wm_flight_is_even(const wm_flight *flight) {
+    return flight->a.shortest == flight->a.longest && flight->b.shortest == flight->b.longest;
+}
+
 static inline wm_band wm_band_union(wm_band a, wm_band b) {
     return (wm_band){a.lowest < b.lowest ? a.lowest : b.lowest,
                      a.highest > b.highest ? a.highest : b.highest};
@@ -64,6 +74,7 @@ static inline wm_band wm_band_union(wm_band a, wm_band b) {
 /* The diagonals that any lane uses. */
 static inline wm_band wm_flight_band(const wm_flight *flight) {
     wm_band band = wm_lane_band(flight, 0);
+    if (wm_flight_is_even(flight)) return band;
     for (int lane = 1; lane < flight->b.count; lane++) band = wm_band_union(band, wm_lane_band(flight, lane));
     return band;
 }

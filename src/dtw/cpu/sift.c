@@ -13,9 +13,9 @@
 
 enum {
     MOST_VALUES = 1 << 21, /* of a query and a candidate together; see limit_of */
-    TILE = 4096,
+    TILE = 8192,
     LENGTHS_PER_TILE = 4, /* at least, since tiles of windows overlap by a length */
-    LEAST_SEGMENTS = 16,
+    LEAST_SEGMENTS = 24,
     TASKS_PER_THREAD = 4,
     HELD_FINDS = 256
 };

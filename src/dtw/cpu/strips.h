@@ -42,12 +42,24 @@ static course course_of(const wm_flight *flight, double limit) {
                 .pruned = limit < INFINITY,
                 .limit = limit};
     if (flight->rules->radius >= wm_min(flight->a.longest, flight->b.longest) - 1) return c;
-    for (int lane = 0; lane < flight->b.count; lane++) {
+    c.all = c.any;
+    for (int lane = 0; !wm_flight_is_even(flight) && lane < flight->b.count; lane++) {
         const wm_band band = wm_lane_band(flight, lane);
         c.all = (wm_band){(int32_t)wm_max(c.all.lowest, band.lowest),
                           (int32_t)wm_min(c.all.highest, band.highest)};
     }
     return c;
+}
+
+/* Whether walls must be raised: not without a band, nor for another even flight of the same shape. */
+static bool needs_new_walls(wm_flight *flight, const course *c) {
+    if (c->all.lowest == INT32_MIN) return false;
+    const bool even = wm_flight_is_even(flight);
+    if (even && flight->walled_rows == flight->a.longest && flight->walled_columns == flight->b.longest)
+        return false;
+    flight->walled_rows = even ? flight->a.longest : 0;
+    flight->walled_columns = flight->b.longest;
+    return true;
 }
 
 /* The next number of rows at which a lane's matrix ends. */

@@ -44,7 +44,6 @@ WM_INLINE vreal *REAL_NAME(walls)(const wm_flight *flight, const course *c) {
 
 /* It leaves out the middle diagonals, which no walled step reaches. */
 static void REAL_NAME(raise_walls)(const wm_flight *flight, const course *c) {
-    if (c->all.lowest == INT32_MIN) return;
     real lowest[VREAL_LANES], highest[VREAL_LANES];
     for (int lane = 0; lane < VREAL_LANES; lane++) {
         const wm_band band = wm_lane_band(flight, lane);
@@ -204,7 +203,7 @@ static void REAL_NAME(land)(const wm_flight *flight, const course *c, double *su
 
 static wm_status REAL_NAME(warp)(wm_flight *flight, double limit, double *sums) {
     course c = course_of(flight, limit);
-    REAL_NAME(raise_walls)(flight, &c);
+    if (needs_new_walls(flight, &c)) REAL_NAME(raise_walls)(flight, &c);
     for (int lane = 0; lane < flight->b.count; lane++) sums[lane] = INFINITY;
     while (c.row < flight->a.longest) {
         const int64_t landing = next_landing(&flight->a, c.row);
