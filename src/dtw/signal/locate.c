@@ -185,16 +185,6 @@ static wm_status run_batches(search *s) {
     return status;
 }
 
-/* A copy of the signal on the host must be there before the memory that is left is shared out. */
-static wm_status bring_to_host(const search *s) {
-    const bool wide = s->queries.narrow < s->queries.set.count;
-    const void *rows = NULL;
-    for (int i = 0; i < s->crew.count; i++)
-        if (!s->crew.workers[i].card)
-            return wm_signal_rows(s->queries.signal, &s->crew.workers[i], wide, &rows);
-    return WM_OK;
-}
-
 static wm_status search_all(search *s) {
     const wm_signal_info *info = &s->queries.signal->info;
     if (s->queries.set.count == 0 || info->gaps == info->length) return WM_OK;
@@ -203,7 +193,6 @@ static wm_status search_all(search *s) {
     const double cells = (double)s->queries.set.samples * (double)s->rows;
     wm_status status = wm_isa_choose(s->ctx, &s->isa);
     if (status == WM_OK) status = wm_queries_crew(&s->queries, wm_core_seconds(&rules, cells), &s->crew);
-    if (status == WM_OK) status = bring_to_host(s);
     if (status != WM_OK) return status;
     wm_progress_begin(s->ctx, "locating", cells);
     return wm_progress_end(s->ctx, run_batches(s));

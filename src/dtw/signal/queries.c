@@ -62,9 +62,14 @@ void wm_queries_free(wm_queries *queries) {
 }
 
 wm_status wm_queries_crew(const wm_queries *queries, double core_seconds, wm_crew *crew) {
-    const wm_signal *signal = queries->signal;
-    return signal->from_card ? wm_crew_of_card(signal->ctx, signal->info.device, crew)
-                             : wm_set_crew(&queries->set, core_seconds, crew);
+    wm_signal *signal = queries->signal;
+    wm_status status = signal->from_card ? wm_crew_of_card(signal->ctx, signal->info.device, crew)
+                                         : wm_set_crew(&queries->set, core_seconds, crew);
+    const void *rows = NULL;
+    for (int i = 0; status == WM_OK && i < crew->count; i++)
+        if (!crew->workers[i].card)
+            status = wm_signal_rows(signal, &crew->workers[i], queries->narrow < queries->set.count, &rows);
+    return status;
 }
 
 int32_t wm_queries_fit(const wm_queries *queries, int64_t place, int32_t most, int64_t bytes) {

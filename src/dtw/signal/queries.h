@@ -21,7 +21,8 @@ WM_MUST_CHECK wm_status wm_queries_prepare(wm_context *ctx, wm_signal *signal, c
 void wm_queries_free(wm_queries *queries);
 
 /* Takes the workers of the card that the queries or the subjects were given on, or else those that suit
- * `core_seconds` of work. */
+ * `core_seconds` of work. If the CPU is among them it gets its copy of the signal now, before the memory that
+ * is left is shared out. */
 WM_MUST_CHECK wm_status wm_queries_crew(const wm_queries *queries, double core_seconds, wm_crew *crew);
 
 static inline int32_t wm_query_length(const wm_queries *queries, int64_t place) {

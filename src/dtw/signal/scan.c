@@ -191,15 +191,6 @@ static wm_status search_group(void *user, int64_t first, int32_t count, const wm
     return status;
 }
 
-/* A copy of the signal on the host must be there before the memory that is left is shared out. */
-static wm_status bring_to_host(const scan *s, wm_crew crew) {
-    const bool wide = s->queries.narrow < s->queries.set.count;
-    const void *rows = NULL;
-    for (int i = 0; i < crew.count; i++)
-        if (!crew.workers[i].card) return wm_signal_rows(s->queries.signal, &crew.workers[i], wide, &rows);
-    return WM_OK;
-}
-
 static wm_status search_all(scan *s) {
     const wm_signal_info *info = &s->queries.signal->info;
     double pairs = 0, seconds = 0;
@@ -212,8 +203,7 @@ static wm_status search_all(scan *s) {
     }
     if (pairs == 0 || info->gaps == info->length) return WM_OK;
     wm_crew crew;
-    wm_status status = wm_queries_crew(&s->queries, seconds, &crew);
-    if (status == WM_OK) status = bring_to_host(s, crew);
+    const wm_status status = wm_queries_crew(&s->queries, seconds, &crew);
     if (status != WM_OK) return status;
     s->room = wm_batch_room(crew) / 2;
     const wm_staff staff = wm_staff_of(crew, s->queries.set.count, s->apart ? BYTES_PER_FIND_APART : 0);
