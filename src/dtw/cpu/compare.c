@@ -177,8 +177,11 @@ static void choose_sides(job *j) {
     j->meetings = c->meeting == WM_ZIPPED ? 1 : j->down->count;
 }
 
-static int32_t usual_length(const wm_rack *rack) {
-    return rack->shortest + (rack->longest - rack->shortest) / 2;
+static int32_t mean_length(const wm_rack *rack) {
+    if (rack->shortest == rack->longest) return rack->longest;
+    double total = 0;
+    for (int32_t i = 0; i < rack->count; i++) total += rack->spans[i].length;
+    return (int32_t)(total / rack->count);
 }
 
 /* Finds the longest series that flights have the memory for. */
@@ -202,7 +205,7 @@ static void cut_tasks(job *j, double meetings, double seconds) {
 /* Flights are taken if they would finish sooner than solos, each of which can use several threads. */
 static void plan(job *j) {
     const int lanes = j->kernel->lanes;
-    const int32_t rows = usual_length(j->down), columns = usual_length(j->across);
+    const int32_t rows = mean_length(j->down), columns = mean_length(j->across);
     const double meetings =
         (double)(j->comparison->meeting == WM_TRIANGLE ? j->meetings / 2 + 1 : j->meetings);
     const double pairs = meetings * j->across->count, solo = wm_solo_seconds(j->rules, lanes, rows, columns);
@@ -214,7 +217,7 @@ static void plan(job *j) {
         j->lanes = lanes;
         make_room(j, room);
     }
-    if (j->longest >= wm_max(j->down->shortest, j->across->shortest)) {
+    if (j->scratch_bytes > 0 && j->longest >= wm_max(j->down->shortest, j->across->shortest)) {
         j->threads = (int)wm_clamp(room / j->scratch_bytes, 1, threads);
         j->solo_threads = 1;
         cut_tasks(j, flights, flight);

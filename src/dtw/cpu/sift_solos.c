@@ -13,21 +13,21 @@ typedef struct job {
     int64_t window_bytes;
 } job;
 
-/* Blocks wait on a stack, each shorter than the one below, until they have an equal to merge with. */
+/* The values are counted in binary: blocks[k] holds 2^k of them whenever the count has bit k. */
 static wm_moments moments_of(const wm_warp_rules *rules, const void *samples, int64_t length,
                              int64_t channel) {
-    wm_moments stack[32];
-    int depth = 0;
+    wm_moments blocks[32] = {{0}};
     for (int64_t i = 0, at = channel; i < length; i++, at += rules->channels) {
         wm_moments block = {rules->wide ? ((const double *)samples)[at] : ((const float *)samples)[at], 0};
-        for (int64_t size = 1; i & size; size *= 2)
-            block = wm_merge_moments(wm_merger_of((double)size, (double)size), stack[--depth], block);
-        stack[depth++] = block;
+        int k = 0;
+        for (; i >> k & 1; k++) block = wm_merge_moments(wm_merger_of(1 << k, 1 << k), blocks[k], block);
+        blocks[k] = block;
     }
-    wm_moments all = stack[--depth];
-    for (int64_t rest = length & (length - 1); rest; rest &= rest - 1)
-        all = wm_merge_moments(wm_merger_of((double)(rest & -rest), (double)(length - rest)), stack[--depth],
-                               all);
+    wm_moments all = blocks[__builtin_ctzll((uint64_t)length)];
+    for (int64_t rest = length & (length - 1); rest; rest &= rest - 1) {
+        const int k = __builtin_ctzll((uint64_t)rest);
+        all = wm_merge_moments(wm_merger_of(1 << k, (double)(length - rest)), blocks[k], all);
+    }
     return all;
 }
 
