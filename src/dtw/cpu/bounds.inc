@@ -3,9 +3,7 @@
  * A path has a cell in each column, which costs at least the *excess* of the candidate's value over the
  * envelope there. Clamping the candidate to the envelope gives its *projection*. What is left of each cell's
  * cost is at least that between the query and the projection, so each row adds the query's excess over the
- * projection's own envelope (Lemire, 2009). A gap makes a bound infinite or NaN, and neither is within a
- * limit.
- */
+ * projection's own envelope (Lemire, 2009). A gap makes a bound infinite or NaN, which fails any limit. */
 
 WM_INLINE vreal REAL_NAME(clamp)(vreal x, vreal low, vreal high) {
     return vreal_min(vreal_max(x, low), high);
@@ -16,8 +14,7 @@ WM_INLINE vreal REAL_NAME(add_excess)(vreal sum, vreal x, vreal low, vreal high,
 }
 
 /* The range of the values in a window whose ends only advance, at a constant cost for each. It is split at
- * `middle`: the ranges from each earlier place up to there are stored, and that of the rest is kept running.
- */
+ * `middle`: the ranges from each earlier place up to there are stored, and that of the rest runs on. */
 typedef struct REAL_NAME(slider) {
     const vreal *values;
     vreal *lows, *highs; /* counted back from the middle */

@@ -61,7 +61,7 @@ typedef struct wm_flight_kernel {
     void (*envelop)(const wm_flight *flight, const wm_tile *tile, wm_envelope *envelope);
 
     /* These three try lower bounds, and tell what stays within the limit. The first lists places, and counts
-     * them. The last gives a bit for each lane, and if any is set it has filled the rests. */
+     * them. The last gives a bit for each lane, and fills the rests. */
     int32_t (*screen_windows)(const wm_warp_rules *rules, const wm_envelope *envelope, const wm_tile *tile,
                               double limit, int32_t *places);
     bool (*screen_series)(const wm_warp_rules *rules, const wm_envelope *envelope, const void *series,

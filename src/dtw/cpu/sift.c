@@ -1,7 +1,7 @@
 /* A task takes a tile of candidates and a group of queries. For each query the candidates pass ever dearer
  * tests, and those that are left are packed into full flights again:
  *
- *   1. the ends and the query's envelope, on the candidates where they lie
+ *   1. the ends and the query's envelope, on the candidates where they lie; for windows, by segments first
  *   2. the envelope of their projections, in flights
  *   3. the matrices themselves, in flights, until every cell of a row is dead */
 #include <float.h>

@@ -7,8 +7,7 @@
  *   row i + 2  . X          column t - 2
  *
  * A step that has a cell outside some lane's band is *walled*: it adds 0 or infinity to each cell. Steps that
- * overhang the matrix do no harm, since cells on its left are infinite and those on its right feed none of
- * it.
+ * overhang the matrix do no harm: cells on its left are infinite, and those on its right feed none of it.
  *
  * Under a limit, a cell is *dead* if it and the rest of its path pass the limit in every lane. Dead cells at
  * the ends of a row count as infinite (Herrmann and Webb, 2021), and a row that is all dead ends the work. */

@@ -95,9 +95,7 @@ WM_INLINE void REAL_NAME(advance)(REAL_NAME(front) * f, vreal *row, const vreal 
     }
 }
 
-/* Whether a cell with this sum lives, if it is in the row above the next or higher, and in or before
- * `column`.
- */
+/* Whether a cell with this sum may live, in any row so far and in any column up to this one. */
 WM_INLINE bool REAL_NAME(lives)(const wm_flight *flight, const course *c, vreal sum, int64_t column) {
     const vreal *row_rests = flight->row_rests, *column_rests = flight->column_rests;
     const vreal least = vreal_add(sum, vreal_add(row_rests[c->row - 1], column_rests[column]));
