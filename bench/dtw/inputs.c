@@ -86,7 +86,7 @@ static void make_walks(wm_context *ctx, input *in) {
     const wm_type type = {WM_FLOAT, in->recipe.wide ? 64 : 32, 1};
     const int64_t shape[] = {in->count, in->longest, channels};
     must(ctx, wm_array_create(ctx, (wm_device){WM_CPU, 0}, type, 3, shape, &walks));
-    if (shortest < in->longest) in->lengths = allocate(in->count, sizeof *in->lengths);
+    in->lengths = shortest < in->longest ? allocate(in->count, sizeof *in->lengths) : NULL;
     uint64_t state = in->recipe.seed;
     for (int64_t i = 0; i < in->count; i++) {
         const int64_t length = shortest + (int64_t)(uniform(&state) * (double)(in->longest - shortest + 1));

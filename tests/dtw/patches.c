@@ -188,7 +188,7 @@ static void check_trace(trial *t) {
 
     /* Only the first few have samples and edges of their own. */
     const int64_t distinct = board_count + any_magnitude(t, by_size(t, 3, 12, 24)) - 1;
-    it.count = distinct * (t->rig->size > TINY && rarely(t, 4) ? any_magnitude(t, by_size(t, 1, 4, 100)) : 1);
+    it.count = distinct * (rarely(t, 4) ? any_magnitude(t, by_size(t, 1, 4, 100)) : 1);
     cutting *cuttings = scrap(t, distinct, sizeof *cuttings);
     it.patches = scrap(t, it.count, sizeof *it.patches);
     it.trails = scrap(t, it.count, sizeof *it.trails);

@@ -131,7 +131,7 @@ static int shorter_first(const void *left, const void *right) {
     return x->length != y->length ? x->length - y->length : x->number - y->number;
 }
 
-static int longer_first(const void *left, const void *right) { return shorter_first(right, left); }
+static int longer_first(const void *left, const void *right) { return -shorter_first(left, right); }
 
 static draft space_raggedly(trial *t, outline o) {
     draft d = {.spans = scrap(t, o.count, sizeof *d.spans),

@@ -11,7 +11,7 @@ struct kept {
 };
 
 trial open_trial(const dtw_rig *r, uint64_t number) {
-    trial t = {.rig = r, .random = number, .device = HOST, .store = open_store()};
+    trial t = {.rig = r, .size = r->size, .random = number, .device = HOST, .store = open_store()};
     t.ctx = open_context(&r->rig, (int32_t)between(&t, r->size == LARGE ? 0 : 1, 4));
     const char *first = r->rig.devices;
     if (strncmp(first, "cuda", 4) == 0)
@@ -35,11 +35,14 @@ void close_trial(trial *t) {
 }
 
 void run_rounds(const dtw_rig *r, uint64_t number, void (*check)(trial *t)) {
+    static const int sizes[][8] = {
+        {TINY, TINY}, {MEDIUM, MEDIUM, MEDIUM}, {LARGE, MEDIUM, MEDIUM, MEDIUM, TINY, TINY, TINY}};
     trial t = open_trial(r, number);
     if (rarely(&t, 5)) CHECK_OK(t.ctx, wm_context_set_memory(t.ctx, by_size(&t, 16, 32, 256) << 20));
-    for (int64_t round = 0; round < by_size(&t, 2, 3, 6); round++) {
+    for (const int *size = sizes[r->size - TINY]; *size; size++) {
+        t.size = *size;
         *t.story = 0;
-        tell(&t, "round %" PRId64, round);
+        tell(&t, "round %td", size - sizes[r->size - TINY]);
         check(&t);
         free_kept(&t);
     }
@@ -100,6 +103,6 @@ static wm_status run_work(void *user, int64_t item, int thread) {
 
 void for_each(trial *t, int64_t count, void (*work)(void *user, int64_t item), void *user) {
     wm_context *ctx = t->store.ctx;
-    const int threads = t->rig->size == TINY ? 1 : wm_threads(ctx);
+    const int threads = t->size == TINY ? 1 : wm_threads(ctx);
     CHECK_OK(ctx, wm_parallel_for(ctx, threads, count, run_work, &(errand){.work = work, .user = user}));
 }

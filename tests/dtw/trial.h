@@ -17,6 +17,7 @@ typedef struct dtw_rig {
 
 typedef struct trial {
     const dtw_rig *rig;
+    int size; /* the rig's, or less */
     uint64_t random;
     wm_context *ctx;
     wm_device device; /* the first of the rig */
@@ -30,7 +31,8 @@ trial open_trial(const dtw_rig *r, uint64_t number);
 /* It fails if the context has leaked. */
 void close_trial(trial *t);
 
-/* Runs a few checks in one trial, so that each meets what the last left in the context. */
+/* Runs a few checks in one trial, so that each meets what the last left in the context. The first is of the
+ * rig's size, and in a large case smaller ones follow. */
 void run_rounds(const dtw_rig *r, uint64_t number, void (*check)(trial *t));
 
 __attribute__((format(printf, 2, 3))) void tell(trial *t, const char *format, ...);
@@ -69,7 +71,7 @@ int64_t any_magnitude(trial *t, int64_t most);
 
 static inline int64_t by_size(const trial *t, int64_t tiny, int64_t medium, int64_t large) {
     const int64_t choices[] = {tiny, medium, large};
-    return choices[t->rig->size - TINY];
+    return choices[t->size - TINY];
 }
 
 /* ---- Running ---- */

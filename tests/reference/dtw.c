@@ -167,7 +167,10 @@ double reference_window_sum(wm_warp_rules rules, reference_series query, referen
 /* ---- Pairs ---- */
 
 static wm_warp_rules rules_of(reference_terms terms, bool wide) {
-    return (wm_warp_rules){terms.options.radius, terms.channels, wide, terms.options.cost == WM_ABSOLUTE};
+    return (wm_warp_rules){.radius = terms.options.radius,
+                           .channels = terms.channels,
+                           .wide = wide,
+                           .absolute = terms.options.cost == WM_ABSOLUTE};
 }
 
 static double distance_of(reference_terms terms, double sum) {
