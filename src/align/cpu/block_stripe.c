@@ -7,23 +7,18 @@
  */
 #include "align/cpu/block_stripe.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <time.h>
 
 #include "runtime/arithmetic.h"
 #include "runtime/memory.h"
 #include "runtime/progress.h"
+#include "runtime/waiting.h"
 
 /* Entering and leaving a tile costs about as much as 30 columns. */
 enum { LEAST_SHARED_COLUMNS = 128, LEAST_PROBE_COLUMNS = 32 };
 
 enum { TILES_BETWEEN_POLLS = 64 };
-
-/* After a microsecond or so a waiting thread offers its core, which the other may need. After the time of
- * some tens of tiles it sleeps. */
-enum { SPINS = 2000, YIELDS = 500, NAP_NANOSECONDS = 100000 };
 
 static const int64_t FINISHED = INT64_MAX;
 
@@ -48,15 +43,6 @@ typedef struct stripe {
     int32_t peak;
     wm_cell best;
 } stripe;
-
-wm_status wm_back_off(wm_context *ctx, int64_t rounds) {
-    if (rounds < SPINS) return WM_OK;
-    if (rounds < SPINS + YIELDS)
-        sched_yield();
-    else
-        nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
-    return wm_progress_add(ctx, 0);
-}
 
 /* ---- What is alive ---- */
 

@@ -48,7 +48,4 @@ WM_MUST_CHECK wm_status wm_cascade_start(wm_cascade *cascade);
 /* Fills the stripe whose ticket the thread took. The last stripe completes the block's results. */
 WM_MUST_CHECK wm_status wm_fill_stripe(wm_cascade *cascade, int32_t stripe, wm_stripe_profile *profile);
 
-/* Passes some time while waiting for another thread, and polls. `rounds` counts the calls of this wait. */
-WM_MUST_CHECK wm_status wm_back_off(wm_context *ctx, int64_t rounds);
-
 #endif

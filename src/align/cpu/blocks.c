@@ -8,6 +8,7 @@
 #include "runtime/arithmetic.h"
 #include "runtime/memory.h"
 #include "runtime/threads.h"
+#include "runtime/waiting.h"
 #include "simd/dispatch.h"
 
 extern const wm_block_kernel WM_SIMD_NAMES(wm_block_kernel);

@@ -1,23 +1,19 @@
 /* One matrix on several threads. Each takes the next *ribbon* of strips and fills it leg by leg, behind the
  * ribbon above. All the strips hand their last rows down through one row of memory. */
-#include <sched.h>
 #include <stdatomic.h>
-#include <time.h>
 
 #include "dtw/cpu/paths/paths.h"
 #include "dtw/cpu/paths/strip.h"
 #include "runtime/carver.h"
 #include "runtime/progress.h"
 #include "runtime/threads.h"
+#include "runtime/waiting.h"
 
 /* A ribbon is tall enough that few rows pass between cores. It starts at most twice its rows behind the last.
  */
 enum { RIBBON_ROWS = WM_GRID_UNIT / 2, MOST_STRIPS = RIBBON_ROWS / WM_LEAST_STRIP_HEIGHT };
 
 enum { LEGS_BETWEEN_POLLS = 256 }; /* of one channel */
-
-/* A waiting thread spins for about a leg, then offers its core, which the other may need, and then sleeps. */
-enum { SPINS = 4000, YIELDS = 500, NAP_NANOSECONDS = 100000 };
 
 /* A ribbon's number, and in the low half the anti-diagonal that it has come to. So it only ever rises. */
 typedef struct milestone {
@@ -48,14 +44,8 @@ static void announce(const wavefront *w, int64_t ribbon, int64_t reached) {
 static wm_status await(const wavefront *w, int64_t ribbon, int64_t needed) {
     _Atomic int64_t *passed = &w->milestones[ribbon % w->threads].passed;
     wm_status status = WM_OK;
-    for (int64_t round = 0; status == WM_OK && *passed < (ribbon << 32 | needed); round++) {
-        if (round < SPINS) continue;
-        if (round < SPINS + YIELDS)
-            sched_yield();
-        else
-            nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
-        status = wm_progress_add(w->ctx, 0);
-    }
+    for (int64_t rounds = 0; status == WM_OK && *passed < (ribbon << 32 | needed); rounds++)
+        status = wm_back_off(w->ctx, rounds);
     return status;
 }
 
