@@ -5,6 +5,7 @@
 #include <warpmatch/align.h>
 #include <warpmatch/array.h>
 #include <warpmatch/dtw.h>
+#include <warpmatch/nanopore.h>
 #include <warpmatch/npy.h>
 #include <warpmatch/output.h>
 #include <warpmatch/runtime.h>

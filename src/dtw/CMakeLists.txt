@@ -1,5 +1,6 @@
 add_subdirectory(cpu)
 add_subdirectory(cuda)
+add_subdirectory(nanopore)
 add_subdirectory(paths)
 add_subdirectory(sets)
 add_subdirectory(signal)

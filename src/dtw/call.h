@@ -14,7 +14,10 @@ WM_MUST_CHECK wm_status wm_dtw_read_options(wm_context *ctx, const wm_dtw_option
                                             int takes, wm_scaling usual, wm_dtw_options *options);
 
 static inline wm_warp_rules wm_rules_of(const wm_dtw_options *options, int32_t channels, bool wide) {
-    return (wm_warp_rules){options->radius, channels, wide, options->cost == WM_ABSOLUTE};
+    return (wm_warp_rules){.radius = options->radius,
+                           .channels = channels,
+                           .wide = wide,
+                           .absolute = options->cost == WM_ABSOLUTE};
 }
 
 /* Counts the pairs of two described sets: a[i] meets b[i], or a set's only series meets each of the other's.

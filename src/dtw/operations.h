@@ -60,6 +60,14 @@ typedef struct wm_low {
     int64_t row;
 } wm_low;
 
+/* What lets a query go on later: the last column of each tile, run-up included, at a pitch of tile + run_up
+ * cells. */
+typedef struct wm_memo {
+    void *column; /* NULL if it is not to be kept */
+    int32_t done; /* the columns that it holds the last of, which are not filled again; below the query's
+                     length */
+} wm_memo;
+
 /* Gives every row from `begin` to `end` a bound that is no more than its last cell. A back end may cut the
  * rows into stretches, and run up to each from a top border of zeros; the bound is then nearly always the
  * cell. */
@@ -70,6 +78,12 @@ typedef struct wm_profile {
     int32_t bin;        /* rows in each bin but the last: a multiple of WM_BIN_UNIT */
     wm_low *lows;       /* on the host: for each query's number, its bins */
     int64_t run_up;     /* 0, or how many rows to run up if the back end would take fewer */
+
+    /* Unless 0, the back end has no choice: `begin` is 0, stretches have `tile` rows, and each but the first
+     * runs up `run_up` rows from an infinite border. The lows are then the least cells of those stretches. A
+     * tile is a multiple of the bin, and the run-up a multiple of WM_BIN_UNIT and no more than a tile. */
+    int32_t tile;
+    const wm_memo *memos; /* NULL, or with tiles and on the host: one for each query's number */
 } wm_profile;
 
 enum { WM_BEGUN_ABOVE = -1 };

@@ -24,6 +24,10 @@ typedef struct wm_warp_rules {
     int32_t channels;
     bool wide;     /* values and cells are doubles, not floats */
     bool absolute; /* the cost */
+
+    /* Each sample of a is a value and a weight above 0, and d = (value - b[j]) * weight. It is only for
+     * floats with one channel and the squared cost, and not for `compare` or `sift`. */
+    bool weighted;
 } wm_warp_rules;
 
 /* Between series whose values stay within this, no sum overflows a float: 4 * 2^78 * 2^16 * 2^31 < 2^128. */
@@ -32,6 +36,10 @@ typedef struct wm_warp_rules {
 WM_ANYWHERE int64_t wm_cell_bytes(const wm_warp_rules *rules) { return rules->wide ? 8 : 4; }
 WM_ANYWHERE int64_t wm_sample_bytes(const wm_warp_rules *rules) {
     return rules->channels * wm_cell_bytes(rules);
+}
+/* Those of a sample of a. */
+WM_ANYWHERE int64_t wm_row_bytes(const wm_warp_rules *rules) {
+    return wm_sample_bytes(rules) * (rules->weighted ? 2 : 1);
 }
 WM_ANYWHERE double wm_distance_of(const wm_warp_rules *rules, double sum) {
     return rules->absolute ? sum : sqrt(sum);

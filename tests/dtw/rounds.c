@@ -130,7 +130,7 @@ static collection *random_collection(trial *t, wm_warp_rules rules, wm_device de
 }
 
 static wm_warp_rules start_tightly(trial *t, reference_terms *terms) {
-    const wm_warp_rules rules = {between(t, 0, 2), rarely(t, 4) ? 2 : 1, rarely(t, 3), rarely(t, 4)};
+    const wm_warp_rules rules = {between(t, 0, 2), rarely(t, 4) ? 2 : 1, rarely(t, 3), rarely(t, 4), false};
     *terms = (reference_terms){WM_DTW_OPTIONS, rules.channels, any_magnitude(t, 24)};
     terms->options.radius = rules.radius;
     terms->options.cost = rules.absolute ? WM_ABSOLUTE : WM_SQUARED;

@@ -170,7 +170,8 @@ static wm_warp_rules rules_of(reference_terms terms, bool wide) {
     return (wm_warp_rules){.radius = terms.options.radius,
                            .channels = terms.channels,
                            .wide = wide,
-                           .absolute = terms.options.cost == WM_ABSOLUTE};
+                           .absolute = terms.options.cost == WM_ABSOLUTE,
+                           false};
 }
 
 static double distance_of(reference_terms terms, double sum) {

@@ -1,0 +1,31 @@
+/* What a query's profile says of its best match.
+ *
+ * The null model is that the query comes from nowhere in the reference. Its best matches at separate places
+ * are then independent, and the lower tail of their sums falls exponentially, at a rate of the query's own.
+ * The spacings of the ranks from CONTENDERS on estimate that rate, and a repeat with fewer copies does not
+ * disturb them. The p-value is the chance that one of the places before that rank lies so far below it. */
+#ifndef WM_DTW_NANOPORE_SIGNIFICANCE_H
+#define WM_DTW_NANOPORE_SIGNIFICANCE_H
+
+#include "dtw/operations.h"
+
+enum { WM_CONTENDERS = 8, WM_RANKED_LOWS = 40 };
+
+typedef struct wm_low_ranks {
+    wm_low lows[WM_RANKED_LOWS]; /* from the best; a tie goes to the earlier row */
+    int count;
+} wm_low_ranks;
+
+/* The best finite lows of a profile, but for the shoulders of a better neighbour: those within `reach` rows.
+ */
+void wm_rank_lows(const wm_low *lows, int64_t bins, int64_t reach, wm_low_ranks *ranks);
+
+typedef struct wm_significance {
+    double p_value;
+    double scale; /* the fall in the sum that makes a match e times as unlikely by chance */
+    int32_t mapq;
+} wm_significance;
+
+wm_significance wm_significance_of(const wm_low_ranks *ranks);
+
+#endif
