@@ -192,15 +192,15 @@ WM_API WM_MUST_CHECK wm_status wm_false_discovery_rates(wm_context *ctx, const d
  * the context of its reference, which must outlive it. */
 typedef struct wm_selector wm_selector;
 
-typedef enum wm_goal {
+typedef enum wm_selector_goal {
     WM_ENRICH = 0, /* keep the reads that are placed on a target, and eject the rest */
     WM_DEPLETE = 1 /* the reverse */
-} wm_goal;
+} wm_selector_goal;
 
 /* A number that is 0 takes its default. */
 typedef struct wm_selector_options {
     uint32_t size;       /* set by WM_SELECTOR_OPTIONS */
-    int32_t goal;        /* a wm_goal */
+    int32_t goal;        /* a wm_selector_goal */
     int32_t channels;    /* they are numbered from 0 */
     int32_t min_mapq;    /* with `targets`, what a match needs if its runner-up would be judged otherwise */
     const char *targets; /* a BED file, or NULL for the whole reference */
