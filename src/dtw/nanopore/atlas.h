@@ -9,6 +9,7 @@
 
 #include "dtw/backend.h"
 #include "dtw/nanopore/reference.h"
+#include "runtime/loan.h"
 
 typedef struct wm_atlas {
     wm_worker *worker;
@@ -35,7 +36,14 @@ int64_t wm_column_bytes(const wm_reference *reference, int32_t run_up);
 typedef struct wm_event_rack {
     wm_rack rack;
     const wm_span *spans;
+    wm_loan loan;
 } wm_event_rack;
+
+/* Orders one or more spans of `levels` by length, and makes a rack of them. They must outlast it. Close it
+ * after a failure too. */
+WM_MUST_CHECK wm_status wm_event_rack_open(wm_worker *worker, const float *levels, wm_span *spans,
+                                           int32_t count, wm_event_rack *out);
+void wm_event_rack_close(wm_event_rack *rack);
 
 /* Writes the bins of each query's number to `lows`, on the host, and counts the cells as progress. `memos` is
  * NULL or as for a wm_profile. */
@@ -51,6 +59,10 @@ typedef struct wm_placement {
 } wm_placement;
 
 #define WM_NOT_PLACED ((wm_placement){.p_value = 1, .runner_up = -1})
+
+static inline bool wm_is_placed(const wm_placement *placement) {
+    return placement->begin_row < placement->end_row;
+}
 
 /* Judges the profiles of whole queries, and finds where their best matches begin. A match in the decoy is
  * none. There is a placement for each query's number. */

@@ -16,9 +16,9 @@ typedef struct wm_low_ranks {
     int count;
 } wm_low_ranks;
 
-/* The best finite lows of a profile, but for the shoulders of a better neighbour: those within `reach` rows.
- */
-void wm_rank_lows(const wm_low *lows, int64_t bins, int64_t reach, wm_low_ranks *ranks);
+/* The best finite lows of the profile of so many events, in bins of so many rows. It leaves out the
+ * *shoulders*: lows that merely end a better match a little early or late. */
+void wm_rank_lows(const wm_low *lows, int64_t bins, int32_t bin_rows, int32_t events, wm_low_ranks *ranks);
 
 typedef struct wm_significance {
     double p_value;

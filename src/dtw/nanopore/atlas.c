@@ -1,0 +1,168 @@
+#include "dtw/nanopore/atlas.h"
+
+#include <stdlib.h>
+
+#include "dtw/nanopore/significance.h"
+#include "runtime/arithmetic.h"
+#include "runtime/progress.h"
+#include "runtime/threads.h"
+
+/* Two copies of a repeat in one bin pass for one, so bins are as small as the host has time to rank. */
+enum { LEAST_BIN_ROWS = 512, MOST_BIN_ROWS = 8192, USUAL_BINS = 2048 };
+
+/* Run-ups then add a thirty-second to the work. */
+enum { LEAST_RUN_UP = 2048, MOST_RUN_UP = 1 << 25, RUN_UPS_PER_TILE = 32 };
+
+/* Ranking this many lows takes a thread about a second. */
+static const double LOWS_PER_SECOND = 1e8;
+
+wm_status wm_atlas_open(wm_worker *worker, const wm_reference *reference, wm_atlas *out) {
+    *out = (wm_atlas){.worker = worker,
+                      .reference = reference,
+                      .backend = wm_dtw_backend_of(worker),
+                      .rules = {.radius = WM_NO_RADIUS, .channels = 1, .weighted = reference->weighted}};
+    return wm_signal_rows(reference->signal, worker, false, &out->rows);
+}
+
+int32_t wm_bin_rows(const wm_reference *reference) {
+    int32_t rows = LEAST_BIN_ROWS;
+    while (rows < MOST_BIN_ROWS && 2 * (int64_t)rows * USUAL_BINS <= reference->signal->rows) rows *= 2;
+    return rows;
+}
+
+int64_t wm_bin_count(const wm_reference *reference) {
+    return wm_divide_up(reference->signal->rows, wm_bin_rows(reference));
+}
+
+int32_t wm_run_up_for(int64_t events) {
+    int32_t rows = LEAST_RUN_UP;
+    while (rows < MOST_RUN_UP && rows < 2 * events) rows *= 2;
+    return rows;
+}
+
+static int32_t tile_rows(int32_t run_up) { return RUN_UPS_PER_TILE * run_up; }
+
+int64_t wm_column_bytes(const wm_reference *reference, int32_t run_up) {
+    const int64_t rows = reference->signal->rows;
+    return (rows + wm_divide_up(rows, tile_rows(run_up)) * run_up) * (int64_t)sizeof(float);
+}
+
+/* ---- Racks ---- */
+
+static int shortest_first(const void *a, const void *b) {
+    const wm_span *x = a, *y = b;
+    return x->length != y->length ? x->length - y->length : x->number - y->number;
+}
+
+wm_status wm_event_rack_open(wm_worker *worker, const float *levels, wm_span *spans, int32_t count,
+                             wm_event_rack *out) {
+    qsort(spans, (size_t)count, sizeof *spans, shortest_first);
+    *out = (wm_event_rack){.rack = {levels, spans, 0, count, spans[0].length, spans[count - 1].length},
+                           .spans = spans};
+    if (!worker->card) return WM_OK;
+    const int64_t bytes = count * (int64_t)sizeof *spans;
+    wm_status status = wm_borrow(worker, bytes, &out->loan);
+    out->rack.spans = out->loan.data;
+    if (status == WM_OK) status = wm_upload(worker, out->loan.data, spans, bytes);
+    return status == WM_OK ? wm_upload_flush(worker) : status;
+}
+
+void wm_event_rack_close(wm_event_rack *rack) { wm_repay(&rack->loan); }
+
+/* ---- Profiles ---- */
+
+wm_status wm_atlas_profile(const wm_atlas *atlas, wm_event_rack queries, int32_t run_up, const wm_memo *memos,
+                           wm_low *lows) {
+    const int64_t rows = atlas->reference->signal->rows;
+    const wm_profile profile = {.queries = queries.rack,
+                                .signal = atlas->rows,
+                                .end = rows,
+                                .bin = wm_bin_rows(atlas->reference),
+                                .lows = lows,
+                                .run_up = run_up,
+                                .tile = tile_rows(run_up),
+                                .memos = memos};
+    int64_t columns = 0;
+    for (int32_t i = 0; i < queries.rack.count; i++)
+        columns += queries.spans[i].length - (memos && memos[i].column ? memos[i].done : 0);
+    const wm_status status = atlas->backend->profile(atlas->worker, &atlas->rules, &profile);
+    return status == WM_OK ? wm_progress_add(atlas->worker->ctx, (double)columns * (double)rows) : status;
+}
+
+/* ---- Placing ---- */
+
+typedef struct placing {
+    const wm_atlas *atlas;
+    wm_event_rack queries;
+    const wm_low *lows;
+    wm_placement *placements;
+    wm_stretch *stretches;
+    wm_ending *endings;
+} placing;
+
+/* Leaves the begin to be found. */
+static wm_status judge(void *user, int64_t place, int thread) {
+    (void)thread;
+    const placing *p = user;
+    const wm_reference *reference = p->atlas->reference;
+    const wm_span span = p->queries.spans[place];
+    const int64_t bins = wm_bin_count(reference);
+    wm_low_ranks ranks;
+    wm_rank_lows(p->lows + span.number * bins, bins, wm_bin_rows(reference), span.length, &ranks);
+    p->placements[span.number] = WM_NOT_PLACED;
+    if (ranks.count == 0 || ranks.lows[0].row >= reference->decoy_row) return WM_OK;
+    const wm_significance significance = wm_significance_of(&ranks);
+    p->placements[span.number] = (wm_placement){.begin_row = WM_BEGUN_ABOVE,
+                                                .end_row = ranks.lows[0].row + 1,
+                                                .end_event = span.length,
+                                                .sum = ranks.lows[0].bound,
+                                                .p_value = significance.p_value,
+                                                .mapq = significance.mapq,
+                                                .runner_up = ranks.count > 1 ? ranks.lows[1].row : -1};
+    return WM_OK;
+}
+
+/* Follows the last rows of each match that lacks its begin, `reach` for each event. It has begun among them
+ * if they give as low a sum, as all of its subject must. Sets *more if any has not. */
+static wm_status find_begins(const placing *p, int64_t reach, bool *more) {
+    const wm_atlas *atlas = p->atlas;
+    const wm_signal *signal = atlas->reference->signal;
+    wm_stretches call = {p->queries.rack, atlas->rows, p->stretches, 0, p->endings};
+    for (int32_t place = 0; place < p->queries.rack.count; place++) {
+        const wm_span span = p->queries.spans[place];
+        const wm_placement *match = &p->placements[span.number];
+        if (match->begin_row != WM_BEGUN_ABOVE) continue;
+        const int64_t start = wm_first_row_of(signal, wm_subject_at(signal, match->end_row - 1));
+        const int64_t first = wm_max(match->end_row - reach * span.length, start);
+        p->stretches[call.count++] = (wm_stretch){first, (int32_t)(match->end_row - first), 1, place, true};
+    }
+    *more = false;
+    const wm_status status = call.count ? atlas->backend->follow(atlas->worker, &atlas->rules, &call) : WM_OK;
+    for (int64_t i = 0; i < call.count && status == WM_OK; i++) {
+        wm_placement *match = &p->placements[p->queries.spans[p->stretches[i].query].number];
+        if (p->endings[i].sum > match->sum) {
+            *more = true;
+        } else {
+            match->begin_row = p->endings[i].begin;
+            match->sum = p->endings[i].sum;
+        }
+    }
+    return status;
+}
+
+wm_status wm_atlas_place(const wm_atlas *atlas, wm_event_rack queries, const wm_low *lows,
+                         wm_placement *placements) {
+    wm_context *ctx = atlas->worker->ctx;
+    const int32_t count = queries.rack.count;
+    placing p = {.atlas = atlas, .queries = queries, .lows = lows, .placements = placements};
+    const double seconds = (double)count * (double)wm_bin_count(atlas->reference) / LOWS_PER_SECOND;
+    wm_status status =
+        wm_parallel_for(ctx, atlas->worker->card ? 1 : wm_threads_for(ctx, seconds), count, judge, &p);
+    if (status == WM_OK) status = wm_alloc(ctx, count, sizeof *p.stretches, &p.stretches);
+    if (status == WM_OK) status = wm_alloc(ctx, count, sizeof *p.endings, &p.endings);
+    bool more = true;
+    for (int64_t reach = 1; more && status == WM_OK; reach *= 4) status = find_begins(&p, reach, &more);
+    wm_free(p.stretches);
+    wm_free(p.endings);
+    return status;
+}

@@ -1,0 +1,64 @@
+#include "dtw/nanopore/significance.h"
+
+#include <warpmatch/nanopore.h>
+
+#include "runtime/arithmetic.h"
+#include "runtime/elementary.h"
+
+/* Fewer spacings than this tell too little of the tail. */
+enum { LEAST_SPACINGS = 4 };
+
+/* Ending a match early or late costs about as much a row as a chance match does for four events. */
+enum { EVENTS_PER_SHOULDER_ROW = 4 };
+
+static const double DECIBELS_PER_NAT = 4.342944819032518;
+
+static bool is_before(wm_low a, wm_low b) { return a.bound != b.bound ? a.bound < b.bound : a.row < b.row; }
+
+static bool is_shoulder_of(wm_low low, wm_low better, int64_t reach) {
+    return is_before(better, low) && low.row - better.row <= reach && better.row - low.row <= reach;
+}
+
+static void insert(wm_low_ranks *ranks, wm_low low) {
+    int at = ranks->count < WM_RANKED_LOWS ? ranks->count++ : WM_RANKED_LOWS - 1;
+    for (; at > 0 && low.bound < ranks->lows[at - 1].bound; at--) ranks->lows[at] = ranks->lows[at - 1];
+    ranks->lows[at] = low;
+}
+
+/* Only the best can be a real match, with wide shoulders. Those of the others end within a neighbouring bin.
+ */
+void wm_rank_lows(const wm_low *lows, int64_t bins, int32_t bin_rows, int32_t events, wm_low_ranks *ranks) {
+    const int64_t wide = events / EVENTS_PER_SHOULDER_ROW, narrow = wm_min(wide, bin_rows / 4);
+    wm_low best = {INFINITY, 0};
+    for (int64_t bin = 0; bin < bins; bin++)
+        if (lows[bin].bound < best.bound) best = lows[bin];
+
+    ranks->count = 0;
+    double worst = INFINITY;
+    for (int64_t bin = 0; bin < bins; bin++) {
+        const wm_low low = lows[bin];
+        if (!(low.bound < worst) || is_shoulder_of(low, best, wide)) continue;
+        if (bin > 0 && is_shoulder_of(low, lows[bin - 1], narrow)) continue;
+        if (bin + 1 < bins && is_shoulder_of(low, lows[bin + 1], narrow)) continue;
+        insert(ranks, low);
+        if (ranks->count == WM_RANKED_LOWS) worst = ranks->lows[WM_RANKED_LOWS - 1].bound;
+    }
+}
+
+/* In an exponential tail, the i-th spacing times i is exponential with the tail's scale, and the sums before
+ * any rank lie below it by independent such amounts (Renyi, 1953). The ratio of one of those to the total of
+ * m spacings passes r with the chance (1 + r)^-m. */
+wm_significance wm_significance_of(const wm_low_ranks *ranks) {
+    const wm_low *lows = ranks->lows;
+    const int spacings = ranks->count - WM_CONTENDERS;
+    double total = 0;
+    for (int i = WM_CONTENDERS; i < ranks->count; i++) total += i * (lows[i].bound - lows[i - 1].bound);
+    if (spacings < LEAST_SPACINGS || total == 0) return (wm_significance){.p_value = 1, .scale = INFINITY};
+
+    const double ratio = (lows[WM_CONTENDERS - 1].bound - lows[0].bound) / total;
+    const double surprise = fmax(spacings * wm_log(1 + ratio) - wm_log(WM_CONTENDERS - 1), 0);
+    const double scale = total / spacings, lead = (lows[1].bound - lows[0].bound) / scale;
+    return (wm_significance){.p_value = wm_exp(-surprise),
+                             .scale = scale,
+                             .mapq = (int32_t)fmin(DECIBELS_PER_NAT * fmin(lead, surprise), WM_TOP_MAPQ)};
+}
