@@ -11,7 +11,7 @@ function(add_dtw_run name)
     set_tests_properties(dtw_${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS dtw)
 endfunction()
 
-set(kernels compare,sift,profile,follow,fill_grid,trace,sets)
+set(kernels compare,sift,profile,profile-tiled,profile-resumed,follow,fill_grid,trace,sets)
 set(calls pairs,matrix,nearest,paths,scan,locate,measure,overflow,reuse,flaws)
 set(faults refusals,allocations,cancel,budgets)
 set(inside compare-short,compare-long,sift-long,sift-close,tiles,nearest-tight,scan-tight,signal-long,chase)

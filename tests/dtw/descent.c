@@ -22,6 +22,7 @@ static pair random_pair(trial *t, wm_warp_rules rules, int64_t shorter, int64_t 
     pair p = {rules, {random_values(t, rules, kind, rows), rows}, {NULL, columns}};
     double *b = random_values(t, rules, kind, columns);
     if (rarely(t, 3)) imitate(t, rules, p.a, b, columns);
+    p.a = as_rows(t, rules, p.a);
     p.b.values = b;
     tell(t, ", %" PRId64 " x %" PRId64, rows, columns);
     return p;
@@ -29,7 +30,7 @@ static pair random_pair(trial *t, wm_warp_rules rules, int64_t shorter, int64_t 
 
 static wm_patch place_matrix(trial *t, pair p) {
     const int32_t rows = (int32_t)p.a.length, columns = (int32_t)p.b.length;
-    return (wm_patch){.a = place_cells(t, p.rules, p.a.values, p.a.length * p.rules.channels),
+    return (wm_patch){.a = place_cells(t, p.rules, p.a.values, p.a.length * reference_row_values(p.rules)),
                       .b = place_cells(t, p.rules, p.b.values, p.b.length * p.rules.channels),
                       .rows = rows,
                       .columns = columns,
@@ -78,7 +79,7 @@ static wm_status run_descent(void *user, wm_worker *worker) {
 
 void descent_case(const dtw_rig *r, uint64_t number) {
     trial t = open_trial(r, number);
-    wm_warp_rules rules = random_rules(&t);
+    wm_warp_rules rules = random_row_rules(&t);
     rules.channels = (int32_t)wm_min(rules.channels, 2);
     const bool square = number % 4 == 3;
     const int64_t shorter = square ? between(&t, 1025, by_size(&t, 1400, 4200, 4200)) : between(&t, 150, 300);

@@ -16,6 +16,8 @@ static const suite suites[] = {
     {"sift", sift_case, 20, UINT64_MAX},
     {"sift-long", long_sift_case, 2, UINT64_MAX},
     {"profile", profile_case, 8, UINT64_MAX},
+    {"profile-tiled", tiled_profile_case, 4, UINT64_MAX},
+    {"profile-resumed", resumed_profile_case, 4, UINT64_MAX},
     {"follow", follow_case, 12, UINT64_MAX},
     {"fill_grid", fill_grid_case, 4, UINT64_MAX},
     {"trace", trace_case, 12, UINT64_MAX},

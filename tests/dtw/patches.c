@@ -18,6 +18,7 @@ static board random_board(trial *t, wm_warp_rules rules, int32_t rows, int32_t c
     double *b = random_values(t, rules, kind, columns);
     if (rarely(t, 3)) imitate(t, rules, it.a, b, columns);
     if (!rules.wide && rarely(t, 12)) b[between(t, 0, columns - 1) * rules.channels] = 0x1p127;
+    it.a = as_rows(t, rules, it.a);
     it.b = (reference_series){b, columns};
     it.matrix = reference_fill(rules, it.a, it.b);
     keep(t, it.matrix.cells);
@@ -62,11 +63,11 @@ static const void *place_edge(trial *t, cutting c, int64_t i, int64_t j, int64_t
 
 static wm_patch place_patch(trial *t, cutting c) {
     const board *b = c.board;
-    const int64_t channels = b->rules.channels;
+    const int64_t channels = b->rules.channels, row_values = reference_row_values(b->rules);
     const int32_t shift = c.left - c.top;
     wm_patch p = {
         .rows = c.rows, .columns = c.columns, .band = {b->band.lowest - shift, b->band.highest - shift}};
-    p.a = place_cells(t, b->rules, b->a.values + c.top * channels, c.rows * channels);
+    p.a = place_cells(t, b->rules, b->a.values + c.top * row_values, c.rows * row_values);
     p.b = place_cells(t, b->rules, b->b.values + c.left * channels, c.columns * channels);
     if (c.top > 0) p.top = place_edge(t, c, -1, 0, c.columns, false);
     if (c.left > 0) p.left = place_edge(t, c, 0, -1, c.rows, true);
@@ -102,7 +103,7 @@ static void *place_lines(trial *t, wm_warp_rules rules, int64_t cells) {
 }
 
 static void check_grid(trial *t) {
-    wm_warp_rules rules = random_rules(t);
+    wm_warp_rules rules = random_row_rules(t);
     const bool square = rarely(t, by_size(t, 6, 2, 2)) && rules.channels < 5, tall = rarely(t, 2);
     const int32_t side = grid_side(t, square ? by_size(t, 1, 1, 2) : by_size(t, 2, 4, 9));
     int32_t other = square ? grid_side(t, by_size(t, 1, 2, 2)) : edgy_length(t, by_size(t, 70, 600, 600));
@@ -178,7 +179,7 @@ static board traceable_board(trial *t, wm_warp_rules rules, int64_t cells, int64
 }
 
 static void check_trace(trial *t) {
-    const wm_warp_rules rules = random_rules(t);
+    const wm_warp_rules rules = random_row_rules(t);
     tracing it = {.rules = &rules};
     on_worker(t, ask_traceable, &it);
     const int64_t cells = wm_min(cell_allowance(t, rules), 4000000), board_count = any_magnitude(t, 6);

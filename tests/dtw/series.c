@@ -28,6 +28,12 @@ wm_warp_rules random_rules(trial *t) {
     return rules;
 }
 
+wm_warp_rules random_row_rules(trial *t) {
+    if (!rarely(t, 4)) return random_rules(t);
+    tell(t, ", weighted");
+    return (wm_warp_rules){.radius = WM_NO_RADIUS, .channels = 1, .weighted = true};
+}
+
 static int64_t choose_radius(trial *t, int64_t length) {
     switch (between(t, 0, 9)) {
     case 0: return between(t, 0, 3);
@@ -99,6 +105,18 @@ void punch_gaps(trial *t, wm_warp_rules rules, double *values, int64_t length, d
         const int64_t end = wm_min(begin + (rarely(t, 3) ? any_magnitude(t, 100) : 1), length);
         for (int64_t k = begin * rules.channels; k < end * rules.channels; k++) values[k] = gap;
     }
+}
+
+reference_series as_rows(trial *t, wm_warp_rules rules, reference_series x) {
+    if (!rules.weighted) return x;
+    const bool whole = rarely(t, 3); /* such weights leave ties */
+    double *pairs = scrap(t, 2 * x.length, sizeof *pairs);
+    for (int64_t i = 0; i < x.length; i++) {
+        const double weight = whole ? (double)between(t, 1, 2) : (float)(1.25 + noise(t));
+        pairs[2 * i] = x.values[i];
+        pairs[2 * i + 1] = isinf(x.values[i]) ? INFINITY : weight;
+    }
+    return (reference_series){pairs, x.length};
 }
 
 /* ---- In a device's memory ---- */

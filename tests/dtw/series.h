@@ -23,6 +23,9 @@ int32_t edgy_length(trial *t, int64_t most);
 /* With no band. */
 wm_warp_rules random_rules(trial *t);
 
+/* Likewise, but sometimes weighted. */
+wm_warp_rules random_row_rules(trial *t);
+
 /* Often none, and often one at which the band's width is at or beside a multiple of a power of two. */
 int64_t random_radius(trial *t, int64_t length);
 
@@ -37,6 +40,9 @@ void imitate(trial *t, wm_warp_rules rules, reference_series model, double *copy
 
 /* Sets a few runs of samples to `gap` in every channel. */
 void punch_gaps(trial *t, wm_warp_rules rules, double *values, int64_t length, double gap);
+
+/* A series as it must be to run down the rows: if the rules are weighted, a copy with random weights. */
+reference_series as_rows(trial *t, wm_warp_rules rules, reference_series x);
 
 /* ---- In a device's memory ---- */
 

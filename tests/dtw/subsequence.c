@@ -11,7 +11,7 @@ typedef struct hunt {
 } hunt;
 
 static hunt random_hunt(trial *t) {
-    hunt h = {.rules = random_rules(t)};
+    hunt h = {.rules = random_row_rules(t)};
     h.kind = random_texture(t);
     const int64_t cells = cell_allowance(t, h.rules) * by_size(t, 2, 1, 1);
     const int32_t longest = edgy_length(t, rarely(t, 4) ? by_size(t, 1100, 2100, 2100) : 300);
@@ -28,12 +28,13 @@ static hunt random_hunt(trial *t) {
         if (rarely(t, 2)) imitate(t, h.rules, h.signal, (double *)query.values, query.length);
     }
     if (rarely(t, 3)) punch_gaps(t, h.rules, values, h.signal.length, INFINITY);
+    h.signal = as_rows(t, h.rules, h.signal);
     tell(t, ", texture %d, a signal of %" PRId64, h.kind, h.signal.length);
     return h;
 }
 
 static const void *place_signal(trial *t, const hunt *h, int64_t rows) {
-    return place_cells(t, h->rules, h->signal.values, rows * h->rules.channels);
+    return place_cells(t, h->rules, h->signal.values, rows * reference_row_values(h->rules));
 }
 
 /* ---- profile ---- */
@@ -101,6 +102,114 @@ static void check_profile(trial *t) {
 
 void profile_case(const dtw_rig *r, uint64_t number) { run_rounds(r, number, check_profile); }
 
+/* ---- profile, in tiles ---- */
+
+typedef struct tiling {
+    profiling profiling;
+    const draft *queries;
+    wm_low **truths; /* for each query's number */
+} tiling;
+
+static profiling random_tiles(trial *t, const hunt *h) {
+    wm_profile job = {.signal = place_signal(t, h, h->signal.length), .end = h->signal.length};
+    const int64_t units = wm_divide_up(job.end, WM_BIN_UNIT);
+    job.bin = WM_BIN_UNIT * (int32_t)any_magnitude(t, wm_min(units, 32));
+    job.tile = job.bin * (int32_t)any_magnitude(t, job.end / job.bin + 1);
+    const int64_t most = job.tile / WM_BIN_UNIT, run_ups[] = {0, most, any_magnitude(t, most)};
+    job.run_up = WM_BIN_UNIT * run_ups[wm_min(between(t, 0, 7), 2)];
+    tell(t, ", bins of %d, tiles of %d, a run-up of %" PRId64, job.bin, job.tile, job.run_up);
+    return (profiling){.hunt = h, .job = job};
+}
+
+static void judge_tiles(void *user, int64_t place) {
+    const tiling *it = user;
+    const hunt *h = it->profiling.hunt;
+    const wm_profile *job = &it->profiling.job;
+    it->truths[it->queries->spans[place].number] = reference_tiled_lows(
+        h->rules, h->signal, series_at(it->queries, h->rules, place), job->bin, job->tile, job->run_up);
+}
+
+/* Profiles the queries, and holds each low to the reference's. */
+static void check_lows(trial *t, profiling p, const draft *queries) {
+    const int64_t count = queries->rack.count, bins = wm_divide_up(p.job.end, p.job.bin);
+    p.job.queries = place_rack(t, p.hunt->rules, queries);
+    p.job.lows = place(&t->store, HOST, NULL, count * bins * (int64_t)sizeof *p.job.lows);
+    tiling it = {p, queries, scrap(t, count, sizeof(wm_low *))};
+    for_each(t, count, judge_tiles, &it);
+
+    on_worker(t, run_profile, &p);
+    for (int64_t x = 0; x < count; x++) {
+        const wm_low *truth = keep(t, it.truths[x]), *lows = p.job.lows + x * bins;
+        for (int64_t k = 0; k < bins; k++)
+            if (lows[k].bound != truth[k].bound || (isfinite(truth[k].bound) && lows[k].row != truth[k].row))
+                TRIAL_FAIL(t,
+                           "query %" PRId64 ", bin %" PRId64 ": %.17g at %" PRId64 ", not %.17g at %" PRId64,
+                           x, k, lows[k].bound, lows[k].row, truth[k].bound, truth[k].row);
+    }
+}
+
+static void check_tiles(trial *t) {
+    const hunt h = random_hunt(t);
+    check_lows(t, random_tiles(t, &h), &h.queries);
+}
+
+void tiled_profile_case(const dtw_rig *r, uint64_t number) { run_rounds(r, number, check_tiles); }
+
+/* The queries that have columns left, each as far as it gets this time, and numbered afresh. `owners` gets
+ * the place in the hunt of each number. */
+static draft next_instalment(trial *t, const hunt *h, const wm_memo *memos, bool is_last, int32_t *owners) {
+    const int32_t count = h->queries.rack.count;
+    draft d = {h->queries.values,
+               h->queries.samples,
+               scrap(t, count, sizeof *d.spans),
+               {.shortest = INT32_MAX},
+               true};
+    for (int32_t i = 0; i < count; i++) {
+        wm_span span = h->queries.spans[i];
+        const int32_t done = memos[i].done;
+        if (done == span.length || (!is_last && rarely(t, 8))) continue;
+        if (!is_last) span.length = done + edgy_length(t, span.length - done);
+        d.rack.shortest = (int32_t)wm_min(d.rack.shortest, span.length);
+        d.rack.longest = (int32_t)wm_max(d.rack.longest, span.length);
+
+        /* It takes a number at random, whose holder takes the new one. */
+        const int32_t place = d.rack.count++, other = (int32_t)between(t, 0, place);
+        span.number = place;
+        d.spans[place] = span;
+        d.spans[place].number = d.spans[other].number;
+        d.spans[other].number = place;
+        owners[place] = owners[d.spans[place].number];
+        owners[d.spans[place].number] = i;
+    }
+    return d;
+}
+
+static void check_memos(trial *t) {
+    const hunt h = random_hunt(t);
+    const int32_t count = h.queries.rack.count;
+    profiling p = random_tiles(t, &h);
+    const int64_t cells = wm_divide_up(p.job.end, p.job.tile) * (p.job.tile + p.job.run_up);
+    wm_memo *memos = scrap(t, count, sizeof *memos), *numbered = scrap(t, count, sizeof *numbered);
+    int32_t *owners = scrap(t, count, sizeof *owners);
+    for (int32_t i = 0; i < count; i++)
+        if (!rarely(t, 5))
+            memos[i].column = place(&t->store, t->device, NULL, cells * wm_cell_bytes(&h.rules));
+    p.job.memos = numbered;
+
+    for (int64_t left = between(t, 2, 3); left > 0; left--) {
+        const draft d = next_instalment(t, &h, memos, left == 1, owners);
+        for (int32_t i = 0; i < d.rack.count; i++) {
+            wm_memo *memo = &memos[owners[d.spans[i].number]];
+            if (rarely(t, 10)) memo->done = 0; /* the column is stale */
+            numbered[d.spans[i].number] = *memo;
+            if (memo->column) memo->done = d.spans[i].length;
+        }
+        if (d.rack.count > 0) check_lows(t, p, &d);
+    }
+}
+
+void resumed_profile_case(const dtw_rig *r, uint64_t number) { run_rounds(r, number, check_memos); }
+
 /* ---- follow ---- */
 
 typedef struct following {
@@ -118,7 +227,7 @@ static void judge_stretch(void *user, int64_t k) {
     const following *it = user;
     const hunt *h = it->hunt;
     const wm_stretch s = it->job.list[k];
-    const reference_series rows = {h->signal.values + s.first * h->rules.channels, s.rows};
+    const reference_series rows = {h->signal.values + s.first * reference_row_values(h->rules), s.rows};
     it->truths[k] =
         reference_endings(h->rules, rows, series_at(&h->queries, h->rules, s.query), s.fresh ? INFINITY : 0);
 }

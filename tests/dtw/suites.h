@@ -11,6 +11,8 @@ void short_compare_case(const dtw_rig *r, uint64_t number);
 void sift_case(const dtw_rig *r, uint64_t number);
 void long_sift_case(const dtw_rig *r, uint64_t number);
 void profile_case(const dtw_rig *r, uint64_t number);
+void tiled_profile_case(const dtw_rig *r, uint64_t number);
+void resumed_profile_case(const dtw_rig *r, uint64_t number);
 void follow_case(const dtw_rig *r, uint64_t number);
 void fill_grid_case(const dtw_rig *r, uint64_t number);
 void trace_case(const dtw_rig *r, uint64_t number);

@@ -45,7 +45,7 @@ static void check_plan(trial *t) {
     const int64_t count = meeting == WM_ZIPPED ? a.count : any_magnitude(t, 300);
     const wm_set b =
         meeting == WM_TRIANGLE ? a : imagine_set(t, count, (int32_t)any_magnitude(t, 3000000), rarely(t, 2));
-    const wm_distance_job job = {&a, &b, meeting, {WM_NO_RADIUS, 1, false, false}, WM_RAW};
+    const wm_distance_job job = {&a, &b, meeting, {.radius = WM_NO_RADIUS, .channels = 1}, WM_RAW};
     wm_tiling tiling;
     TRIAL_OK(t, wm_tiling_plan(&job, crew_for(t, &a), &tiling));
 
@@ -67,7 +67,7 @@ static void check_plan(trial *t) {
 /* Raw floats on a card take no memory, so a tenth of a second's work is one call. */
 static void check_one_call(trial *t, int64_t count, int32_t length) {
     const wm_set query = imagine_set(t, 1, length, false), rows = imagine_set(t, count, length, false);
-    const wm_distance_job job = {&query, &rows, WM_CROSSED, {WM_NO_RADIUS, 1, false, false}, WM_RAW};
+    const wm_distance_job job = {&query, &rows, WM_CROSSED, {.radius = WM_NO_RADIUS, .channels = 1}, WM_RAW};
     wm_tiling tiling;
     TRIAL_OK(t, wm_tiling_plan(&job, crew_for(t, &rows), &tiling));
     TRIAL_CHECK(t, tiling.count == 1);

@@ -14,16 +14,17 @@ static double lesser(double x, double y) { return x < y ? x : y; }
 
 /* ---- Matrices ---- */
 
-static double add_cost(wm_warp_rules rules, double x, double y, double sum) {
+static double add_cost(wm_warp_rules rules, double x, double y, double weight, double sum) {
     if (rules.wide) return rules.absolute ? fabs(x - y) + sum : fma(x - y, x - y, sum);
-    const float d = (float)x - (float)y;
+    const float d = ((float)x - (float)y) * (float)weight;
     return rules.absolute ? fabsf(d) + (float)sum : fmaf(d, d, (float)sum);
 }
 
 /* A value that is not finite makes the cell infinite. */
 static double cell_of(wm_warp_rules rules, const double *x, const double *y, double least) {
+    const double weight = rules.weighted ? x[1] : 1;
     double cell = rules.channels == 1 ? least : 0;
-    for (int32_t c = 0; c < rules.channels; c++) cell = add_cost(rules, x[c], y[c], cell);
+    for (int32_t c = 0; c < rules.channels; c++) cell = add_cost(rules, x[c], y[c], weight, cell);
     if (rules.channels > 1) cell = rules.wide ? cell + least : (float)cell + (float)least;
     return isnan(cell) ? INFINITY : cell;
 }
@@ -36,7 +37,7 @@ static bool is_in_band(int64_t radius, int64_t n, int64_t m, int64_t i, int64_t 
 /* Both rows have a column -1. */
 static void fill_row(wm_warp_rules rules, reference_series a, reference_series b, int64_t i,
                      const double *above, double *row) {
-    const double *x = a.values + i * rules.channels;
+    const double *x = a.values + i * reference_row_values(rules);
     for (int64_t j = 0; j < b.length; j++) {
         const double least = lesser(lesser(above[j - 1], above[j]), row[j - 1]);
         row[j] = is_in_band(rules.radius, a.length, b.length, i, j)
@@ -53,16 +54,11 @@ static reference_matrix bordered_matrix(int64_t rows, int64_t columns, double to
     return m;
 }
 
-static reference_matrix fill(wm_warp_rules rules, reference_series a, reference_series b, double top,
-                             double left) {
-    const reference_matrix m = bordered_matrix(a.length, b.length, top, left);
+reference_matrix reference_fill(wm_warp_rules rules, reference_series a, reference_series b) {
+    const reference_matrix m = bordered_matrix(a.length, b.length, INFINITY, INFINITY);
     for (int64_t i = 0; i < a.length; i++)
         fill_row(rules, a, b, i, reference_cell(m, i - 1, 0), reference_cell(m, i, 0));
     return m;
-}
-
-reference_matrix reference_fill(wm_warp_rules rules, reference_series a, reference_series b) {
-    return fill(rules, a, b, INFINITY, INFINITY);
 }
 
 double reference_sum(wm_warp_rules rules, reference_series a, reference_series b) {
@@ -88,10 +84,23 @@ static void step_back(reference_matrix m, int64_t *i, int64_t *j) {
 }
 
 /* The query is the first series, so here it runs down the rows and may start anywhere along the top. */
+static reference_matrix fill_subsequences(wm_warp_rules rules, reference_series signal,
+                                          reference_series query, double before_signal) {
+    const reference_matrix m = bordered_matrix(query.length, signal.length, 0, before_signal);
+    for (int64_t i = 0; i < query.length; i++) {
+        const double *above = reference_cell(m, i - 1, 0);
+        double *row = reference_cell(m, i, 0);
+        for (int64_t j = 0; j < signal.length; j++)
+            row[j] = cell_of(rules, signal.values + j * reference_row_values(rules),
+                             query.values + i * rules.channels,
+                             lesser(lesser(above[j - 1], above[j]), row[j - 1]));
+    }
+    return m;
+}
+
 wm_ending *reference_endings(wm_warp_rules rules, reference_series signal, reference_series query,
                              double top) {
-    rules.radius = WM_NO_RADIUS;
-    const reference_matrix m = fill(rules, query, signal, 0, top);
+    const reference_matrix m = fill_subsequences(rules, signal, query, top);
     wm_ending *endings = allocate(signal.length, sizeof *endings);
     for (int64_t last = 0; last < signal.length; last++) {
         int64_t i = query.length - 1, j = last;
@@ -101,6 +110,23 @@ wm_ending *reference_endings(wm_warp_rules rules, reference_series signal, refer
     }
     free(m.cells);
     return endings;
+}
+
+wm_low *reference_tiled_lows(wm_warp_rules rules, reference_series signal, reference_series query,
+                             int64_t bin, int64_t tile, int64_t run_up) {
+    wm_low *lows = allocate(signal.length / bin + 1, sizeof *lows);
+    for (int64_t begin = 0; begin < signal.length; begin += tile) {
+        const int64_t first = begin ? begin - run_up : 0;
+        const int64_t end = begin + tile < signal.length ? begin + tile : signal.length;
+        const reference_series rows = {signal.values + first * reference_row_values(rules), end - first};
+        const reference_matrix m = fill_subsequences(rules, rows, query, INFINITY);
+        for (int64_t row = begin; row < end; row++) {
+            const double sum = *reference_cell(m, query.length - 1, row - first);
+            if (row % bin == 0 || sum < lows[row / bin].bound) lows[row / bin] = (wm_low){sum, row};
+        }
+        free(m.cells);
+    }
+    return lows;
 }
 
 /* ---- Scaling ---- */
@@ -170,8 +196,7 @@ static wm_warp_rules rules_of(reference_terms terms, bool wide) {
     return (wm_warp_rules){.radius = terms.options.radius,
                            .channels = terms.channels,
                            .wide = wide,
-                           .absolute = terms.options.cost == WM_ABSOLUTE,
-                           false};
+                           .absolute = terms.options.cost == WM_ABSOLUTE};
 }
 
 static double distance_of(reference_terms terms, double sum) {

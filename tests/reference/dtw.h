@@ -13,6 +13,11 @@ typedef struct reference_series {
     int64_t length;
 } reference_series;
 
+/* The values in a sample of a, or of a signal. Under weighted rules the second is the weight. */
+static inline int64_t reference_row_values(wm_warp_rules rules) {
+    return rules.weighted ? 2 : rules.channels;
+}
+
 typedef struct reference_set {
     const reference_series *series;
     int64_t count;
@@ -43,6 +48,10 @@ wm_move reference_move(reference_matrix m, int64_t i, int64_t j);
  * infinite. */
 wm_ending *reference_endings(wm_warp_rules rules, reference_series signal, reference_series query,
                              double top);
+
+/* The lows of a profile with fixed tiles: one for each bin of the signal. */
+wm_low *reference_tiled_lows(wm_warp_rules rules, reference_series signal, reference_series query,
+                             int64_t bin, int64_t tile, int64_t run_up);
 
 /* ---- Scaling ---- */
 

@@ -85,7 +85,7 @@ static wm_patch part_ending_at(const descent *d, const wm_patch *patch, const wm
     const int64_t i0 = above * grid->spacing, j0 = before * grid->spacing;
     const void *row = above ? cell_at(d, grid->across, (above - 1) * patch->columns) : patch->top;
     const void *column = before ? cell_at(d, grid->down, (before - 1) * patch->rows) : patch->left;
-    wm_patch part = {.a = (const char *)patch->a + i0 * wm_sample_bytes(d->rules),
+    wm_patch part = {.a = (const char *)patch->a + i0 * wm_row_bytes(d->rules),
                      .b = (const char *)patch->b + j0 * wm_sample_bytes(d->rules),
                      .top = cell_at(d, row, j0),
                      .left = cell_at(d, column, i0),

@@ -28,10 +28,13 @@ _Static_assert(WM_DESCENT_ROWS % PLAIN_STRIP == 0 && WM_DESCENT_ROWS % TRACED_ST
 
 /* What a copy of the loops is compiled for. */
 typedef struct variant {
-    bool traced, absolute, one_channel;
+    bool traced, absolute, one_channel, weighted;
 } variant;
 
 WM_INLINE int strip_rows(variant v) { return v.traced ? TRACED_STRIP : PLAIN_STRIP; }
+
+/* The values in a row of the signal. */
+WM_INLINE int64_t row_values(bool weighted, int64_t channels) { return weighted ? 2 : channels; }
 
 #define REAL_BITS 32
 #include "dtw/cpu/locate/descent.inc"
@@ -44,9 +47,9 @@ WM_INLINE int strip_rows(variant v) { return v.traced ? TRACED_STRIP : PLAIN_STR
 static int64_t bytes(const wm_warp_rules *rules, int32_t columns) {
     wm_carver carver = {0};
     if (rules->wide)
-        carve64(&carver, rules->channels, columns);
+        carve64(&carver, rules, columns);
     else
-        carve32(&carver, rules->channels, columns);
+        carve32(&carver, rules, columns);
     return carver.used;
 }
 

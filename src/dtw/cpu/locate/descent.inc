@@ -13,16 +13,16 @@ typedef struct cell {
 typedef struct front {
     int64_t width;  /* of a segment. The last are padded with columns that no other depends on */
     vreal *query;   /* the channels of each column */
-    vreal *samples; /* the rows of the strip, for each channel */
+    vreal *samples; /* the rows of the strip, for each channel and for the weights */
     vreal *sums;    /* the row above the strip, from the column before the segment */
     vlabel *begins; /* its labels */
     cell *edge;     /* the last column of the strip */
 } front;
 
-static front REAL_NAME(carve)(wm_carver *carver, int64_t channels, int32_t columns) {
+static front REAL_NAME(carve)(wm_carver *carver, const wm_warp_rules *rules, int32_t columns) {
     front f = {.width = wm_divide_up(columns, VREAL_LANES)};
-    WM_CARVE(carver, f.query, f.width * channels);
-    WM_CARVE(carver, f.samples, channels * PLAIN_STRIP);
+    WM_CARVE(carver, f.query, f.width * rules->channels);
+    WM_CARVE(carver, f.samples, row_values(rules->weighted, rules->channels) * PLAIN_STRIP);
     WM_CARVE(carver, f.sums, f.width + 1);
     WM_CARVE(carver, f.begins, f.width + 1);
     WM_CARVE(carver, f.edge, PLAIN_STRIP);
@@ -39,14 +39,13 @@ static void REAL_NAME(deal_query)(const wm_descent *d, const front *f) {
 
 /* Puts the top border above a lane that is about to take its first strip. */
 static void REAL_NAME(start_lane)(const wm_descent *d, const front *f, int lane) {
-    for (int64_t j = lane == 0; j <= f->width; j++) {
+    for (int64_t j = lane == 0 && !d->left; j <= f->width; j++) {
         f->sums[j][lane] = d->fresh ? INFINITY : 0;
         f->begins[j][lane] = WM_BEGUN_ABOVE;
     }
 }
 
-WM_INLINE vreal REAL_NAME(add_cost)(variant v, vreal a, vreal b, vreal sum) {
-    const vreal d = vreal_sub(a, b);
+WM_INLINE vreal REAL_NAME(add_cost)(variant v, vreal d, vreal sum) {
     return v.absolute ? vreal_add(vreal_abs(d), sum) : vreal_fma(d, d, sum);
 }
 
@@ -74,16 +73,17 @@ WM_INLINE void REAL_NAME(fill_column)(variant v, const front *f, int64_t channel
         WM_UNROLL_INLINED for (int i = 0; i < strip_rows(v); i++) costs[i] = vreal_splat(0);
         for (int64_t c = 0; c < channels; c++) {
             WM_UNROLL_INLINED for (int i = 0; i < strip_rows(v); i++) {
-                costs[i] = REAL_NAME(add_cost)(v, f->query[j * channels + c], f->samples[c * PLAIN_STRIP + i],
-                                               costs[i]);
+                const vreal d = vreal_sub(f->query[j * channels + c], f->samples[c * PLAIN_STRIP + i]);
+                costs[i] = REAL_NAME(add_cost)(v, d, costs[i]);
             }
         }
     }
     cell diagonal = *corner, above = *corner = REAL_NAME(read_above)(v, f, j);
     WM_UNROLL_INLINED for (int i = 0; i < strip_rows(v); i++) {
         above = REAL_NAME(lesser)(v, REAL_NAME(lesser)(v, diagonal, column[i]), above);
-        above.sum = v.one_channel ? REAL_NAME(add_cost)(v, f->query[j], samples[i], above.sum)
-                                  : vreal_add(costs[i], above.sum);
+        vreal d = vreal_sub(f->query[j], samples[i]);
+        if (v.weighted) d = vreal_mul(d, f->samples[PLAIN_STRIP + i]);
+        above.sum = v.one_channel ? REAL_NAME(add_cost)(v, d, above.sum) : vreal_add(costs[i], above.sum);
         diagonal = column[i];
         column[i] = above;
     }
@@ -94,13 +94,18 @@ WM_INLINE void REAL_NAME(fill_column)(variant v, const front *f, int64_t channel
  * it. In the left border, the label is that of the row below, which takes it by the diagonal. */
 WM_INLINE void REAL_NAME(shift_strips)(variant v, const wm_descent *d, const front *f, int64_t channels,
                                        int64_t row, cell *column) {
+    static const real zero = 0;
+    const bool resumed = !v.traced && d->left;
+    const real *left = resumed ? d->left : &zero;
+    const int64_t values = row_values(v.weighted, channels), left_mask = resumed ? -1 : 0;
     WM_UNROLL_INLINED for (int i = 0; i < strip_rows(v); i++) {
-        const real *sample = (const real *)d->signal + wm_min(row + i, d->rows - 1) * channels;
-        for (int64_t c = 0; c < channels; c++) {
+        const int64_t at = wm_min(row + i, d->rows - 1);
+        const real *sample = (const real *)d->signal + at * values;
+        for (int64_t c = 0; c < values; c++) {
             vreal *samples = &f->samples[c * PLAIN_STRIP + i];
             *samples = vreal_shift_in(*samples, vreal_splat(sample[c]));
         }
-        column[i].sum = vreal_shift_in(column[i].sum, vreal_splat(0));
+        column[i].sum = vreal_shift_in(column[i].sum, vreal_splat(left[at & left_mask]));
         if (v.traced)
             column[i].begin = vreal_shift_in_labels(column[i].begin, vlabel_splat((real_label)(row + i + 1)));
     }
@@ -143,7 +148,9 @@ WM_INLINE void REAL_NAME(descend)(variant v, wm_descent *descent, front f, wm_en
 
 WM_INLINE void REAL_NAME(descend_by_rules)(bool traced, wm_descent *d, front f, wm_ending *endings) {
     const bool absolute = d->rules->absolute;
-    if (d->rules->channels > 1 && absolute)
+    if (REAL_BITS == 32 && d->rules->weighted)
+        REAL_NAME(descend)((variant){.traced = traced, .one_channel = true, .weighted = true}, d, f, endings);
+    else if (d->rules->channels > 1 && absolute)
         REAL_NAME(descend)((variant){.traced = traced, .absolute = true}, d, f, endings);
     else if (d->rules->channels > 1)
         REAL_NAME(descend)((variant){.traced = traced}, d, f, endings);
@@ -156,7 +163,7 @@ WM_INLINE void REAL_NAME(descend_by_rules)(bool traced, wm_descent *d, front f, 
 static void REAL_NAME(advance)(wm_descent *d, wm_ending *endings) {
     assert(d->memory);
     wm_carver carver = {d->memory, 0};
-    const front f = REAL_NAME(carve)(&carver, d->rules->channels, d->columns);
+    const front f = REAL_NAME(carve)(&carver, d->rules, d->columns);
     if (d->steps == 0) {
         memset(d->memory, 0, (size_t)carver.used);
         REAL_NAME(deal_query)(d, &f);

@@ -39,10 +39,9 @@ static wm_status form_team(team *t, double cells) {
 
 static wm_descent descent_of(const team *t, int thread, int32_t query, int64_t first, int64_t rows) {
     const wm_span span = wm_rack_span(t->queries, query);
-    const int64_t sample_bytes = wm_sample_bytes(t->rules);
     return (wm_descent){.rules = t->rules,
-                        .query = (const char *)t->queries->samples + span.start * sample_bytes,
-                        .signal = t->signal + first * sample_bytes,
+                        .query = (const char *)t->queries->samples + span.start * wm_sample_bytes(t->rules),
+                        .signal = t->signal + first * wm_row_bytes(t->rules),
                         .rows = rows,
                         .columns = span.length,
                         .memory = t->memory + thread * t->share};
@@ -162,23 +161,88 @@ static wm_status profile_piece(void *user, int64_t item, int thread) {
     return status;
 }
 
+static wm_status profile_pieces(profile_job *job) {
+    wm_status status = cut_profile(job);
+    if (status == WM_OK)
+        status = wm_parallel_for(job->team.ctx, job->team.threads, job->count, profile_piece, job);
+    for (int64_t i = 0; i < job->count && status == WM_OK; i++) {
+        const piece *p = &job->pieces[i];
+        wm_low *low = &p->lows[p->begin / p->bin];
+        if (p->head.bound < low->bound) *low = p->head;
+    }
+    wm_free(job->pieces);
+    return status;
+}
+
+/* ---- Profiles in fixed tiles ---- */
+
+/* A tile is a piece that begins a bin. */
+typedef struct tile {
+    piece piece;
+    int64_t run_up;
+    void *column; /* its part of a memo, or NULL */
+    bool wide;
+} tile;
+
+static wm_memo memo_of(const wm_profile *profile, wm_span query) {
+    return profile->memos ? profile->memos[query.number] : (wm_memo){NULL, 0};
+}
+
+/* It takes the run-up too. A descent has read a row of its left border before it gives that row's ending, so
+ * the new column can replace the old. */
+static void take_tile_rows(void *user, int64_t row, const wm_ending *endings, int64_t count) {
+    tile *t = user;
+    if (t->column && t->wide)
+        for (int64_t i = 0; i < count; i++) ((double *)t->column)[row + i] = endings[i].sum;
+    else if (t->column)
+        for (int64_t i = 0; i < count; i++) ((float *)t->column)[row + i] = (float)endings[i].sum;
+    const int64_t skipped = wm_max(t->run_up - row, 0);
+    if (skipped < count)
+        lower_bins(&(binning){&t->piece, 0}, row + skipped - t->run_up, endings + skipped, count - skipped);
+}
+
+/* The tiles of the longest queries come first. */
+static wm_status profile_tile(void *user, int64_t item, int thread) {
+    const profile_job *job = user;
+    const wm_profile *p = job->profile;
+    const wm_warp_rules *rules = job->team.rules;
+    const int64_t tiles = wm_divide_up(p->end, p->tile), number = item % tiles;
+    const int64_t begin = number * p->tile, end = wm_min(begin + p->tile, p->end);
+    const int32_t query = p->queries.count - 1 - (int32_t)(item / tiles);
+    const wm_span span = wm_rack_span(&p->queries, query);
+    const wm_memo memo = memo_of(p, span);
+    tile t = {.piece = {.begin = begin,
+                        .bin = p->bin,
+                        .lows = p->lows + span.number * wm_divide_up(p->end, p->bin)},
+              .run_up = number ? p->run_up : 0,
+              .wide = rules->wide};
+    if (memo.column) t.column = (char *)memo.column + number * (p->tile + p->run_up) * wm_cell_bytes(rules);
+
+    wm_descent descent = descent_of(&job->team, thread, query, begin - t.run_up, t.run_up + end - begin);
+    descent.fresh = true;
+    descent.query = (const char *)descent.query + memo.done * wm_sample_bytes(rules);
+    descent.columns -= memo.done;
+    descent.left = memo.done ? t.column : NULL;
+    return descend(&job->team, descent, 0, take_tile_rows, &t);
+}
+
+static wm_status profile_tiles(profile_job *job) {
+    const wm_profile *p = job->profile;
+    return wm_parallel_for(job->team.ctx, job->team.threads, p->queries.count * wm_divide_up(p->end, p->tile),
+                           profile_tile, job);
+}
+
 wm_status wm_cpu_profile(wm_worker *worker, const wm_warp_rules *rules, const wm_profile *profile) {
     profile_job job = {
         .team = {.ctx = worker->ctx, .rules = rules, .queries = &profile->queries, .signal = profile->signal},
         .profile = profile};
     if (profile->begin == profile->end) return WM_OK;
-    for (int32_t i = 0; i < profile->queries.count; i++)
-        job.cells += (double)(profile->end - profile->begin) * wm_rack_span(&profile->queries, i).length;
-    wm_status status = form_team(&job.team, job.cells);
-    if (status == WM_OK) status = cut_profile(&job);
-    if (status == WM_OK)
-        status = wm_parallel_for(worker->ctx, job.team.threads, job.count, profile_piece, &job);
-    for (int64_t i = 0; i < job.count && status == WM_OK; i++) {
-        const piece *p = &job.pieces[i];
-        wm_low *low = &p->lows[p->begin / p->bin];
-        if (p->head.bound < low->bound) *low = p->head;
+    for (int32_t i = 0; i < profile->queries.count; i++) {
+        const wm_span span = wm_rack_span(&profile->queries, i);
+        job.cells += (double)(profile->end - profile->begin) * (span.length - memo_of(profile, span).done);
     }
-    wm_free(job.pieces);
+    wm_status status = form_team(&job.team, job.cells);
+    if (status == WM_OK) status = profile->tile ? profile_tiles(&job) : profile_pieces(&job);
     wm_free(job.team.memory);
     return status;
 }

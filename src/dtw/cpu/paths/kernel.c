@@ -20,7 +20,7 @@
 enum { VECTORS = 4 }; /* enough to hide a step's latency, and few enough for 16 registers */
 
 /* With one channel a step computes its costs. With more they are summed beforehand. */
-typedef enum costing { SQUARED, ABSOLUTE, SUMMED } costing;
+typedef enum costing { SQUARED, ABSOLUTE, WEIGHTED, SUMMED } costing;
 
 static wm_range overlap(wm_range a, wm_range b) {
     const int64_t begin = wm_clamp(b.begin, a.begin, a.end);

@@ -16,6 +16,7 @@ typedef struct front {
 typedef struct bench {
     line lines[2 + WM_LEG];  /* the front, and then each step's summed costs, which its cells may replace */
     vreal a[VECTORS];        /* one channel's samples, by row */
+    vreal weights[VECTORS];  /* theirs, if the rules have any */
     real b[HEIGHT + WM_LEG]; /* and by column: step t has b[HEIGHT + t - r] in row r */
     real above[WM_LEG], below[WM_LEG]; /* by step */
 } bench;
@@ -70,7 +71,9 @@ static void REAL_NAME(fetch_above)(real *to, const wm_strip *strip, wm_range ste
 static void REAL_NAME(fetch_channel)(bench *own, const wm_strip *strip, wm_range leg, int32_t channel) {
     const wm_patch *patch = strip->patch;
     const int32_t channels = strip->rules->channels;
-    REAL_NAME(fetch_rows)(own->a, strip, (const real *)patch->a + channel, channels, 0);
+    const bool weighted = strip->rules->weighted;
+    REAL_NAME(fetch_rows)(own->a, strip, (const real *)patch->a + channel, weighted ? 2 : channels, 0);
+    if (weighted) REAL_NAME(fetch_rows)(own->weights, strip, (const real *)patch->a + 1, 2, 1);
     REAL_NAME(fetch)
     (own->b, shifted((wm_range){leg.begin - HEIGHT, leg.end}, -strip->first),
      (const real *)patch->b + channel, (wm_range){0, patch->columns}, channels, 0);
@@ -104,7 +107,7 @@ WM_INLINE void REAL_NAME(feed)(vreal b[VECTORS], real sample) {
 }
 
 WM_INLINE vreal REAL_NAME(add_cost)(costing kind, vreal d, vreal sum) {
-    if (kind == SQUARED) return vreal_fma(d, d, sum);
+    if (kind == SQUARED || kind == WEIGHTED) return vreal_fma(d, d, sum);
     return vreal_add(kind == ABSOLUTE ? vreal_abs(d) : d, sum);
 }
 
@@ -169,6 +172,7 @@ WM_INLINE void REAL_NAME(take_steps)(const wm_strip *strip, wm_range leg, wm_ran
         WM_UNROLL for (int k = VECTORS - 1; k >= 0; k--) {
             const vreal diagonal = older[k], up = newer[k], left = newer[k + 1];
             vreal d = kind == SUMMED ? kept[k + 1] : vreal_sub(b[k], own->a[k]);
+            if (kind == WEIGHTED) d = vreal_mul(d, own->weights[k]);
             if (careful) d = vreal_select(vreal_less(last[k], now), vreal_splat(INFINITY), d);
             /* What arrives last goes in last, and the first vector's upper neighbour has been shuffled. */
             const vreal least = vreal_min(vreal_min(diagonal, k ? up : left), k ? left : up);
@@ -190,6 +194,8 @@ WM_INLINE void REAL_NAME(take_costed)(const wm_strip *strip, wm_range leg, wm_ra
                                       bench *own, bool careful) {
     if (strip->rules->channels > 1)
         REAL_NAME(take_steps)(strip, leg, steps, cells, own, SUMMED, careful);
+    else if (REAL_BITS == 32 && strip->rules->weighted)
+        REAL_NAME(take_steps)(strip, leg, steps, cells, own, WEIGHTED, careful);
     else if (strip->rules->absolute)
         REAL_NAME(take_steps)(strip, leg, steps, cells, own, ABSOLUTE, careful);
     else
