@@ -44,7 +44,8 @@ wm_status wm_map_table_open(const wm_reference *reference, int64_t count, bool p
     }
     carve_table(&table, count, (char *)*out);
     **out = table;
-    for (int64_t row = 0; row < count; row++) wm_map_table_set(*out, row, &WM_NOT_PLACED, (wm_range){0}, 0);
+    for (int64_t row = 0; row < count; row++)
+        wm_map_table_set(*out, row, &WM_NOT_PLACED, (wm_read_range){0}, 0);
     return WM_OK;
 }
 
@@ -63,7 +64,7 @@ void wm_map_table_free(wm_map_table *table) {
 
 void wm_mappings_free(wm_mappings *mappings) { wm_map_table_free((wm_map_table *)mappings); }
 
-void wm_map_table_set(wm_map_table *table, int64_t row, const wm_placement *placement, wm_range samples,
+void wm_map_table_set(wm_map_table *table, int64_t row, const wm_placement *placement, wm_read_range samples,
                       int64_t found) {
     const bool placed = wm_is_placed(placement);
     const wm_locus locus = placed ? wm_locus_of(table->reference, placement->begin_row, placement->end_row)
@@ -82,10 +83,10 @@ void wm_map_table_set(wm_map_table *table, int64_t row, const wm_placement *plac
 
 wm_status wm_map_table_fill(wm_map_table *table, int64_t first, const wm_atlas *atlas,
                             const wm_event_batch *events, const wm_placement *placements) {
-    wm_range *ranges = NULL;
+    wm_read_range *ranges = NULL;
     wm_status status = wm_alloc(atlas->worker->ctx, events->count, sizeof *ranges, &ranges);
     for (int32_t i = 0; i < events->count && status == WM_OK; i++)
-        ranges[i] = (wm_range){placements[i].first_event, placements[i].end_event};
+        ranges[i] = (wm_read_range){placements[i].first_event, placements[i].end_event};
     if (status == WM_OK) status = wm_fetch_samples_of(events, ranges);
     for (int32_t i = 0; i < events->count && status == WM_OK; i++)
         wm_map_table_set(table, first + i, &placements[i], ranges[i], events->reads[i].count);

@@ -13,7 +13,7 @@ WM_MUST_CHECK wm_status wm_map_table_open(const wm_reference *reference, int64_t
 void wm_map_table_free(wm_map_table *table);
 
 /* `samples` are those of the placement's events, and `found` counts all the read's. */
-void wm_map_table_set(wm_map_table *table, int64_t row, const wm_placement *placement, wm_range samples,
+void wm_map_table_set(wm_map_table *table, int64_t row, const wm_placement *placement, wm_read_range samples,
                       int64_t found);
 
 /* Sets a row for each read of a batch, from `first` on, with its path if the table has them. */
