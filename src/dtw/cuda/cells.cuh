@@ -141,6 +141,33 @@ struct OneChannel {
     }
 };
 
+// The rows have weights, which take as many registers again.
+template <int K>
+struct Weighted : OneChannel<float, K, false> {
+    using Base = OneChannel<float, K, false>;
+    using Base::Base;
+    template <int OTHER>
+    using WithRows = Weighted<OTHER>;
+
+    float weight[K];
+
+    __device__ __forceinline__ void load(const float *series, int first, int count,
+                                         const wm_scaler32 * /*scalers*/) {
+#pragma unroll
+        for (int i = 0; i < K; i++) {
+            this->a[i] = i < count ? __ldg(series + 2 * int64_t{first + i}) : 0;
+            weight[i] = i < count ? __ldg(series + 2 * int64_t{first + i} + 1) : 0;
+        }
+    }
+
+    template <class Meeting>
+    __device__ __forceinline__ float add(const Meeting &meeting, int i, int c, float sum,
+                                         bool inside = true) const {
+        const float cell = add_cost(false, (this->a[i] - meeting.b[c]) * weight[i], sum);
+        return inside ? cell : ENDLESS<float>;
+    }
+};
+
 // A meeting works out all its costs as a product of matrices would. The rows of the first channels are copied
 // to local memory, where a warp's lie side by side; in their series each lane's would need a cache line of
 // its own.
@@ -242,7 +269,7 @@ int with_type(const wm_warp_rules &rules, Use use) {
 }
 
 template <class Use>
-int with_metric(const wm_warp_rules &rules, Use use) {
+int with_unweighted_metric(const wm_warp_rules &rules, Use use) {
     return with_type(rules, [&](auto type) {
         using T = typename decltype(type)::Type;
         constexpr int K = std::is_same_v<T, float> ? WM_TALL_LANE : WM_SHORT_LANE;
@@ -253,6 +280,13 @@ int with_metric(const wm_warp_rules &rules, Use use) {
         else
             use(Tag<OneChannel<T, K, false>>());
     });
+}
+
+template <class Use>
+int with_metric(const wm_warp_rules &rules, Use use) {
+    if (!rules.weighted) return with_unweighted_metric(rules, use);
+    use(Tag<Weighted<WM_SHORT_LANE>>());
+    return cudaGetLastError();
 }
 
 constexpr int BLOCK_THREADS = WM_BLOCK_WARPS * WM_WARP;

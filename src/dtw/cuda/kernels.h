@@ -23,7 +23,7 @@ enum { WM_TALL_LANE = 32, WM_SHORT_LANE = 16, WM_CHANNELS_LANE = 8 };
 
 WM_ANYWHERE int32_t wm_lane_rows(const wm_warp_rules *rules) {
     if (rules->channels > 1) return WM_CHANNELS_LANE;
-    return rules->wide ? WM_SHORT_LANE : WM_TALL_LANE;
+    return rules->wide || rules->weighted ? WM_SHORT_LANE : WM_TALL_LANE;
 }
 
 /* Labels take as many registers again. */
@@ -133,8 +133,10 @@ typedef struct wm_card_profile {
     int32_t rows, bin;
     int32_t parts, slot_rows, slots;
     int32_t stretch_slots, stretches;
-    int32_t run_up; /* a multiple of WM_BIN_UNIT */
-    wm_low *lows;   /* for each query's number, its slots */
+    int32_t run_up;       /* a multiple of WM_BIN_UNIT */
+    bool tiled;           /* every run-up starts from an infinite border */
+    wm_low *lows;         /* for each query's number, its slots */
+    const wm_memo *memos; /* NULL, or for each query's number */
 } wm_card_profile;
 
 int wm_launch_profile(wm_stream stream, const wm_warp_rules *rules, const wm_card_profile *profile,

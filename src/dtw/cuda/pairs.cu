@@ -91,7 +91,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS, WM_RESIDENT_BLOCKS)
 
 int wm_launch_pairs(wm_stream stream, const wm_warp_rules *rules, const wm_pairs *pairs,
                     const wm_teams *teams) {
-    return with_metric(*rules, [&](auto tag) {
+    return with_unweighted_metric(*rules, [&](auto tag) {
         using Metric = typename decltype(tag)::Type;
         // Tall lanes have no band, and other metrics have one kernel for both.
         constexpr int BANDED_ROWS = Metric::ROWS == WM_TALL_LANE ? int{WM_SHORT_LANE} : Metric::ROWS;

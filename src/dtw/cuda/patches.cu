@@ -75,7 +75,7 @@ struct SharedEdge {
     template <int K>
     __device__ __forceinline__ void write_down(const T (&cells)[K]) const {
         const int spacing = work.grid.spacing, rows = work.patch.rows;
-        if (spacing == 0 || written % spacing != 0 || written == work.patch.columns) return;
+        if (row >= rows || spacing == 0 || written % spacing != 0 || written == work.patch.columns) return;
         T *down = static_cast<T *>(work.grid.down) + int64_t{written / spacing - 1} * rows + row;
 #pragma unroll
         for (int i = 0; i < K; i++)

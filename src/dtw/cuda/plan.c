@@ -13,7 +13,7 @@ enum { SCHEDULERS = 4 }; /* of a multiprocessor */
 static const double TURNS[2][WM_RESIDENT_BLOCKS + 1] = {{0, 2, 2.6, 3.3, 4}, {0, 1.5, 2.05, 3, 4}};
 
 static int64_t slots_per_cell(const wm_warp_rules *rules, bool labelled) {
-    const int64_t costs = rules->channels > 1 ? 3 * (int64_t)rules->channels + 1 : 2;
+    const int64_t costs = rules->channels > 1 ? 3 * (int64_t)rules->channels + 1 : 2 + rules->weighted;
     return (costs + 2) * (rules->wide ? 2 : 1) + (labelled ? 4 : 0);
 }
 

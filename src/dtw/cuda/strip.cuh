@@ -67,8 +67,8 @@ struct OwnEdge {
     bool is_first, keeps = false;
 
     __device__ __forceinline__ OwnEdge(const wm_teams &teams, const Seat &seat, Cell top_border)
-        : steps(static_cast<Cells *>(teams.edges) + own_item() / WM_WARP * teams.edge_steps * seat.groups +
-                seat.group),
+        : steps(offset(static_cast<Cells *>(teams.edges),
+                       own_item() / WM_WARP * teams.edge_steps * seat.groups + seat.group)),
           pitch(seat.groups), border(top_border), is_first(seat.lane == 0) {}
 
     __device__ __forceinline__ void holds(int columns) { known = is_first ? columns : INT_MIN; }
@@ -83,8 +83,8 @@ struct OwnEdge {
     }
     __device__ __forceinline__ void approach(int /*column*/) { here = offset(here, pitch); }
 
-    // A lane's place is outside the edge before and after its turns, where C++ allows no pointer to be worked
-    // out.
+    // A lane's place is outside the edge before and after its turns, and a single strip has no edge at all.
+    // C++ allows no sum with a pointer there.
     static __device__ __forceinline__ Cells *offset(Cells *from, int64_t count) {
         return reinterpret_cast<Cells *>(reinterpret_cast<uintptr_t>(from) +
                                          uint64_t(count) *

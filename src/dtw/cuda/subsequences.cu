@@ -16,7 +16,8 @@ struct Stretch {
 
     __device__ __forceinline__ void aim(const wm_warp_rules &rules, const void *samples, int64_t first,
                                         const wm_rack &queries, wm_span span) {
-        signal = static_cast<const T *>(samples) + first * rules.channels;
+        signal =
+            reinterpret_cast<const T *>(static_cast<const char *>(samples) + first * wm_row_bytes(&rules));
         query = static_cast<const T *>(queries.samples) + span.start * rules.channels;
         columns = span.length;
     }
@@ -62,16 +63,14 @@ __device__ __forceinline__ void fill_stretches(const wm_warp_rules &rules, const
 
         const int row = top + seat.lane * K, bottom = min(top + seat.lanes * K, stretch.rows);
         lane.metric.load(stretch.signal, row, bottom - row, nullptr);
-#pragma unroll
-        for (int i = 0; i < K; i++) lane.cells[i] = Job::left_of(row + i);
-        lane.corner = Job::left_of(row - 1);
+        job.set_left(seat, lane, row, stretch.rows);
         edge.open(top > 0 ? stretch.columns : 0, Job::above(stretch.fresh ? ENDLESS<T> : T(0)));
         edge.keeps = seat.is_last() && bottom < stretch.rows;
 
         lane.fill(seat.lane, stretch.query, {0, row < bottom ? stretch.columns : 0}, edge);
         __syncwarp();
 
-        job.take(seat, lane.cells, row - stretch.run_up, stretch.rows - stretch.run_up);
+        job.take(seat, lane.cells, row, stretch);
         top = bottom == stretch.rows ? 0 : bottom;
         if (top == 0) item += seat.stride();
     }
@@ -84,7 +83,10 @@ struct Profiling {
     wm_low *lows = nullptr; // the query's
     int first = 0;          // the stretch's first reported row, from the profile's
 
-    static __device__ __forceinline__ T left_of(int /*row*/) { return 0; }
+    T *kept = nullptr; // the stretch's part of the query's memo
+    bool resumes = false;
+    T next_corner = 0; // of the next strip, since the memo is kept in place
+
     static __device__ __forceinline__ T above(T sum) { return sum; }
 
     __device__ __forceinline__ int start_of(int64_t slot) const {
@@ -97,21 +99,56 @@ struct Profiling {
 
     // The groups of a warp take the same rows with different queries.
     __device__ __forceinline__ Stretch<T> begin(int64_t item) {
-        const wm_span span = wm_rack_span(&profile.queries, int(item % profile.queries.count));
+        wm_span span = wm_rack_span(&profile.queries, int(item % profile.queries.count));
         const int64_t slot = item / profile.queries.count * profile.stretch_slots;
         lows = profile.lows + int64_t{span.number} * profile.slots;
         first = start_of(slot);
         Stretch<T> stretch;
         stretch.run_up = int(min(int64_t{profile.run_up}, (profile.begin + first) & -WM_BIN_UNIT));
         stretch.rows = stretch.run_up + start_of(slot + profile.stretch_slots) - first;
-        stretch.fresh = profile.begin + first == stretch.run_up;
+        stretch.fresh = profile.tiled || profile.begin + first == stretch.run_up;
+        if (profile.memos) {
+            const wm_memo memo = profile.memos[span.number];
+            const int64_t pitch = int64_t{profile.stretch_slots} * profile.slot_rows + profile.run_up;
+            kept =
+                memo.column ? static_cast<T *>(memo.column) + item / profile.queries.count * pitch : nullptr;
+            resumes = kept && memo.done > 0;
+            if (resumes) span.start += memo.done, span.length -= memo.done;
+        }
         stretch.aim(rules, profile.signal, profile.begin + first - stretch.run_up, profile.queries, span);
         return stretch;
     }
 
+    template <class Lane>
+    __device__ __forceinline__ void set_left(const Seat &seat, Lane &lane, int row, int rows) {
+        constexpr int K = Lane::K;
+#pragma unroll
+        for (int i = 0; i < K; i++) lane.cells[i] = 0;
+        lane.corner = 0;
+        if (!profile.memos) return;
+#pragma unroll
+        for (int i = 0; i < K; i++)
+            if (resumes && row + i < rows) lane.cells[i] = kept[row + i];
+        const T handed = from_lane_before(lane.cells[K - 1]);
+        if (resumes) lane.corner = row == 0 ? ENDLESS<T> : seat.lane == 0 ? next_corner : handed;
+        next_corner = __shfl_sync(WM_ALL_LANES, lane.cells[K - 1], seat.last_of_group());
+    }
+
+    template <int K>
+    __device__ __forceinline__ void take(const Seat &seat, const T (&cells)[K], int row,
+                                         const Stretch<T> &stretch) const {
+        if (kept) {
+#pragma unroll
+            for (int i = 0; i < K; i++)
+                if (row + i < stretch.rows) kept[row + i] = cells[i];
+        }
+        lower_lows(seat, cells, row - stretch.run_up, stretch.rows - stretch.run_up);
+    }
+
     // A lane's rows are in one slot, and the slot's first lane in this strip gathers the others' lows.
     template <int K>
-    __device__ __forceinline__ void take(const Seat &seat, const T (&cells)[K], int row, int rows) const {
+    __device__ __forceinline__ void lower_lows(const Seat &seat, const T (&cells)[K], int row,
+                                               int rows) const {
         const int slot = row >= 0 && row < rows ? slot_of(first + row) : -1;
         T bound = cells[0];
         int at = row;
@@ -139,8 +176,6 @@ struct Following {
     wm_ending *endings = nullptr;
     int64_t first = 0;
 
-    // A trace that reaches column 0 goes on diagonally, to the row above its begin.
-    static __device__ __forceinline__ Labelled<T> left_of(int row) { return {0, row + 1}; }
     static __device__ __forceinline__ Labelled<T> above(T sum) { return {sum, WM_BEGUN_ABOVE}; }
 
     __device__ __forceinline__ Stretch<T> begin(int64_t item) {
@@ -156,14 +191,23 @@ struct Following {
         return stretch;
     }
 
+    // A trace that reaches column 0 goes on diagonally, to the row above its begin.
+    template <class Lane>
+    __device__ __forceinline__ void set_left(const Seat & /*seat*/, Lane &lane, int row, int /*rows*/) const {
+#pragma unroll
+        for (int i = 0; i < Lane::K; i++) lane.cells[i] = {0, row + i + 1};
+        lane.corner = {0, row};
+    }
+
     template <int K>
     __device__ __forceinline__ void take(const Seat & /*seat*/, const Labelled<T> (&cells)[K], int row,
-                                         int rows) const {
+                                         const Stretch<T> &stretch) const {
 #pragma unroll
         for (int i = 0; i < K; i++) {
             const int64_t label = cells[i].label;
-            if (row + i >= 0 && row + i < rows)
-                endings[row + i] = {cells[i].sum, label == WM_BEGUN_ABOVE ? label : first + label};
+            if (row + i >= stretch.run_up && row + i < stretch.rows)
+                endings[row + i - stretch.run_up] = {cells[i].sum,
+                                                     label == WM_BEGUN_ABOVE ? label : first + label};
         }
     }
 };

@@ -37,8 +37,10 @@ struct Tracer {
 
     __device__ __forceinline__ T cell(int i, int j, T before) const {
         if (!is_inside(i, j)) return ENDLESS<T>;
-        const T *a = static_cast<const T *>(patch.a) + int64_t{i} * rules.channels;
+        const T *a =
+            reinterpret_cast<const T *>(static_cast<const char *>(patch.a) + i * wm_row_bytes(&rules));
         const T *b = static_cast<const T *>(patch.b) + int64_t{j} * rules.channels;
+        if (rules.weighted) return tidy(add_cost(false, (a[0] - *b) * a[1], before));
         if (rules.channels == 1) return tidy(add_cost(rules.absolute, *b - *a, before));
         T cost = 0;
         for (int channel = 0; channel < rules.channels; channel++)
