@@ -139,6 +139,9 @@ static void one_series_is_read_as_people_save_it(void) {
         "when,x\n2024-01-01T00:00:00Z,1.5\n2024-01-01T00:00:01+01:00,-2\n2024-01-01 00:00:02.5,30\n",
         "2024-01-01 12:00 1.5\n2024-01-02 12:00 -2\n2024-01-03 12:00 30\n",
         "\"Jan 5, 2024\",\"1,5\"\n\"Jan 6, 2024\",-2\n\"Jan 7, 2024\",30\n",
+        "Zeit [s];Wert\n0;1,5\n0,5;-2\n1;30\n",
+        "Uhrzeit;Wert\n12:00:00,25;1,5\n12:00:00,5;-2\n12:00:00,75;30\n",
+        "12:00,1.5\n12:01,-2\n12:02,30\n",
         "day,x\nMonday,1.5\nTuesday,-2\nWednesday,30\n",
         ",,1.5\n,,-2\n,,30\n",
         "1.5,-2,30,NaN,,NA\n",
@@ -163,9 +166,11 @@ static void tables_are_guessed(void) {
         {"1 2 up\n3 4 down\n", GUESS, "up=1 2|down=3 4"},
         {"label,t0,t1\n007,1,2\n1e3,3,4\n", GUESS, "007=1 2|1e3=3 4"},
         {"0,1,2,class\n5,6,7,1\n8,9,9,2\n", GUESS, "1=5 6 7|2=8 9 9"},
-        {",0,1\n0,1.5,2\n1,3,4\n", GUESS, "1.5 2|3 4!"},
-        {",0\n0,1.5\n1,3\n", GUESS, "1.5 3!"},
-        {"\"x\"\n\"1\" 4\n\"2\" 6\n", GUESS, "4 6!"},
+        {",0,1\n0,1.5,2\n1,3,4\n", GUESS, "1.5 2|3 4"},
+        {",0\n0,1.5\n1,3\n", GUESS, "1.5 3"},
+        {",0\n7,1.5\n1,3\n", GUESS, "1.5 3!"},
+        {"x\ty\n1\t4\t5\n2\t6\t7\n", GUESS, "4:5 6:7!"},
+        {"\"x\"\n\"1\" 4\n\"2\" 6\n", GUESS, "4 6"},
         {"0,1,2,3,4,5,6,7\n.5,1,1,1,1,1,1,1\n", GUESS, "0.5 1 1 1 1 1 1 1!"},
         {"0,1,2\n.5,1,1\n", GUESS, "0 1 2|0.5 1 1!"},
         {"2 .1 .2 .3 .4 .5 .6 .7 .8\n1 .1 .2 .3 .4 .5 NaN NaN NaN\n", GUESS,
@@ -176,12 +181,22 @@ static void tables_are_guessed(void) {
         {"1700000000 7\n1700000001 3\n1700000090 4\n", GUESS, "7 3 4!"},
         {"'sample #','MLII'\n'-','mV'\n0,7\n1,3\n", OPTIONS(.columns = "MLII"), "7 3!"},
         {"0 7.5\n1 3\n2 4\n", GUESS, "7.5 3 4!"},
-        {"# time x\n0 7\n5 3\n", GUESS, "7 3!"},
+        {"# time x\n0 7\n5 3\n", GUESS, "7 3"},
         {"5 1\n3 1\n4 1\n1 1\n5 1\n9 1\n2 1\n6 1\n", GUESS, "5:1 3:1 4:1 1:1 5:1 9:1 2:1 6:1!"},
         {"id,date,v\na,2024-01,1\nb,2024-01,2\na,2024-02,3\n", GUESS, "a=1 3|b=2"},
         {"Report\nrate,360\n\ndate,x,note\n-,mV,-\n1/2/24,1,ok\n1/3/24,2,\n", GUESS, "1 2!"},
         {"date,x,y\n2024-01,1,\n2024-02,2,\n", SIGNAL, "1 2!"},
         {"date,x\n2024-01,1\n2024-02,2\nTotal,3\n", GUESS, "1 2 3!"},
+        {"day,who,v\n1/2/24,a,1\n1/2/24,b,2\n1/3/24,a,3\n", GUESS, "a=1 3|b=2"},
+        {"day,time,note,v\n1/2/24,1:00,a,1\n1/2/24,2:00,b,2\n1/2/24,3:00,a,3\n", GUESS, "1 2 3!"},
+        {"T_max,x\n5,1\n6,1\n5,1\n5,1\n6,1\n5,1\n", GUESS, "5:1 6:1 5:1 5:1 6:1 5:1!"},
+        {"date,0:00,12:00\n1/2/24,1,2\n1/3/24,3,4\n", GUESS, "1 2|3 4"},
+        {"shop,a,b,c,d,e,f,g,h\nx,5,1,1,1,1,1,1,1\ny,7\n", GUESS, "x=5 1 1 1 1 1 1 1|y=7"},
+        {"t1,t2,t3,t4,t5,t6,t7,t8,y\n5,,,,,,,,1\n7,,,,,,,,2\n", GUESS, "1=5|2=7!"},
+        {"land,1950,1955,1960,1965,1970,1975,1980,1985\nx,5\ny,7\n", GUESS, "x=5|y=7!"},
+        {"id,0,.1,.2,.3,.4,.5,.6,.7\n1,5\n2,7\n", GUESS, "1=5|2=7"},
+        {"1,2,3,4,5,6,7,8\n5\n", GUESS, "1 2 3 4 5 6 7 8|5!"},
+        {"Wert\n1,5\n#NV\n2,5\n", SIGNAL, "1.5 nan 2.5"},
         {"12,5\n7,25\n", GUESS, "12 5|7 25!"},
         {"12,5\n7,05\n", GUESS, "12.5 7.05"},
         {"1,234;5,678\n", GUESS, "1.234 5.678!"},
@@ -240,6 +255,7 @@ static void faults_are_named_with_their_place(void) {
         {"1,2,abc\n", GUESS, "'abc' is not a number"},
         {"1.2x\n3\n", GUESS, "line 1, column 1: '1.2x' is not a number"},
         {"a;b\n12%;1\n13%;2\n", GUESS, "'12%' is not a number; write it plainly"},
+        {"1,05\n#WERT!\n2,5\n", SIGNAL, "line 2, column 1: '#WERT!' is not a number"},
         {"1.5;2.5;3,5\n", GUESS, "the decimal mark is taken to be a point"},
         {"x,y\n1.5,2\n1,5,2\n", GUESS, "line 3, column 5: this row has 3 cells, but the header has 2"},
         {"1e999\n", SIGNAL, "too large a value '1e999'"},
@@ -282,6 +298,29 @@ static void what_follows_the_sample_is_checked(void) {
     CHECK_OK(ctx, wm_series_file_read(ctx, "in", NULL, &file));
     CHECK_EQUAL(file->series.values->shape[0], 2 * 1100 + 3);
     wm_series_file_free(file);
+}
+
+static void check_shape(blob content, wm_series_file_options options, int64_t count, int64_t channels) {
+    wm_series_file *file = NULL;
+    put_file("in", content);
+    warnings = 0;
+    CHECK_OK(ctx, wm_series_file_read(ctx, "in", &options, &file));
+    CHECK_EQUAL(file->count, count);
+    CHECK_EQUAL(file->channels, channels);
+    CHECK(warnings > 0);
+    wm_series_file_free(file);
+}
+
+static void tall_tables_are_guessed_with_a_warning(void) {
+    blob timed = BLOB("temps,mesure\n");
+    for (int i = 0; i < 32; i++) {
+        char row[16];
+        timed = joined(timed, blob_of(row, (size_t)snprintf(row, sizeof row, "%d,%d\n", 4 * i, i % 3)));
+    }
+    check_shape(timed, (wm_series_file_options)GUESS, 1, 1);
+    const blob labelled = joined(BLOB("ch1,ch2,label\n"), many_rows("1,2,walk\n"));
+    check_shape(labelled, (wm_series_file_options)GUESS, 1100, 1);
+    check_shape(labelled, (wm_series_file_options)SIGNAL, 1, 2);
 }
 
 /* ---- Binary ---- */
@@ -359,6 +398,7 @@ int main(void) {
     RUN(ts_files_are_read);
     RUN(faults_are_named_with_their_place);
     RUN(what_follows_the_sample_is_checked);
+    RUN(tall_tables_are_guessed_with_a_warning);
     RUN(arrays_are_read_in_each_layout);
     RUN(raw_binary_is_read);
     RUN(wrong_options_are_refused);

@@ -12,6 +12,7 @@ const fuzz_seed fuzz_seeds[] = {
     SEED("# t x y\n0 1 2\n1 3 4\n2 5 6 # end\n\41"),
     SEED("\"x\" \"y\"\n\"1\" 4 5\n\"2\" 6 7\n\10"),
     SEED(",0,1\n0,1.5,2\n1,3,4\n\100"),
+    SEED("W1;W2;W3;W4;W5;W6;W7;W8;y\n1;2;3;4;5;6;7;8;1\n#NV;#WERT!;1:00,5;;;;;;2\n\2"),
     SEED("\377\376\61\0,\0\60\0\65\0\n\0\62\0\0"),
     SEED("@problemName p\n@dimensions 2\n@classLabel true a 1\n@data\n1,2,?:3,4,?:a\n5:6:1.0\n\0"),
     SEED("@timeStamps true\n@targetLabel true\n@data\n(0:0,1),(0:1,?),(0:2,3):0.5\n\2"),

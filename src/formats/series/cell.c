@@ -51,10 +51,25 @@ bool wm_span_among(wm_span s, const char *words) {
 
 /* ---- Kinds ---- */
 
+#define SHEET_MISSING "#n/a|#nv|#n/d|#n/b|"
+
 bool wm_is_missing(wm_span s) {
     if (s.at == s.end) return true;
     return !wm_is_digit(s.end[-1]) &&
-           wm_span_among(s, "nan|-nan|+nan|na|n/a|#n/a|<na>|null|none|missing|?|-|--|.|\\n|-nan(ind)|");
+           wm_span_among(s,
+                         "nan|-nan|+nan|na|n/a|<na>|null|none|missing|?|-|--|.|\\n|-nan(ind)|" SHEET_MISSING);
+}
+
+static bool may_spell_error(char c) {
+    return (c >= 'A' && c <= 'Z') || c == '/' || c == '0' || (uint8_t)c >= 0x80;
+}
+
+bool wm_starts_with_sheet_error(wm_span s) {
+    if (s.at == s.end || *s.at != '#') return false;
+    wm_span word = {s.at, s.at + 1};
+    while (word.end < s.end && may_spell_error(*word.end)) word.end++;
+    const bool marked = word.end < s.end && (*word.end == '!' || *word.end == '?');
+    return (marked && wm_span_size(word) > 2) || wm_span_among(word, SHEET_MISSING);
 }
 
 /* Takes a run of digits, and gives its length. */
@@ -76,7 +91,8 @@ static bool is_numeric_date(wm_span s) {
     if (first == 0 || s.at == s.end) return false;
     const char joint = *s.at++;
     const int64_t second = take_digits(&s);
-    if (second == 0 || !is_made_of(s, "-+/.: TZUCGAPMapm")) return false;
+    const bool clock = joint == ':' || memchr(s.at, ':', (size_t)wm_span_size(s)); /* 12:30:00,25 */
+    if (second == 0 || !is_made_of(s, clock ? "-+/.: TZUCGAPMapm," : "-+/.: TZUCGAPMapm")) return false;
     if (joint == 'T') return first == 8;
     if (second > 2) return joint == '/' && second == 4 && first <= 2;
     if (joint == ':' || (first == 4 && (joint == '-' || joint == '/' || joint == 'Q'))) return true;
@@ -96,7 +112,7 @@ static bool is_spelled_date(wm_span s) {
 }
 
 static bool is_garbled(wm_span s) {
-    if (wm_span_among(s, "#ref!|#value!|#div/0!|#name?|#num!|#null!|")) return true;
+    if (wm_starts_with_sheet_error(s)) return true;
     bool digits = false;
     int64_t wide = 0; /* bytes beyond ASCII: a currency's sign has up to 3, and a word more */
     for (const char *at = s.at; at < s.end; at++) {

@@ -36,6 +36,9 @@ bool wm_parse_number(wm_span s, char mark, bool single, double *out);
 /* Whether a cell is empty, or says NA, NaN or the like. */
 bool wm_is_missing(wm_span s);
 
+/* Whether `s` starts with what a spreadsheet shows for a failed formula, in any language: #DIV/0!, #NV. */
+bool wm_starts_with_sheet_error(wm_span s);
+
 typedef enum wm_cell_kind {
     WM_CELL_EMPTY,
     WM_CELL_MISSING,

@@ -7,14 +7,15 @@
 #include "runtime/arithmetic.h"
 #include "runtime/memory.h"
 
-typedef enum use { VALUES, TIMES, INDICES, IDS, CLASSES, WORDS } use;
+typedef enum use { VALUES, TIMES, INDICES, IDS, CLASSES, WORDS, UNWANTED } use;
 
 /* What the sample shows of a column. */
 typedef struct profile {
     uint16_t kinds[WM_CELL_KINDS]; /* how many cells are of each */
-    uint16_t cells, fractions, zeros, falls, uneven;
-    bool recurs; /* its first cell comes again */
-    bool listed; /* among the columns of values */
+    uint16_t cells, fractions, zeros, rises, falls, uneven;
+    bool recurs;  /* its first cell comes again */
+    bool listed;  /* among the columns of values */
+    bool guessed; /* its use is not that of its name */
     use use;
     wm_span first;
     double latest, step;
@@ -41,6 +42,7 @@ static void add_number(profile *c, double value) {
     const int seen = c->kinds[WM_CELL_NUMBER];
     const double step = value - c->latest;
     if (seen == 1) c->step = step;
+    if (seen > 0 && step > 0) c->rises++;
     if (seen > 0 && step < 0) c->falls++;
     if (seen > 0 && !(step > 0 && fabs(step - c->step) <= c->step / 2)) c->uneven++; /* times get rounded */
     if (value != floor(value)) c->fractions++;
@@ -88,9 +90,13 @@ static wm_status survey(plan *p) {
 
 /* ---- The uses of columns ---- */
 
-/* Unix times, or even steps that count the rows or stand beside fractions. */
+/* Many even steps. Without a header also Unix times, or a few that count the rows or stand beside fractions.
+ */
 static bool seems_to_time(const plan *p, const profile *c) {
+    enum { MANY_ROWS = 32 };
     if (c->kinds[WM_CELL_NUMBER] < p->rows || p->rows < 3) return false;
+    if (c->uneven == 0 && p->rows >= MANY_ROWS) return true;
+    if (has_header(p)) return false;
     return (c->falls == 0 && c->latest > 1e9) || (c->uneven == 0 && (c->step == 1 || p->fractions > 0));
 }
 
@@ -101,7 +107,7 @@ static use use_by_name(const plan *p, int64_t column) {
     case WM_MEANS_CLASS: return CLASSES;
     case WM_MEANS_ID: return IDS;
     case WM_MEANS_INDEX: return !unnamed || column == p->t->margin ? INDICES : VALUES;
-    case WM_MEANS_TIME: return 3 * c->falls <= p->rows ? TIMES : VALUES; /* T may be a temperature */
+    case WM_MEANS_TIME: return 2 * c->falls <= c->rises + 1 ? TIMES : VALUES; /* T may be a temperature */
     default: return VALUES;
     }
 }
@@ -142,22 +148,47 @@ static bool seems_to_classify(const plan *p, const profile *c) {
            2 * p->fractions > p->numbers - p->rows;
 }
 
-/* Without a header, the numbers at either edge may not be values. */
+/* Whether a column is not named as times are: 0, 1, 2 or t1, t2, t3. */
+static bool is_worded(const plan *p, int64_t column) {
+    const wm_span name = name_of(p, column);
+    return name.at < name.end && !wm_is_digit(name.end[-1]);
+}
+
+static int64_t count_worded(const plan *p) {
+    int64_t count = 0;
+    for (int64_t i = p->t->margin; i < p->t->width; i++)
+        count += p->columns[i].use == VALUES && is_worded(p, i);
+    return count;
+}
+
+/* Under a header, labels have the only name that is not numbered. */
+static bool seems_to_label(const plan *p, int64_t column) {
+    if (has_header(p)) return is_worded(p, column) && count_worded(p) == 1;
+    return seems_to_classify(p, &p->columns[column]);
+}
+
+static void guess(profile *c, use guessed) {
+    c->use = guessed;
+    c->guessed = true;
+}
+
+/* The numbers at either edge may not be values. */
 static void guess_edges(plan *p) {
     const wm_table *t = p->t;
-    profile *first = &p->columns[t->margin], *last = &p->columns[t->width - 1];
     const int64_t width = count_use(p, VALUES);
+    const int64_t first = t->margin + (p->columns[t->margin].use == INDICES), last = t->width - 1;
     const int32_t layout = t->r->options.layout;
-    if (width < 2 || width < t->width - t->margin) return;
-    const bool down = layout ? layout != WM_LAYOUT_ROWS : wm_is_tall(t->r, p->likely_rows, width - 1);
+    if (width < 2 || width < t->width - first) return;
+    const bool down = layout ? layout != WM_LAYOUT_ROWS
+                             : wm_is_tall(t->r, p->likely_rows, width - 1) || count_worded(p) > 1;
     const bool labels = !t->r->options.label && !down && p->rows > 1 &&
-                        (width > WM_SHORT_SERIES || strstr(t->r->name, ".tsv") != NULL);
-    if (down && seems_to_time(p, first))
-        first->use = TIMES;
-    else if (labels && seems_to_classify(p, first))
-        first->use = CLASSES;
-    else if (labels && seems_to_classify(p, last))
-        last->use = CLASSES;
+                        (width > WM_SHORT_SERIES || (!has_header(p) && strstr(t->r->name, ".tsv")));
+    if (down && seems_to_time(p, &p->columns[first]))
+        guess(&p->columns[first], TIMES);
+    else if (labels && seems_to_label(p, first))
+        guess(&p->columns[first], CLASSES);
+    else if (labels && seems_to_label(p, last))
+        guess(&p->columns[last], CLASSES);
 }
 
 static void guess_uses(plan *p) {
@@ -165,7 +196,7 @@ static void guess_uses(plan *p) {
     for (int64_t i = t->margin; i < t->width; i++) p->columns[i].use = use_by_content(p, i);
     if (!has_header(p)) keep_inner_text(p);
     if (t->label != WM_NO_COLUMN) p->columns[t->label].use = IDS;
-    if (!has_header(p) && !t->r->options.columns) guess_edges(p);
+    if (!t->r->options.columns) guess_edges(p);
 
     /* Whatever its name, the last column of numbers holds the values if no other does. */
     int64_t last = t->width - 1;
@@ -178,6 +209,8 @@ static wm_status list_values(plan *p) {
     wm_status status = t->r->options.columns ? wm_add_listed_columns(t) : WM_OK;
     for (int64_t i = t->margin; !t->r->options.columns && status == WM_OK && i < t->width; i++)
         if (p->columns[i].use == VALUES) status = wm_add_column(t, i);
+    for (int64_t i = t->margin; i < t->width; i++)
+        if (p->columns[i].use == VALUES) p->columns[i].use = UNWANTED;
     for (int64_t i = 0; i < t->column_count; i++) {
         p->columns[t->columns[i]].listed = true;
         p->columns[t->columns[i]].use = VALUES;
@@ -201,28 +234,45 @@ static int64_t find_labels(const plan *p) {
     return column == WM_NO_COLUMN ? find_use(p, WORDS) : column;
 }
 
+static bool times_recur(const plan *p) {
+    for (int64_t i = p->t->margin; i < p->t->width; i++)
+        if (p->columns[i].use == TIMES && !p->columns[i].recurs) return false;
+    return find_use(p, TIMES) != WM_NO_COLUMN;
+}
+
 /* The column that tells the series of a long table apart. */
 static int64_t find_groups(const plan *p) {
-    const int64_t column = find_use(p, IDS);
+    int64_t column = find_use(p, IDS);
+    if (column == WM_NO_COLUMN && times_recur(p)) column = find_use(p, WORDS);
     return column != WM_NO_COLUMN && p->columns[column].recurs ? column : WM_NO_COLUMN;
 }
 
-/* Whether the columns of values are named as times are: 0, 1, 2 or t1, t2, t3. */
-static bool is_numbered(const plan *p) {
-    for (int64_t i = 0; i < p->t->column_count; i++) {
-        const wm_span name = name_of(p, p->t->columns[i]);
-        if (name.at < name.end && !wm_is_digit(name.end[-1])) return false;
-    }
-    return true;
+/* Times name the columns, or many values follow a name that each row has to itself. */
+static bool runs_across(const plan *p) {
+    const int64_t label = find_labels(p);
+    if (wm_classify(name_of(p, p->t->columns[0]), p->t->mark, &(double){0}) == WM_CELL_DATE) return true;
+    return p->t->column_count >= WM_SHORT_SERIES && find_use(p, TIMES) == WM_NO_COLUMN &&
+           label != WM_NO_COLUMN && !is_numeric(&p->columns[label]) && !p->columns[label].recurs;
+}
+
+/* Labels may be those of short series, or of the samples of one. */
+static wm_series_layout layout_of_labelled(plan *p) {
+    const wm_table *t = p->t;
+    if (!wm_is_tall(t->r, p->likely_rows, t->column_count)) return WM_LAYOUT_ROWS;
+    if (wm_allows_gaps(t->r)) return WM_LAYOUT_CHANNELS;
+    wm_warn(t->r->ctx, "%s: each row is read as a series of %" PRId64 " samples; state the layout to be sure",
+            t->r->name, t->column_count);
+    return WM_LAYOUT_ROWS;
 }
 
 static wm_series_layout guess_layout(plan *p) {
     const wm_table *t = p->t;
     if (t->column_count == 1) return WM_LAYOUT_CHANNELS;
-    if (p->rows == 1) return WM_LAYOUT_ROWS;
-    if (find_use(p, TIMES) != WM_NO_COLUMN || !is_numbered(p))
+    if (p->rows == 1 || runs_across(p)) return WM_LAYOUT_ROWS;
+    if (find_use(p, TIMES) != WM_NO_COLUMN || count_worded(p) > 0)
         return find_groups(p) != WM_NO_COLUMN ? WM_LAYOUT_CHANNELS : wm_layout_down(t->r, t->column_count);
-    if (p->ragged || find_labels(p) != WM_NO_COLUMN) return WM_LAYOUT_ROWS;
+    if (p->ragged) return WM_LAYOUT_ROWS;
+    if (find_labels(p) != WM_NO_COLUMN) return layout_of_labelled(p);
     p->warned_of_layout = true;
     return wm_layout_by_shape(t->r, p->likely_rows, t->column_count);
 }
@@ -240,6 +290,12 @@ static void append_column(const plan *p, int64_t column, words *w) {
              name.at < name.end ? " " : "", name.at < name.end ? wm_span_quote(name).text : "");
 }
 
+/* Of a column that is left out. There is no doubt of times or an index that are named so and rise evenly. */
+static bool is_doubtful(const plan *p, const profile *c) {
+    if (!is_numeric(c)) return c->use != TIMES && c->recurs && p->t->layout != WM_LAYOUT_ROWS;
+    return c->guessed || (c->use != TIMES && c->use != INDICES) || c->uneven > 0 || c->rises == 0;
+}
+
 static void report(const plan *p) {
     const wm_table *t = p->t;
     const wm_series_file_options *o = &t->r->options;
@@ -248,8 +304,7 @@ static void report(const plan *p) {
         const profile *c = &p->columns[i];
         if (i == t->label || c->listed) continue;
         append_column(p, i, &left);
-        if (is_numeric(c) || (c->use != TIMES && c->recurs && t->layout != WM_LAYOUT_ROWS))
-            append_column(p, i, &doubtful);
+        if (is_doubtful(p, c)) append_column(p, i, &doubtful);
     }
     wm_account(t->r, "; %s", wm_layout_words(t->layout));
     if (t->label != WM_NO_COLUMN) {
@@ -266,8 +321,8 @@ static void report(const plan *p) {
     if (*doubtful.text)
         wm_warn(t->r->ctx, "%s: left out as times, labels or empty: %s; state the columns to be sure",
                 t->r->name, doubtful.text);
-    if (*labels.text && !has_header(p) && p->columns[t->label].use == CLASSES)
-        wm_warn(t->r->ctx, "%s: the whole numbers in %s are read as labels; state the label column, or none",
+    if (*labels.text && p->columns[t->label].guessed)
+        wm_warn(t->r->ctx, "%s: the numbers in %s are read as labels; state the label column, or none",
                 t->r->name, labels.text);
 }
 

@@ -70,7 +70,7 @@ static int evidence_of_decimal_commas(wm_table *t) {
         double value = 0;
         const wm_span line = wm_span_trim(t->row.whole);
         if (!wm_parse_number(line, ',', false, &value)) {
-            if (wm_is_missing(line)) continue;
+            if (wm_is_missing(line) || wm_starts_with_sheet_error(line)) continue;
             if (rows > 0 || is_evidence(t, &s)) return -1;
             named_twice = t->row.width > 1;
             sure = !named_twice;

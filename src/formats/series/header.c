@@ -27,7 +27,7 @@ wm_meaning wm_meaning_of(wm_span name) {
     const wm_span word = first_word(name);
     const bool temporal =
         wm_span_among(word, "t|ts|ds|time|timestamp|timestep|date|datetime|year|month|week|day|hour|minute|"
-                            "second|seconds|sec|ms|elapsed|epoch|step|frame|") ||
+                            "second|seconds|sec|ms|elapsed|epoch|step|frame|zeit|jahr|") ||
         wm_span_among(name, "i|n|sample|samples|sample #|");
     return temporal ? WM_MEANS_TIME : WM_MEANS_NOTHING;
 }
@@ -39,14 +39,16 @@ typedef struct census {
     int64_t dates;
     int64_t dashes;    /* cells that say "-" */
     int64_t fractions; /* numbers that are not whole */
-    int64_t steps;     /* numbers, if they are all whole and count up by one; otherwise 0 */
+    int64_t steps;     /* numbers, if they count up by one or many of them rise evenly; otherwise 0 */
+    bool counts;       /* they are whole, and count up by one */
     double first_number;
     wm_cell_kind first; /* the kind of the first cell */
 } census;
 
 static census take_census(const wm_table *t, const wm_row *row) {
     census c = {0};
-    int64_t numbers = 0;
+    bool even = true;
+    double latest = 0, step = 1;
     for (int64_t i = 0; i < row->width; i++) {
         double value = 0;
         const wm_cell_kind kind = wm_classify(row->cells[i].text, t->mark, &value);
@@ -56,11 +58,14 @@ static census take_census(const wm_table *t, const wm_row *row) {
         c.dates += kind == WM_CELL_DATE;
         c.dashes += wm_span_among(row->cells[i].text, "-|");
         if (kind != WM_CELL_NUMBER) continue;
-        if (numbers == 0) c.first_number = value;
+        if (c.steps == 0) c.first_number = value;
+        if (c.steps == 1) step = value - latest;
+        even &= c.steps++ == 0 || fabs(value - latest - step) < step / 1024;
         c.fractions += value != floor(value);
-        c.steps += value == c.first_number + (double)numbers++;
+        latest = value;
     }
-    if (c.steps != numbers || c.fractions > 0) c.steps = 0;
+    c.counts = step == 1 && c.fractions == 0;
+    if (!even || (!c.counts && c.steps < WM_SHORT_SERIES)) c.steps = 0;
     return c;
 }
 
@@ -99,7 +104,7 @@ static bool has_heading_cell(const wm_table *t, const census *c) {
            wm_meaning_of(t->row.cells[t->row.width - 1].text) == WM_MEANS_CLASS;
 }
 
-/* Whether the first row of the body names the columns by counting, as pandas does by default. */
+/* Whether the first row of the body names the columns by counting, as pandas does, or by their times. */
 static bool starts_with_numbered_header(wm_table *t) {
     enum { FIRST_YEAR = 1000 };
     wm_span rest = t->body;
@@ -111,17 +116,23 @@ static bool starts_with_numbered_header(wm_table *t) {
     const census next = take_census(t, &t->row);
     if (headed) return next.first != WM_CELL_EMPTY;
 
-    const bool usual =
-        top.first == WM_CELL_TEXT ? top.first_number >= FIRST_YEAR && top.steps > 1 : top.first_number == 0;
-    const bool header = top.steps >= WM_SHORT_SERIES;
-    if (!usual || next.steps >= WM_SHORT_SERIES || (next.fractions == 0 && !header)) return false;
+    const bool usual = top.first == WM_CELL_TEXT ? top.first_number >= FIRST_YEAR && top.steps > 1
+                                                 : top.first_number == 0 && top.counts;
+    const bool many = top.steps >= WM_SHORT_SERIES, header = usual && many;
+    if (next.steps >= WM_SHORT_SERIES || !(many || (usual && next.fractions > 0))) return false;
     wm_warn(t->r->ctx,
-            "%s: the first row, which counts from %.0f, is read as %s; state whether there is a header",
+            "%s: the first row, which counts from %g, is read as %s; state whether there is a header",
             t->r->name, top.first_number, header ? "a header" : "values");
     return header;
 }
 
-/* R leaves out the name of its column of row names. */
+/* R leaves out the name of its column of row names. The latest row is the first of the data. */
+static bool has_row_names(const wm_table *t) {
+    if (t->row.width != t->names.count + 1) return false;
+    if (t->row.cells[0].quoted && t->names.cells[0].quoted) return true;
+    return t->delimiter != ',' && t->names.count > 1 && wm_span_among(t->row.cells[0].text, "1|");
+}
+
 static void name_row_names(wm_table *t) {
     wm_row *names = &t->names;
     t->status =
@@ -138,7 +149,7 @@ static void fit_names(wm_table *t, bool stated) {
     wm_span rest = t->body;
     if (!wm_next_row(t, &rest, &t->row)) return;
     const census names = take_census(t, &t->names);
-    if (t->row.width == t->names.count + 1 && t->row.cells[0].quoted && t->names.cells[0].quoted)
+    if (has_row_names(t))
         name_row_names(t);
     else if (!stated && names.filled == 1 && names.first == WM_CELL_TEXT && t->row.width > 1)
         t->names.count = t->names.width = 0;

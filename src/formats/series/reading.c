@@ -188,10 +188,7 @@ wm_span wm_take_line(wm_span *text) {
 
 /* What a spreadsheet shows for a failed formula starts with '#' too, and its row must not vanish. */
 bool wm_is_comment(wm_span line) {
-    static const char *const errors[] = {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"};
     if (line.at == line.end || wm_is_digit(*line.at) || *line.at == '-') return false;
     if (*line.at != '#') return *line.at == '%' || wm_span_starts(line, "//") || wm_span_starts(line, "```");
-    for (size_t i = 0; i < sizeof errors / sizeof *errors; i++)
-        if (wm_span_starts(line, errors[i])) return false;
-    return true;
+    return !wm_starts_with_sheet_error(line);
 }
