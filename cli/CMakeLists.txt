@@ -33,6 +33,7 @@ add_library(wm_cli OBJECT
     series/fields.c
     series/input.c
     series/parts.c
+    series/paths.c
     series/warping.c
     signals.c
     slices.c

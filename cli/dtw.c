@@ -26,7 +26,7 @@ static const option OPTIONS[] = {
      .help = "Give only those within X, from the nearest."},
     {"paired", NULL, read_switch, FIELD(paired),
      .help = "Compare series i of A with series i of B, or a file's only series with each of the other's."},
-    {"path", NULL, read_switch, FIELD(path), .help = "Give each step of the warping paths of those pairs."},
+    {"path", NULL, read_switch, FIELD(path), .help = "Give each step of each pair's warping path."},
     {"radius", "R|P%", read_radius, FIELD(warping.radius),
      .help = "Keep paths within R samples of the diagonal, or P percent of the longest series."},
     {"cost", "squared|absolute", read_choice, FIELD(warping.cost), .least = WM_SQUARED, .help = COST_HELP},
@@ -46,11 +46,10 @@ static bool is_named_npy(const char *path) {
 }
 
 static exit_code check_settings(const dtw_settings *s, const series_inputs *in, const char *output) {
-    const char *pairing = s->path ? "--path" : "--paired";
-    if ((s->path || s->paired) && ranks(s))
-        return fail(EXIT_USAGE, "%s takes pairs in order, so it does not go with --top or --max-distance",
-                    pairing);
-    if ((s->path || s->paired) && !in->paths[1]) return fail(EXIT_USAGE, "%s needs two files", pairing);
+    if (s->paired && ranks(s))
+        return fail(EXIT_USAGE,
+                    "--paired takes pairs in order, so it does not go with --top or --max-distance");
+    if (s->paired && !in->paths[1]) return fail(EXIT_USAGE, "--paired needs two files");
     if (s->format == FORMAT_MATRIX && (s->path || s->paired || ranks(s)))
         return fail(EXIT_USAGE, "--format matrix is for every series of A against every one of B");
     if (s->format == FORMAT_NPY && (s->path || ranks(s)))
@@ -62,28 +61,32 @@ static exit_code check_settings(const dtw_settings *s, const series_inputs *in, 
 
 /* ---- The command ---- */
 
-static exit_code check_counts(const comparison *c, const dtw_settings *s) {
+static exit_code check_counts(const comparison *c) {
     const wm_series_file *a = c->a, *b = c->b;
-    if (a == b && a->count == 1)
+    if (is_alone(c) && a->count == 1)
         job_warn(c->job, "%s has one series and no other to compare it with; see --layout", a->series.name);
-    if (!(s->paired || s->path) || a->count == b->count || a->count == 1 || b->count == 1) return EXIT_OK;
+    if (!c->paired || a->count == b->count || a->count == 1 || b->count == 1) return EXIT_OK;
     return job_fail(c->job,
                     "%s has %" PRId64 " series and %s has %" PRId64 ", so they cannot be paired in order",
                     a->series.name, a->count, b->series.name, b->count);
 }
 
 static exit_code compare(job *j, const dtw_settings *s, const series_inputs *in) {
-    comparison c = {j, in->files[0], in->files[in->paths[1] ? 1 : 0], .format = (distance_format)s->format,
-                    .top = most_matches(&s->warping)};
+    comparison c = {j,
+                    in->files[0],
+                    in->files[in->paths[1] ? 1 : 0],
+                    .format = (distance_format)s->format,
+                    .top = ranks(s) ? most_matches(&s->warping) : 0,
+                    .paired = s->paired};
     const int64_t longest_a = longest_series(c.a), longest_b = longest_series(c.b);
     c.options = warping_options(&s->warping, longest_a > longest_b ? longest_a : longest_b);
     if (s->warping.radius.relative) job_note(j, "radius: %" PRId64 " samples", c.options.radius);
-    exit_code code = check_counts(&c, s);
+    exit_code code = check_counts(&c);
     if (code == EXIT_OK) code = job_open_output(j);
     if (code != EXIT_OK) return code;
     if (s->path) return write_paths(&c);
-    if (s->paired) return write_paired(&c);
-    return ranks(s) ? write_nearest(&c) : write_matrix(&c);
+    if (c.paired) return write_paired(&c);
+    return c.top > 0 ? write_nearest(&c) : write_matrix(&c);
 }
 
 static exit_code run(const char *const *arguments) {
@@ -122,10 +125,7 @@ const command dtw_command = {
     .synopsis = "[OPTIONS]",
     .description =
         "Gives the exact distance of every series of A from every one of B, or with A alone from each other. "
-        "Series are numbered from 0, and labels are shown if the files have them.\n\n"
-        "A file is .npy, raw binary, .ts, the UCR archive's .tsv, CSV or plain text, and may be compressed "
-        "with "
-        "gzip or zstd. - is standard input. --verbose says how each was read.",
+        "Series are numbered from 0, and labels are shown if the files have them.\n\n" SERIES_FILES_HELP,
     .examples = "warpmatch dtw TEST.ts TRAIN.ts --top 1 --radius 10%\n"
                 "warpmatch dtw series.npy --scaling z -o distances.npy\n"
                 "warpmatch dtw a.csv b.csv --columns x,y --path",

@@ -226,12 +226,8 @@ const command scan_command = {
     .synopsis = "[OPTIONS]",
     .description =
         "Finds the windows of a signal that are nearest to each query under dynamic time warping, exactly. "
-        "The "
-        "signal is one series or several. Matches do not overlap or include a missing value. Samples are "
-        "numbered from 0, and a match's end is the one after its last.\n\n"
-        "A file is .npy, raw binary, .ts, the UCR archive's .tsv, CSV or plain text, and may be compressed "
-        "with "
-        "gzip or zstd. - is standard input. --verbose says how each was read.",
+        "The signal is one series or several. Matches do not overlap or include a missing value. Samples are "
+        "numbered from 0, and a match's end is the one after its last.\n\n" SERIES_FILES_HELP,
     .examples = "warpmatch scan beat.csv ecg.npy --top 5 --radius 5%\n"
                 "warpmatch scan beat.txt ecg.bin --type int16 --max-distance 2.5\n"
                 "warpmatch scan events.npy reference.npy --locate --scaling rescaled\n"

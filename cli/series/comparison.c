@@ -9,8 +9,6 @@
 
 /* ---- What the jobs share ---- */
 
-static bool is_alone(const comparison *c) { return c->a == c->b; }
-
 static void put_heading(const comparison *c) {
     writer *w = &c->job->writer;
     put_string(w, "a\tb\tdistance");
@@ -175,13 +173,9 @@ exit_code write_nearest(comparison *c) {
 
 /* ---- Pairs in order ---- */
 
-static int64_t count_pairs(const comparison *c) { return c->a->count == 1 ? c->b->count : c->a->count; }
-
-static int64_t member(const wm_series_file *file, int64_t pair) { return file->count == 1 ? 0 : pair; }
-
 static const wm_series *view_members(series_view *view, const wm_series_file *file, int64_t begin,
                                      int64_t end) {
-    return view_series(view, file, member(file, begin), member(file, end - 1) + 1);
+    return view_series(view, file, paired_member(file, begin), paired_member(file, end - 1) + 1);
 }
 
 static double distance_bytes(const void *user, int64_t pair) {
@@ -203,57 +197,19 @@ static wm_status run_paired(void *user, int64_t begin, int64_t end) {
         status = put_doubles(c->job, distances, end - begin);
     else
         for (int64_t p = begin; status == WM_OK && p < end && may_write(c->job); p++)
-            put_pair(c, member(c->a, p), member(c->b, p), ((const double *)distances->data)[p - begin]);
+            put_pair(c, paired_member(c->a, p), paired_member(c->b, p),
+                     ((const double *)distances->data)[p - begin]);
     wm_array_free(distances);
     return status;
 }
 
 exit_code write_paired(comparison *c) {
     char shape[24];
-    snprintf(shape, sizeof shape, "%" PRId64 ",", count_pairs(c));
+    snprintf(shape, sizeof shape, "%" PRId64 ",", count_paired(c));
     if (c->format == FORMAT_NPY)
         put_npy_start(&c->job->writer, shape);
     else
         put_heading(c);
     return work_in_parts(c->job,
-                         &(parted_work){"comparing", count_pairs(c), c, distance_bytes, .run = run_paired});
-}
-
-/* ---- Paths ---- */
-
-static double path_bytes(const void *user, int64_t pair) {
-    const comparison *c = user;
-    const int64_t steps = series_length(c->a, member(c->a, pair)) + series_length(c->b, member(c->b, pair));
-    return 2 * sizeof(int64_t) * (double)steps;
-}
-
-static void put_path(const comparison *c, int64_t pair, const wm_paths *paths, int64_t p) {
-    writer *w = &c->job->writer;
-    const real_text distance = real_field(paths->distance[p]);
-    for (int64_t s = paths->offsets[p]; s < paths->offsets[p + 1]; s++) {
-        put_integer(w, member(c->a, pair));
-        put_integer_field(w, member(c->b, pair));
-        put_bytes(w, distance.text, distance.length);
-        put_integer_field(w, paths->steps[2 * s]);
-        put_integer_field(w, paths->steps[2 * s + 1]);
-        put_char(w, '\n');
-    }
-}
-
-static wm_status run_paths(void *user, int64_t begin, int64_t end) {
-    const comparison *c = user;
-    series_view a, b;
-    wm_paths *paths = NULL;
-    const wm_status status = wm_dtw_paths(c->job->ctx, view_members(&a, c->a, begin, end),
-                                          view_members(&b, c->b, begin, end), &c->options, &paths);
-    if (status != WM_OK) return status;
-    begin_writing(c->job);
-    for (int64_t p = 0; p < paths->count && may_write(c->job); p++) put_path(c, begin + p, paths, p);
-    wm_paths_free(paths);
-    return WM_OK;
-}
-
-exit_code write_paths(comparison *c) {
-    put_string(&c->job->writer, "a\tb\tdistance\ti\tj\n");
-    return work_in_parts(c->job, &(parted_work){"tracing", count_pairs(c), c, path_bytes, .run = run_paths});
+                         &(parted_work){"comparing", count_paired(c), c, distance_bytes, .run = run_paired});
 }

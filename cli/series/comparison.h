@@ -11,8 +11,19 @@ typedef struct comparison {
     const wm_series_file *a, *b; /* the same if there is one file */
     wm_dtw_options options;
     distance_format format;
-    int64_t top;
+    int64_t top; /* 0 unless the pairs are ranked */
+    bool paired;
 } comparison;
+
+static inline bool is_alone(const comparison *c) { return c->a == c->b; }
+
+/* Of pairs in order, in which a file's only series goes with each of the other's. */
+static inline int64_t count_paired(const comparison *c) {
+    return c->a->count == 1 ? c->b->count : c->a->count;
+}
+static inline int64_t paired_member(const wm_series_file *file, int64_t pair) {
+    return file->count == 1 ? 0 : pair;
+}
 
 exit_code write_matrix(comparison *c);
 exit_code write_nearest(comparison *c);

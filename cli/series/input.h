@@ -17,8 +17,7 @@ typedef struct series_inputs {
 option_group shared_file_options(series_inputs *in, const char *title);
 option_group own_file_options(series_inputs *in, int input, const char *prefix);
 
-/* Starts the devices and reads the files. Call
- * free_inputs whatever the outcome. */
+/* Starts the devices and reads the files. Call free_inputs whatever the outcome. */
 exit_code load_inputs(job *j, series_inputs *in, const wm_series_role *roles);
 void free_inputs(series_inputs *in);
 

@@ -27,6 +27,10 @@ wm_dtw_options warping_options(const warping *w, int64_t length);
 /* How many matches a query may have. */
 int64_t most_matches(const warping *w);
 
+#define SERIES_FILES_HELP                                                                                    \
+    "A file is .npy, raw binary, .ts, the UCR archive's .tsv, CSV or plain text, and may be compressed "     \
+    "with gzip or zstd. - is standard input. --verbose says how each was read."
+
 extern const char COST_HELP[];
 extern const habit WARPING_HABITS[];
 

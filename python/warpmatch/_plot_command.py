@@ -20,7 +20,7 @@ _FORMATS = ("png", "svg", "pdf")
 
 _SYNOPSIS = """\
 FILE.paf -o PICTURE [OPTIONS]
-       warpmatch plot PATHS.tsv [A B] -o PICTURE [OPTIONS]
+       warpmatch plot PATHS.tsv [A [B]] -o PICTURE [OPTIONS]
        warpmatch plot MATCHES.tsv QUERIES SIGNAL -o PICTURE [OPTIONS]"""
 
 _DESCRIPTION = """\
@@ -51,7 +51,7 @@ def _parser() -> _command.Parser:
     parser = _command.Parser("plot", _SYNOPSIS, _DESCRIPTION, _EXAMPLES)
     add = parser.add_argument
     add("input", metavar="FILE", help="PAF or a table, plain or gzip; - is standard input.")
-    add("series", metavar="SERIES", nargs="*", help="The two files that dtw or scan was given.")
+    add("series", metavar="SERIES", nargs="*", help="The files that dtw or scan was given.")
     add("-o", "--output", metavar="PICTURE", required=True, help="It appears whole or not at all.")
     add("--format", choices=_FORMATS, metavar="|".join(_FORMATS), help="By default, the picture's ending.")
     add("--title", metavar="TEXT", help="By default, a summary of what is drawn.")
@@ -126,8 +126,8 @@ def _draw(options: argparse.Namespace) -> "Figure":
 
 def _work(options: argparse.Namespace) -> None:
     kind = _check_output(options)
-    if len(options.series) not in (0, 2):
-        fail(USAGE, "give two files of series after the table, or none")
+    if len(options.series) > 2:
+        fail(USAGE, "give at most two files of series after the table")
     from warpmatch import _picture  # only now, so that the help needs no matplotlib
 
     options.title = options.title and _picture.printable(options.title, 200)

@@ -3,7 +3,7 @@
 import argparse
 import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -39,16 +39,17 @@ _READING: dict[str, tuple[str, dict[str, Any]]] = {
     "label": ("label", {}),
     "has-header": ("header", {"choices": ("no", "yes")}),
     "delimiter": ("delimiter", {}),
-    "decimal": ("decimal", {"choices": ("point", "comma")}),
+    "decimal": ("decimal", {}),
     "skip": ("skip", {"type": _command.number}),
     "type": ("dtype", {"choices": [name for name in _TYPES if name != "float8"]}),
     "channels": ("channels", {"type": _command.count}),
     "length": ("length", {"type": _command.count}),
 }
-_WORDS: dict[str, dict[str, object]] = {
+_CHARACTERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "point": "."}
+_WORDS: dict[str, Mapping[str, object]] = {
     "header": {"no": False, "yes": True},
-    "delimiter": {"tab": "\t", "space": " "},
-    "decimal": {"point": ".", "comma": ","},
+    "delimiter": _CHARACTERS,
+    "decimal": _CHARACTERS,
 }
 
 
@@ -102,8 +103,8 @@ def _read_rows(header: list[str], lines: Iterable[str], columns: tuple[str, ...]
 class _File:
     """One channel of the series that a table refers to."""
 
-    def __init__(self, options: argparse.Namespace, file: str, path: str) -> None:
-        given, keywords = vars(options), dict[str, Any](role="signal" if file == "signal" else "any")
+    def __init__(self, options: argparse.Namespace, file: str, path: str, role: str = "any") -> None:
+        given, keywords = vars(options), dict[str, Any](role=role)
         for name, (keyword, _) in _READING.items():
             for value in given[name], given[f"{file}-{name}"]:
                 if value is not None:
@@ -156,7 +157,9 @@ def draw_path(options: argparse.Namespace, header: list[str], lines: Iterable[st
     a, b, distance = rows[0].item()[:3]
     series, names = None, (f"a: series {a}", f"b: series {b}")
     if options.series:
-        first, second = _File(options, "a", options.series[0]), _File(options, "b", options.series[1])
+        alone = len(options.series) == 1
+        first = _File(options, "a", options.series[0], "several" if alone else "any")
+        second = first if alone else _File(options, "b", options.series[1])
         series, names = (
             (first[a], second[b]),
             (f"a: series {first.describe(a)}", f"b: series {second.describe(b)}"),
@@ -190,13 +193,13 @@ def _rescale(query: Floats, model: Floats) -> Floats:
 def draw_matches(options: argparse.Namespace, header: list[str], lines: Iterable[str]) -> "Figure":
     from warpmatch import _warp_plot
 
-    if not options.series:
+    if len(options.series) < 2:
         fail(USAGE, "matches are drawn over their signal; give the files QUERIES and SIGNAL after the table")
     source, scaling = name_of(options.input), options.scaling or "z"
     rows = _pick_queries(_read_rows(header, lines, MATCH_COLUMNS, source), options.query or [], source)
     queries, signal = (
         _File(options, "queries", options.series[0]),
-        _File(options, "signal", options.series[1]),
+        _File(options, "signal", options.series[1], "signal"),
     )
     whole = np.concatenate([signal[i] for i in range(len(signal.series))]) if scaling == "rescaled" else None
 

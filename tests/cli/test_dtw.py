@@ -101,13 +101,23 @@ def test_nearest(wm, sets):
 def test_pairs_and_their_paths(wm, sets):
     distances = np.load(io.BytesIO(wm.output("dtw", "a.csv", "b.csv", "--paired", "--format", "npy")))
     assert distances == pytest.approx(list(map(warp, *sets)))
-    steps = table(wm, "dtw", "a.csv", "b.csv", "--path")
+    steps = table(wm, "dtw", "a.csv", "b.csv", "--paired", "--path")
     for p, (a, b) in enumerate(zip(*sets, strict=True)):
         own = [row for row in steps if row["a"] == row["b"] == str(p)]
         assert set(column(own, "distance", float)) == {distances[p]}
         assert np.linalg.norm(a[column(own, "i")] - b[column(own, "j")]) == pytest.approx(distances[p])
     one = table(wm, "dtw", "-", "b.csv", "--paired", input=gzip.compress(b"1 2 3\n"))
     assert (column(one, "a"), column(one, "b")) == ([0, 0, 0], [0, 1, 2])
+
+
+@pytest.mark.parametrize("flags", ["", "b.csv", "--top 2", "b.csv --max-distance 3.5", "--max-distance 0"])
+def test_paths_are_those_of_the_pairs_in_the_table_of_distances(wm, sets, flags):
+    write_set("a.csv", 1, [9, 12, 20, 1, 5])
+    pairs, steps = (table(wm, "dtw", "a.csv", *flags.split(), *more) for more in ([], ["--path"]))
+    starts = [step for step in steps if step["i"] == step["j"] == "0"]
+    for name in "a", "b", "distance":
+        assert column(starts, name, str) == column(pairs, name, str)
+    assert bool(pairs) == (flags != "--max-distance 0")
 
 
 def test_a_file_may_have_options_of_its_own(wm):
@@ -117,7 +127,9 @@ def test_a_file_may_have_options_of_its_own(wm):
     assert column(table(wm, "dtw", "a.csv", "b.bin", *flags), "distance", float) == [1.25**0.5]
 
 
-@pytest.mark.parametrize("flags", ["", "--format matrix", "--format npy", "--top 200", "x.npy --path"])
+@pytest.mark.parametrize(
+    "flags", ["", "--format matrix", "--format npy", "--top 200", "x.npy --paired --path"]
+)
 def test_a_small_budget_changes_nothing(wm, flags):
     np.save("x.npy", np.random.default_rng(4).integers(0, 3, (300, 10)).astype("f4"))
     line = ["dtw", "x.npy", *flags.split(), "--threads", 1]
@@ -148,7 +160,7 @@ def test_labels_stay_text(wm):
 
 
 def test_guesses_are_told(wm):
-    Path("a.csv").write_text("time,x\n0,5\n1,7\n")
+    Path("a.csv").write_text("time,x\n0,5\n1,7\n9,6\n")
     assert (
         b"warning: a.csv: left out as times, labels or empty: column 1 'time'"
         in wm.run("dtw", "a.csv", "a.csv").stderr
@@ -212,7 +224,7 @@ def test_gpus_give_the_same_bytes(wm, emulated, line):
     [
         (2, "dtw", "A is missing"),
         (2, "scan a.csv", "SIGNAL is missing"),
-        (2, "dtw a.csv --path", "--path needs two files"),
+        (2, "dtw a.csv --paired", "--paired needs two files"),
         (2, "dtw a.csv b.csv --paired --top 1", "does not go with --top"),
         (2, "dtw a.csv --top 1 -o d.npy", "not as .npy"),
         (2, "dtw a.csv --radius 0.1", "a percentage such as 10%"),

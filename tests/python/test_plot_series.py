@@ -40,13 +40,19 @@ def points(line):
 
 
 def test_a_path_lies_between_its_series():
-    figure = draw(PATHS, "a.ts b.txt --pair 1 --channel 1 --b-layout channels --delimiter ;")
+    figure = draw(PATHS, "a.ts b.txt --pair 1 --channel 1 --b-layout channels --delimiter semicolon")
     plane, side, foot, links = figure.axes
     assert figure.get_suptitle() == "Warping path of 3 steps, distance 1.5"
     assert points(plane.lines[-1]) == [[0, 0], [0, 1], [1, 2]]
     assert (points(side.lines[0]), points(foot.lines[0])) == ([[1, 0], [0, 1], [3, 2]], [[0, 4], [1, 8]])
     assert [ends[:, 0].tolist() for ends in links.collections[0].get_segments()] == [[0, 0], [1, 0], [2, 1]]
     assert [points(axes.lines[-1]) for axes in draw(PATHS).axes] == [[[0, 0], [1, 1]]]
+
+
+def test_one_file_is_read_as_dtw_reads_it():
+    Path("both.csv").write_text("x,y\n1,2\n3,4\n")
+    _, side, foot, _ = draw("a\tb\tdistance\ti\tj\n0\t1\t1\t0\t0\n0\t1\t1\t1\t1\n", "both.csv").axes
+    assert (points(side.lines[0]), points(foot.lines[0])) == ([[1, 0], [3, 1]], [[0, 2], [1, 4]])
 
 
 def test_a_query_lies_over_its_match():
