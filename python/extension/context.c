@@ -36,7 +36,9 @@ static bool on_progress(void *user, const char *stage, double fraction) {
 
 static void on_warning(void *user, const char *message) {
     context *c = user;
-    if (!c->warning) c->warning = strdup(message);
+    size_t i = 0;
+    while (c->warnings[i]) i++;
+    if (i + 1 < sizeof c->warnings / sizeof *c->warnings) c->warnings[i] = strdup(message);
 }
 
 wm_context *call_begin(context *c) {
@@ -62,9 +64,10 @@ bool call_end(context *c, wm_status status) {
     PyEval_RestoreThread(c->thread);
     c->thread = NULL;
     bool ok = !c->interrupted;
-    if (ok && c->warning) ok = PyErr_WarnFormat(PyExc_RuntimeWarning, 1, "%s", c->warning) == 0;
-    free(c->warning);
-    c->warning = NULL;
+    for (char **warning = c->warnings; *warning; *warning++ = NULL) {
+        ok = ok && PyErr_WarnFormat(PyExc_RuntimeWarning, 1, "%s", *warning) == 0;
+        free(*warning);
+    }
     if (ok && status != WM_OK) PyErr_Format(exception_for(status), "%s", wm_context_error(c->ctx));
     return ok && status == WM_OK;
 }

@@ -45,8 +45,8 @@ typedef struct context {
     PyThreadState *thread; /* NULL between calls */
     PyObject *report;      /* NULL if nobody watches */
     double report_delay, began_at;
-    bool interrupted; /* an exception is set, by `report` or a signal's handler */
-    char *warning;
+    bool interrupted;  /* an exception is set, by `report` or a signal's handler */
+    char *warnings[8]; /* a call's first, up to a NULL */
 } context;
 
 /* Every call of the library that takes a context goes between these two, without the GIL:

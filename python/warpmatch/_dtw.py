@@ -8,7 +8,7 @@ import numpy as np
 from warpmatch import _native
 from warpmatch._array import Array, on_host
 from warpmatch._dlpack import is_plain_vector, view_of_ndarray
-from warpmatch._dtw_options import Cost, read_k, read_options
+from warpmatch._dtw_options import Cost, Count, read_k, read_options
 from warpmatch._frameworks import NUMPY, AnyArray, Shape
 from warpmatch._matches import Matches, matches_of
 from warpmatch._series import Series, cut, home_of, read_set
@@ -149,7 +149,7 @@ def dtw_path(
 def dtw_nearest(
     queries: Series,
     series: Series | None = None,
-    k: int | None = 1,
+    k: Count = "auto",
     radius: int | None = None,
     *,
     cost: Cost = "squared",
@@ -161,11 +161,12 @@ def dtw_nearest(
 
     Args:
         queries, series: As for `dtw_pairs`. Without `series`, each query is compared with the other queries.
-        k: The most matches for a query, or None for no limit.
+        k: The most matches for a query, or None for no limit. By default 1, or None with `max_distance`.
         max_distance: The largest distance to report.
         radius, cost, normalize, **settings: As for `dtw`.
     """
     call = _Call(("queries", "series"), queries, series, in_rows=True)
     options = read_options(call.home.stream, normalize, cost, radius, max_distance)
-    found = call.run(settings, _native.dtw_nearest, read_k(k), options)
-    return matches_of(found, call.a.count, k, call.home, in_signal=False)
+    most = read_k(k, max_distance)
+    found = call.run(settings, _native.dtw_nearest, most, options)
+    return matches_of(found, call.a.count, most, call.home, in_signal=False)

@@ -8,6 +8,7 @@ from warpmatch import _native
 from warpmatch._arguments import read_bound, read_choice, read_flag, read_integer
 
 Cost: TypeAlias = Literal["squared", "absolute"]
+Count: TypeAlias = int | Literal["auto"] | None
 Normalize: TypeAlias = bool | Literal["rescale"]
 
 _COSTS = {"squared": 0, "absolute": 1}
@@ -43,5 +44,7 @@ def read_options(
     )
 
 
-def read_k(k: int | None) -> int:
+def read_k(k: Count, max_distance: float | None) -> int:
+    if isinstance(k, str) and k == "auto":
+        return 1 if max_distance is None else _NO_LIMIT
     return _NO_LIMIT if k is None else read_integer("k", k)

@@ -11,6 +11,7 @@ from warpmatch._frameworks import AnyArray
 from warpmatch._series import AT_HOME, Home
 from warpmatch._table import SHOWN_ROWS, Table, show
 
+_MOST_SPARE = 2**24  # entries of an attribute, in columns that no query fills
 _TYPES = {"query": np.int64, "index": np.int64, "begin": np.int64, "end": np.int64, "distance": np.float64}
 
 
@@ -18,8 +19,9 @@ class Matches(Table):
     """Each query's matches from the nearest on, from `dtw_nearest` or a `Signal`.
 
     The attributes have the shape (queries, k), and are arrays of the kind that went in, on its device. With
-    `k=None` they are as wide as the most matches of any query. A query with fewer is filled up with -1, and
-    with the distance inf. As a table, and for `len`, there is a row for each real match, with its `query`.
+    no limit, or a huge one, they are as wide as the most matches of any query. A query with fewer is filled
+    up with -1, and with the distance inf. As a table, and for `len`, there is a row for each real match, with
+    its `query`.
 
     Attributes:
         index: The number of the series, or of the signal's subject.
@@ -80,14 +82,13 @@ class Matches(Table):
         return show(title, {name: column[:SHOWN_ROWS] for name, column in self._columns.items()}, count, 6)
 
 
-def matches_of(
-    found: "_native._Matches", queries: int, k: int | None, home: Home, *, in_signal: bool
-) -> Matches:
+def matches_of(found: "_native._Matches", queries: int, k: int, home: Home, *, in_signal: bool) -> Matches:
     """Takes the library's columns."""
     columns = {
         name: np.frombuffer(items, dtype)
         for (name, dtype), items in zip(_TYPES.items(), found, strict=True)
         if in_signal or name not in ("begin", "end")
     }
-    width = np.bincount(columns["query"]).max(initial=0) if k is None else k
-    return Matches(columns, (queries, int(width)), home.stand_in())
+    filled = int(np.bincount(columns["query"]).max(initial=0))
+    width = filled if max(queries, 1) * (k - filled) > _MOST_SPARE else k
+    return Matches(columns, (queries, width), home.stand_in())

@@ -84,7 +84,8 @@ def read_series(
         role: "several" settles an unclear layout in favour of several series. "signal" allows gaps.
         format: The kind of file.
         layout: A series in each row, a series down each column, or a channel down each column.
-        columns: A table's columns of values: names, or numbers from 0.
+        columns: A table's columns of values: names, or ints from 0. A str is read as the commands read
+            `--columns`, so its numbers count from 1.
         label: Its column of labels, likewise, or False for none.
         header: Whether its first row names the columns.
         delimiter: The character between its columns; " " stands for any run of spaces and tabs.

@@ -9,7 +9,7 @@ import numpy.typing as npt
 from warpmatch import _native
 from warpmatch._array import Array, name_of_device
 from warpmatch._dlpack import HOST
-from warpmatch._dtw_options import Cost, Normalize, read_k, read_options
+from warpmatch._dtw_options import Cost, Count, Normalize, read_k, read_options
 from warpmatch._frameworks import AnyArray, item_type_of
 from warpmatch._matches import Matches, matches_of
 from warpmatch._series import Home, Series, SeriesSet, cut, home_of, read_set
@@ -76,27 +76,27 @@ class Signal(Shared):
     def _read_queries(self, queries: Series) -> tuple[SeriesSet, Home]:
         """Returns them where the library takes them, and the home that they had."""
         shape = getattr(queries, "shape", ())
-        like_subject = bool(shape) and tuple(shape[1:]) == self._sample
-        asked = read_set("queries", queries, in_rows=not like_subject)
+        asked = read_set("queries", queries, in_rows=tuple(shape[1:]) != (self.channels,))
         return asked if asked.home.device in (HOST, self._device) else asked.fetch(), asked.home
 
     def _search(
         self,
         function: Callable[..., "_native._Matches"],
         queries: Series,
-        k: int | None,
+        k: Count,
         settings: Settings,
         **choices: Any,
     ) -> Matches:
         asked, given = self._read_queries(queries)
         home, options = home_of(given, self._home), read_options(asked.home.stream, **choices)
-        found = self._run(settings, home, function, self._handle, asked.argument(), read_k(k), options)
-        return matches_of(found, asked.count, k, home, in_signal=True)
+        most = read_k(k, choices["max_distance"])
+        found = self._run(settings, home, function, self._handle, asked.argument(), most, options)
+        return matches_of(found, asked.count, most, home, in_signal=True)
 
     def scan(
         self,
         queries: Series,
-        k: int | None = 1,
+        k: Count = "auto",
         radius: int | None = None,
         *,
         cost: Cost = "squared",
@@ -110,8 +110,8 @@ class Signal(Shared):
         Matches are taken from the nearest on, and one that overlaps an earlier one is passed over.
 
         Args:
-            queries: One, with the axes of a subject. Or a list, or an array with one in each row.
-            k: The most matches for a query, or None for no limit.
+            queries: One, of shape (time[, channels]). Or a list, or an array with one in each row.
+            k: The most matches for a query, or None for no limit. By default 1, or None with `max_distance`.
             radius: How far a path may stray from the diagonal, in samples. A small one is much faster.
             cost: As for `dtw`.
             normalize: True gives each query and each window the mean 0 and the deviation 1. "rescale" gives
@@ -126,7 +126,7 @@ class Signal(Shared):
     def locate(
         self,
         queries: Series,
-        k: int | None = 1,
+        k: Count = "auto",
         *,
         cost: Cost = "squared",
         normalize: Normalize = False,

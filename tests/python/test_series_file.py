@@ -35,6 +35,12 @@ def test_options_of_a_table(read):
     assert (lists(series), series[0].dtype) == ([[0, 1, 2]], np.float32)
 
 
+def test_every_doubtful_guess_is_told(read):
+    with pytest.warns(RuntimeWarning) as told:
+        read("x.csv", "id,x,y\n1,5,6\n\n1,7,8\n")
+    assert ["channels" in str(told[0].message), "blank rows" in str(told[1].message)] == [True, True]
+
+
 def test_a_file_without_labels(read):
     assert read("x.txt", "1\n2\n").labels is None
 

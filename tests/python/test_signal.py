@@ -68,7 +68,7 @@ def test_scan_equals_brute_force(device, options):
         assert best.begin[row].tolist() == (best.end[row] - len(query)).tolist() == begins[:4].tolist()
         np.testing.assert_allclose(best.distance[row], distances[:4], rtol=1e-9)
         bound = distances[8:10].mean()
-        assert signal.scan(query, None, max_distance=bound, **options).begin.tolist() == [begins[:9].tolist()]
+        assert signal.scan(query, max_distance=bound, **options).begin.tolist() == [begins[:9].tolist()]
 
 
 def test_locate_finds_stretched_copies_in_their_subjects(device):
@@ -89,6 +89,10 @@ def test_a_query_with_the_axes_of_the_subject_is_one_row(channels):
     assert signal.scan(subject[20:30]).begin.tolist() == [[20]]
     assert signal.locate(np.stack([subject[5:9], subject[50:54]])).begin.tolist() == [[5], [50]]
     assert signal.scale(subject[20:30]).shape == (10, channels)
+
+
+def test_a_column_is_one_query():
+    assert wm.Signal(SUBJECT).scan(SUBJECT[20:30, np.newaxis]).begin.tolist() == [[20]]
 
 
 def test_a_signal_on_a_card_gives_results_there(card):
