@@ -61,7 +61,7 @@ typedef struct wm_low {
 } wm_low;
 
 /* What lets a query go on later: the last column of each tile, run-up included, at a pitch of tile + run_up
- * cells. */
+ * cells. It is only for floats with one channel and the squared cost. */
 typedef struct wm_memo {
     void *column; /* NULL if it is not to be kept */
     int32_t done; /* the columns that it holds the last of, which are not filled again; below the query's

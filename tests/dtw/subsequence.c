@@ -10,8 +10,8 @@ typedef struct hunt {
     reference_series signal;
 } hunt;
 
-static hunt random_hunt(trial *t) {
-    hunt h = {.rules = random_row_rules(t)};
+static hunt random_hunt(trial *t, wm_warp_rules rules) {
+    hunt h = {.rules = rules};
     h.kind = random_texture(t);
     const int64_t cells = cell_allowance(t, h.rules) * by_size(t, 2, 1, 1);
     const int32_t longest = edgy_length(t, rarely(t, 4) ? by_size(t, 1100, 2100, 2100) : 300);
@@ -73,7 +73,7 @@ static bool check_bin(trial *t, wm_low low, const wm_ending *truth, int64_t begi
 }
 
 static void check_profile(trial *t) {
-    const hunt h = random_hunt(t);
+    const hunt h = random_hunt(t, random_row_rules(t));
     const int64_t queries = h.queries.rack.count;
     profiling it = {
         &h, {.queries = place_rack(t, h.rules, &h.queries)}, scrap(t, queries, sizeof(wm_ending *))};
@@ -149,7 +149,7 @@ static void check_lows(trial *t, profiling p, const draft *queries) {
 }
 
 static void check_tiles(trial *t) {
-    const hunt h = random_hunt(t);
+    const hunt h = random_hunt(t, random_row_rules(t));
     check_lows(t, random_tiles(t, &h), &h.queries);
 }
 
@@ -185,7 +185,9 @@ static draft next_instalment(trial *t, const hunt *h, const wm_memo *memos, bool
 }
 
 static void check_memos(trial *t) {
-    const hunt h = random_hunt(t);
+    const wm_warp_rules rules = {.radius = WM_NO_RADIUS, .channels = 1, .weighted = rarely(t, 2)};
+    if (rules.weighted) tell(t, ", weighted");
+    const hunt h = random_hunt(t, rules);
     const int32_t count = h.queries.rack.count;
     profiling p = random_tiles(t, &h);
     const int64_t cells = wm_divide_up(p.job.end, p.job.tile) * (p.job.tile + p.job.run_up);
@@ -257,7 +259,7 @@ static void check_stretch(trial *t, wm_stretch s, const wm_ending *endings, cons
 }
 
 static void check_follow(trial *t) {
-    const hunt h = random_hunt(t);
+    const hunt h = random_hunt(t, random_row_rules(t));
     const int64_t rows = h.signal.length * h.queries.rack.count;
     const int64_t count = any_magnitude(t, wm_min(rows / 8, by_size(t, 40, 300, 3000)));
     wm_stretch *list = scrap(t, count, sizeof *list);

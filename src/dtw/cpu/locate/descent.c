@@ -28,7 +28,7 @@ _Static_assert(WM_DESCENT_ROWS % PLAIN_STRIP == 0 && WM_DESCENT_ROWS % TRACED_ST
 
 /* What a copy of the loops is compiled for. */
 typedef struct variant {
-    bool traced, absolute, one_channel, weighted;
+    bool traced, absolute, one_channel, weighted, resumed;
 } variant;
 
 WM_INLINE int strip_rows(variant v) { return v.traced ? TRACED_STRIP : PLAIN_STRIP; }

@@ -10,8 +10,7 @@ enum { WM_DESCENT_ROWS = 240 };
 typedef struct wm_descent {
     const wm_warp_rules *rules;
     const void *query, *signal; /* the samples of the first column and the first row */
-    const void *
-        left; /* the cells before the first column, under an infinite corner; NULL for zeros. Not if traced */
+    const float *left; /* NULL, or a tile's part of a memo: the left border, under an infinite corner */
     int64_t rows;
     int32_t columns;
     bool fresh;

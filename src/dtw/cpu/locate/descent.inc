@@ -94,10 +94,7 @@ WM_INLINE void REAL_NAME(fill_column)(variant v, const front *f, int64_t channel
  * it. In the left border, the label is that of the row below, which takes it by the diagonal. */
 WM_INLINE void REAL_NAME(shift_strips)(variant v, const wm_descent *d, const front *f, int64_t channels,
                                        int64_t row, cell *column) {
-    static const real zero = 0;
-    const bool resumed = !v.traced && d->left;
-    const real *left = resumed ? d->left : &zero;
-    const int64_t values = row_values(v.weighted, channels), left_mask = resumed ? -1 : 0;
+    const int64_t values = row_values(v.weighted, channels);
     WM_UNROLL_INLINED for (int i = 0; i < strip_rows(v); i++) {
         const int64_t at = wm_min(row + i, d->rows - 1);
         const real *sample = (const real *)d->signal + at * values;
@@ -105,7 +102,7 @@ WM_INLINE void REAL_NAME(shift_strips)(variant v, const wm_descent *d, const fro
             vreal *samples = &f->samples[c * PLAIN_STRIP + i];
             *samples = vreal_shift_in(*samples, vreal_splat(sample[c]));
         }
-        column[i].sum = vreal_shift_in(column[i].sum, vreal_splat(left[at & left_mask]));
+        column[i].sum = vreal_shift_in(column[i].sum, vreal_splat(v.resumed ? d->left[at] : 0));
         if (v.traced)
             column[i].begin = vreal_shift_in_labels(column[i].begin, vlabel_splat((real_label)(row + i + 1)));
     }
@@ -148,7 +145,13 @@ WM_INLINE void REAL_NAME(descend)(variant v, wm_descent *descent, front f, wm_en
 
 WM_INLINE void REAL_NAME(descend_by_rules)(bool traced, wm_descent *d, front f, wm_ending *endings) {
     const bool absolute = d->rules->absolute;
-    if (REAL_BITS == 32 && d->rules->weighted)
+    const bool resumed = REAL_BITS == 32 && !traced && d->left,
+               weighted = REAL_BITS == 32 && d->rules->weighted;
+    if (resumed && weighted)
+        REAL_NAME(descend)((variant){.one_channel = true, .weighted = true, .resumed = true}, d, f, endings);
+    else if (resumed)
+        REAL_NAME(descend)((variant){.one_channel = true, .resumed = true}, d, f, endings);
+    else if (weighted)
         REAL_NAME(descend)((variant){.traced = traced, .one_channel = true, .weighted = true}, d, f, endings);
     else if (d->rules->channels > 1 && absolute)
         REAL_NAME(descend)((variant){.traced = traced, .absolute = true}, d, f, endings);

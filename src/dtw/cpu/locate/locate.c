@@ -180,8 +180,7 @@ static wm_status profile_pieces(profile_job *job) {
 typedef struct tile {
     piece piece;
     int64_t run_up;
-    void *column; /* its part of a memo, or NULL */
-    bool wide;
+    float *column; /* its part of a memo, or NULL */
 } tile;
 
 static wm_memo memo_of(const wm_profile *profile, wm_span query) {
@@ -192,10 +191,8 @@ static wm_memo memo_of(const wm_profile *profile, wm_span query) {
  * the new column can replace the old. */
 static void take_tile_rows(void *user, int64_t row, const wm_ending *endings, int64_t count) {
     tile *t = user;
-    if (t->column && t->wide)
-        for (int64_t i = 0; i < count; i++) ((double *)t->column)[row + i] = endings[i].sum;
-    else if (t->column)
-        for (int64_t i = 0; i < count; i++) ((float *)t->column)[row + i] = (float)endings[i].sum;
+    if (t->column)
+        for (int64_t i = 0; i < count; i++) t->column[row + i] = (float)endings[i].sum;
     const int64_t skipped = wm_max(t->run_up - row, 0);
     if (skipped < count)
         lower_bins(&(binning){&t->piece, 0}, row + skipped - t->run_up, endings + skipped, count - skipped);
@@ -205,7 +202,6 @@ static void take_tile_rows(void *user, int64_t row, const wm_ending *endings, in
 static wm_status profile_tile(void *user, int64_t item, int thread) {
     const profile_job *job = user;
     const wm_profile *p = job->profile;
-    const wm_warp_rules *rules = job->team.rules;
     const int64_t tiles = wm_divide_up(p->end, p->tile), number = item % tiles;
     const int64_t begin = number * p->tile, end = wm_min(begin + p->tile, p->end);
     const int32_t query = p->queries.count - 1 - (int32_t)(item / tiles);
@@ -214,13 +210,12 @@ static wm_status profile_tile(void *user, int64_t item, int thread) {
     tile t = {.piece = {.begin = begin,
                         .bin = p->bin,
                         .lows = p->lows + span.number * wm_divide_up(p->end, p->bin)},
-              .run_up = number ? p->run_up : 0,
-              .wide = rules->wide};
-    if (memo.column) t.column = (char *)memo.column + number * (p->tile + p->run_up) * wm_cell_bytes(rules);
+              .run_up = number ? p->run_up : 0};
+    if (memo.column) t.column = (float *)memo.column + number * (p->tile + p->run_up);
 
     wm_descent descent = descent_of(&job->team, thread, query, begin - t.run_up, t.run_up + end - begin);
     descent.fresh = true;
-    descent.query = (const char *)descent.query + memo.done * wm_sample_bytes(rules);
+    descent.query = (const char *)descent.query + memo.done * (int64_t)sizeof(float);
     descent.columns -= memo.done;
     descent.left = memo.done ? t.column : NULL;
     return descend(&job->team, descent, 0, take_tile_rows, &t);
