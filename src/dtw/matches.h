@@ -46,11 +46,17 @@ WM_MUST_CHECK wm_status wm_match_list_thin(wm_context *ctx, wm_match_list *list,
 
 /* ---- The matches of all queries ---- */
 
+typedef struct wm_column {
+    void *words;
+    int64_t capacity;
+} wm_column;
+
+/* It keeps columns, so that the caller's table can take their place one at a time. */
 typedef struct wm_harvest {
     wm_context *ctx;
     pthread_mutex_t lock; /* over the rest */
-    wm_match *matches;
-    int64_t count, capacity;
+    wm_column sums, begins, ends;
+    int64_t count;
     struct wm_sheaf *sheaves; /* where each query's are */
     int64_t queries;
 } wm_harvest;
@@ -64,8 +70,8 @@ void wm_harvest_close(wm_harvest *harvest);
 WM_MUST_CHECK wm_status wm_harvest_add(wm_harvest *harvest, int64_t query, const wm_match *matches,
                                        int64_t count);
 
-/* Makes the caller's table. `signal` is NULL when the matches are whole series. */
-WM_MUST_CHECK wm_status wm_harvest_finish(const wm_harvest *harvest, const wm_warp_rules *rules,
+/* Makes the caller's table, which uses the harvest up. `signal` is NULL when the matches are whole series. */
+WM_MUST_CHECK wm_status wm_harvest_finish(wm_harvest *harvest, const wm_warp_rules *rules,
                                           const wm_signal *signal, wm_matches **out);
 
 #endif

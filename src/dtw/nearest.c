@@ -156,9 +156,13 @@ static double typical_cells(const search *s) {
     return (double)wm_band_cells(s->rules.radius, rows, columns) * s->rules.channels;
 }
 
+/* A group's matches are held twice on their way out, so it gets only a part of a round's memory for them. How
+ * many are within a max_distance cannot be foreseen. */
 static int32_t measure_group(void *user, int64_t first, const wm_staff *staff) {
+    enum { PARTS = 4 };
     const search *s = user;
-    return fit(s, s->queries, first, wm_group_limit(staff, typical_cells(s), 0));
+    const int64_t matches = s->options.max_distance == WM_ANY_DISTANCE ? wm_min(s->k, s->series->count) : 0;
+    return fit(s, s->queries, first, wm_group_limit(staff, typical_cells(s), PARTS * matches));
 }
 
 static wm_status search_group(void *user, int64_t first, int32_t count, const wm_staff *staff) {
@@ -173,10 +177,7 @@ static wm_status search_group(void *user, int64_t first, int32_t count, const wm
                           .user = &g};
     wm_status status = wm_contest_open(&contest, wm_cutoff_of(&s->rules, s->options.max_distance));
     if (status == WM_OK) status = wm_contest_hold(&contest, staff);
-    for (int32_t q = 0; q < count && status == WM_OK; q++) {
-        const wm_match_list *list = &contest.shortlists[q].list;
-        status = wm_harvest_add(&s->harvest, first + q, list->items, list->count);
-    }
+    if (status == WM_OK) status = wm_contest_reap(&contest, first, NULL, &s->harvest);
     wm_contest_close(&contest);
     return status;
 }

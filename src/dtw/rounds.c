@@ -201,6 +201,18 @@ wm_status wm_contest_hold(const wm_contest *contest, const wm_staff *staff) {
     return status;
 }
 
+wm_status wm_contest_reap(const wm_contest *contest, int64_t first, const int64_t *order,
+                          wm_harvest *harvest) {
+    wm_status status = WM_OK;
+    for (int32_t q = 0; q < contest->queries && status == WM_OK; q++) {
+        wm_match_list *list = &contest->shortlists[q].list;
+        status = wm_harvest_add(harvest, order ? order[first + q] : first + q, list->items, list->count);
+        wm_free(list->items);
+        *list = (wm_match_list){0};
+    }
+    return status;
+}
+
 wm_status wm_contest_open(wm_contest *contest, double cutoff) {
     wm_context *ctx = contest->ctx;
     wm_status status =

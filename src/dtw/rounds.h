@@ -26,7 +26,7 @@ typedef struct wm_staff {
 wm_staff wm_staff_of(wm_crew crew, int64_t queries, int64_t pair_bytes);
 
 /* The most queries for a group whose pairs have about `cells` each, over all channels, and whose shortlists
- * each carry up to `carried` candidates, beside their matches, into the next round. */
+ * each carry up to `carried` candidates into the next round. */
 int32_t wm_group_limit(const wm_staff *staff, double cells, int64_t carried);
 
 typedef struct wm_grouping {
@@ -70,5 +70,10 @@ void wm_contest_close(wm_contest *contest);
 
 /* Leaves each query's ranked matches in its shortlist. Every pair counts as a unit of progress. */
 WM_MUST_CHECK wm_status wm_contest_hold(const wm_contest *contest, const wm_staff *staff);
+
+/* Then moves them to the harvest. Query q has the number first + q, or order[first + q] if there is an order.
+ */
+WM_MUST_CHECK wm_status wm_contest_reap(const wm_contest *contest, int64_t first, const int64_t *order,
+                                        wm_harvest *harvest);
 
 #endif

@@ -47,6 +47,7 @@ static const suite suites[] = {
     {"tiles", tiles_case, 6, UINT64_MAX},
     {"picking", picking_case, 30, UINT64_MAX},
     {"nearest-tight", tight_nearest_case, 6, UINT64_MAX},
+    {"nearest-all", many_matches_case, 1, 1},
     {"scan-tight", tight_scan_case, 8, UINT64_MAX},
     {"scan-flat", flat_scan_case, 1, 1},
     {"signal-long", long_signal_case, 2, UINT64_MAX},

@@ -182,14 +182,15 @@ void tight_scan_case(const dtw_rig *r, uint64_t number) {
     const wm_warp_rules rules = start_tightly(&t, &terms);
     const wm_device device = rarely(&t, 2) ? t.device : HOST;
     const bool many = number % 2;
-    if (!many) terms.k = between(&t, 32, 40);
+    const int32_t longest = !many && number % 4 ? 129 : 17;
+    if (!many) terms.k = 512 / (longest - 1) + between(&t, 0, 1);
     const int64_t count = between(&t, 1, 3), length = (many ? 200 : by_size(&t, 2800, 8000, 20000)) / count;
     int64_t *offsets = random_offsets(&t, count, length, 2 * length);
     double *values = random_values(&t, rules, random_texture(&t), offsets[count]);
     if (rarely(&t, 2)) punch_gaps(&t, rules, values, offsets[count], NAN);
     const collection *subjects = collect(&t, rules, device, values, offsets, count);
-    const collection *queries =
-        random_collection(&t, rules, rarely(&t, 2) ? device : HOST, many ? 24 : 2, many ? 1 : 16, 17);
+    const collection *queries = random_collection(&t, rules, rarely(&t, 2) ? device : HOST, many ? 24 : 2,
+                                                  many ? 1 : longest - 1, longest);
     wm_signal *signal = NULL;
     wm_matches *matches = NULL;
     TRIAL_OK(&t, wm_signal_create(t.ctx, &subjects->series, NULL, &signal));
@@ -224,6 +225,30 @@ void flat_scan_case(const dtw_rig *r, uint64_t number) {
     for (int64_t i = 0; i < matches->count; i++) TRIAL_CHECK(&t, matches->begin[i] == i * LENGTH);
     wm_matches_free(matches);
     wm_signal_free(signal);
+    close_trial(&t);
+}
+
+/* The budget holds the result once, but not twice. */
+void many_matches_case(const dtw_rig *r, uint64_t number) {
+    enum { QUERIES = 200, SERIES = 1000, PAIRS = QUERIES * SERIES, MATCH_BYTES = 24 };
+    trial t = open_trial(r, number);
+    const wm_warp_rules rules = {.channels = 1};
+    double *values = scrap(&t, SERIES, sizeof *values);
+    for (int i = 0; i < SERIES; i++) values[i] = -i;
+    const int64_t *offsets = random_offsets(&t, SERIES, 1, 1);
+    const collection *queries = collect(&t, rules, HOST, values, offsets, QUERIES);
+    const collection *series = collect(&t, rules, HOST, values, offsets, SERIES);
+    wm_matches *matches = NULL;
+    TRIAL_OK(&t, wm_context_set_memory(t.ctx, PAIRS * MATCH_BYTES * 3 / 2));
+    TRIAL_OK(&t, wm_dtw_nearest(t.ctx, &queries->series, &series->series, WM_ALL_MATCHES, NULL, &matches));
+    TRIAL_CHECK(&t, matches->count == PAIRS);
+    for (int64_t row = 0; row < PAIRS; row++) {
+        const int64_t q = row / SERIES, rank = row % SERIES, gap = (rank + 1) / 2;
+        const int64_t index = rank > 2 * q ? rank : q + (rank % 2 ? -gap : gap);
+        TRIAL_CHECK(&t, matches->query[row] == q && matches->index[row] == index &&
+                            matches->distance[row] == (double)llabs(index - q));
+    }
+    wm_matches_free(matches);
     close_trial(&t);
 }
 

@@ -46,6 +46,7 @@ void plans_case(const dtw_rig *r, uint64_t number);
 void tiles_case(const dtw_rig *r, uint64_t number);
 void picking_case(const dtw_rig *r, uint64_t number);
 void tight_nearest_case(const dtw_rig *r, uint64_t number);
+void many_matches_case(const dtw_rig *r, uint64_t number);
 void tight_scan_case(const dtw_rig *r, uint64_t number);
 void flat_scan_case(const dtw_rig *r, uint64_t number);
 void long_signal_case(const dtw_rig *r, uint64_t number);
