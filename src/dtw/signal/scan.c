@@ -13,8 +13,9 @@ static const double SHARE_OF_CELLS_COMPUTED = 0.003, CELLS_PER_WINDOW = 40;
  * trees. */
 enum { BYTES_PER_FIND_APART = 64 };
 
-/* With a smaller k or a shorter query, the first round is too cheap for a trial to save anything. */
-enum { LEAST_TRIAL_K = 32, LEAST_TRIAL_LENGTH = 16 };
+/* With a shorter query, or fewer rows in all its matches, the first round is too cheap for a trial to save
+ * anything. */
+enum { LEAST_TRIAL_LENGTH = 16, LEAST_TRIAL_ROWS = 512 };
 
 typedef struct scan {
     wm_context *ctx;
@@ -133,7 +134,8 @@ static wm_status meet_trial_windows(const void *user, wm_worker *worker, wm_slic
 /* Lowers the contest's cutoffs, if that promises to save work. */
 static wm_status hold_trial(group *g, const wm_contest *contest, const wm_staff *staff) {
     const int64_t k = contest->goal.k, disjoint = g->scan->queries.signal->rows / g->length;
-    if (!contest->goal.apart || k < LEAST_TRIAL_K || g->length < LEAST_TRIAL_LENGTH || k > disjoint / 4)
+    if (!contest->goal.apart || k > disjoint / 4 || g->length < LEAST_TRIAL_LENGTH ||
+        k * g->length < LEAST_TRIAL_ROWS)
         return WM_OK;
     wm_contest trial = {.ctx = contest->ctx,
                         .goal = {.k = 2 * k - 1, .span = 1},
@@ -183,10 +185,7 @@ static wm_status search_group(void *user, int64_t first, int32_t count, const wm
     wm_status status = wm_contest_open(&contest, wm_cutoff_of(&g.rules, s->queries.options.max_distance));
     if (status == WM_OK) status = hold_trial(&g, &contest, staff);
     if (status == WM_OK) status = wm_contest_hold(&contest, staff);
-    for (int32_t q = 0; q < count && status == WM_OK; q++) {
-        const wm_match_list *list = &contest.shortlists[q].list;
-        status = wm_harvest_add(&s->harvest, s->queries.order[first + q], list->items, list->count);
-    }
+    if (status == WM_OK) status = wm_contest_reap(&contest, first, s->queries.order, &s->harvest);
     wm_contest_close(&contest);
     return status;
 }
