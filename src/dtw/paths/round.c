@@ -12,8 +12,7 @@
  * calling for less than the least. These are cells times channels. */
 static const double LEAST_BATCH_WORK = 0x1p24, MOST_WORK_PER_THREAD = 0x1p30, MOST_WORK_ON_CARD = 0x1p36;
 
-/* Beside its samples a pair takes its listings, and a scaled series the moments of each channel. */
-enum { SCALING_BYTES = 64 };
+/* Of a pair's listings. */
 enum { PAIR_BYTES = sizeof(wm_patch) + sizeof(wm_trail) + sizeof(int64_t) + 6 * sizeof(wm_span) };
 
 typedef struct round_of_pairs {
@@ -179,24 +178,23 @@ static double cells_per_batch(wm_crew crew, const round_of_pairs *round) {
     return fmin(fmax(cells / wm_crew_appetite(crew), LEAST_BATCH_WORK / channels), most / channels);
 }
 
-/* A set's only series is loaded once for the whole batch. */
-static int64_t bytes_of(const round_of_pairs *round, int64_t pair) {
-    const wm_set *a = round->found->a, *b = round->found->b;
-    const int64_t samples =
-        (int64_t)(a->count > 1) * length_in(a, pair) + (int64_t)(b->count > 1) * length_in(b, pair);
-    const int64_t scaling = round->form.scaling == WM_RAW ? 0 : SCALING_BYTES * (int64_t)a->channels;
-    return PAIR_BYTES + scaling + samples * wm_sample_bytes(round->rules);
+/* For each sample. A set's only series is loaded once for the whole batch. */
+static int64_t copying_bytes(wm_crew crew, const round_of_pairs *round, const wm_set *set) {
+    return set->count > 1 ? wm_copying_bytes(set, crew, &round->form) : 0;
 }
 
 static wm_status cut_batches(wm_crew crew, round_of_pairs *round) {
+    const wm_set *a = round->found->a, *b = round->found->b;
+    const int64_t each_of_a = copying_bytes(crew, round, a), each_of_b = copying_bytes(crew, round, b);
+    const int64_t each_pair = PAIR_BYTES + wm_scaling_bytes(round->form.scaling, a->channels);
     const double enough = cells_per_batch(crew, round);
     for (int32_t place = 0; place < round->pairs.count;) {
         double cells = 0;
         for (int64_t bytes = 0; place < round->pairs.count && cells < enough; place++) {
             const int64_t pair = wm_picked(round->pairs, place);
-            bytes += bytes_of(round, pair);
+            bytes += each_pair + each_of_a * length_in(a, pair) + each_of_b * length_in(b, pair);
             if (cells > 0 && bytes > round->room) break;
-            cells += cells_of(round->found->a, round->found->b, round->rules->radius, pair);
+            cells += cells_of(a, b, round->rules->radius, pair);
         }
         const wm_status status = wm_reserve(crew.workers->ctx, round->batches + 1, sizeof *round->ends,
                                             &round->ends, &round->capacity);

@@ -166,13 +166,17 @@ int64_t wm_batch_room(wm_crew crew) {
     return room;
 }
 
+int64_t wm_copying_bytes(const wm_set *set, wm_crew crew, const wm_form *form) {
+    for (int i = 0; i < crew.count; i++)
+        if (!serves_as_it_is(set, &crew.workers[i], form)) return sample_bytes(set, form);
+    return 0;
+}
+
 int32_t wm_set_fit(const wm_set *set, wm_crew crew, const wm_form *form, int64_t first, int64_t bytes) {
-    enum { LISTING_BYTES = sizeof(wm_span) + 2 * sizeof(int64_t), SCALING_BYTES = 64 };
-    bool copied = false;
-    for (int i = 0; i < crew.count; i++) copied |= !serves_as_it_is(set, &crew.workers[i], form);
-    const int64_t each_sample = copied ? sample_bytes(set, form) : 0;
+    enum { LISTING_BYTES = sizeof(wm_span) + 2 * sizeof(int64_t) };
+    const int64_t each_sample = wm_copying_bytes(set, crew, form);
     const int64_t each_series =
-        (set->offsets ? LISTING_BYTES : 0) + (form->scaling == WM_RAW ? 0 : SCALING_BYTES * set->channels);
+        (set->offsets ? LISTING_BYTES : 0) + wm_scaling_bytes(form->scaling, set->channels);
     int64_t fits = 1, too_many = set->count - first + 1;
     while (fits + 1 < too_many) {
         const int64_t count = fits + (too_many - fits) / 2;

@@ -46,6 +46,14 @@ static inline wm_span wm_load_span(const wm_load *load, int32_t place) {
  * leaves a back end room for its own work. */
 int64_t wm_batch_room(wm_crew crew);
 
+/* The bytes that a load takes for each sample: none if every worker of the crew can use it where it lies. */
+int64_t wm_copying_bytes(const wm_set *set, wm_crew crew, const wm_form *form);
+
+/* What scaling a series takes beside its samples, for the moments of its channels. */
+static inline int64_t wm_scaling_bytes(wm_scaling scaling, int64_t channels) {
+    return scaling == WM_RAW ? 0 : 64 * channels;
+}
+
 /* How many series from `first` on can be loaded within `bytes` on any worker of the crew: at least one. */
 int32_t wm_set_fit(const wm_set *set, wm_crew crew, const wm_form *form, int64_t first, int64_t bytes);
 

@@ -75,9 +75,11 @@ wm_status wm_queries_crew(const wm_queries *queries, double core_seconds, wm_cre
 int32_t wm_queries_fit(const wm_queries *queries, int64_t place, int32_t most, int64_t bytes) {
     const wm_warp_rules rules = wm_query_rules(queries, place);
     const int64_t end = wm_min(place + most, rules.wide ? queries->set.count : queries->narrow);
+    const int64_t each_query =
+        2 * (int64_t)sizeof(wm_span) + wm_scaling_bytes((wm_scaling)queries->options.scaling, rules.channels);
     int64_t at = place;
     for (; at < end; at++) {
-        bytes -= wm_query_length(queries, at) * wm_sample_bytes(&rules) + 2 * (int64_t)sizeof(wm_span);
+        bytes -= wm_query_length(queries, at) * wm_sample_bytes(&rules) + each_query;
         if (bytes < 0) break;
     }
     return (int32_t)wm_max(at - place, 1);
