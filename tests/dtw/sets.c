@@ -211,7 +211,34 @@ static void check_subjects(trial *t) {
     wm_set_free(&set);
 }
 
+/* Past 2^24 samples a card's moments take a fourth round. The short neighbours make the offsets uneven. */
+static void check_huge_series(const dtw_rig *r, uint64_t number, bool wide) {
+    static const double mean = 0, deviation = 1;
+    trial t = open_trial(r, number);
+    const int32_t length = (1 << 24) + (int32_t)any_magnitude(&t, 1 << 20);
+    const wm_warp_rules rules = {.channels = 1, .wide = wide};
+    int64_t offsets[] = {0, 300, 300 + length, 305 + length}, samples = offsets[3], bounds = 4;
+    double *values = random_values(&t, rules, LIFTED, samples);
+    reference_series truth[3];
+    for (int i = 0; i < 3; i++)
+        truth[i] = (reference_series){values + offsets[i], offsets[i + 1] - offsets[i]};
+    const wm_type type = wide ? FLOAT64 : FLOAT32;
+    const wm_array value_array = {
+        place_cells(&t, rules, values, samples), t.device, 1, type, &samples, NULL, 0};
+    const wm_array offset_array = {offsets, HOST, 1, {WM_INT, 64, 1}, &bounds, NULL, 0};
+    const given g = {.channels = 1, .truth = {truth, 3, wide}, .series = {&value_array, &offset_array, NULL}};
+    wm_set set;
+    TRIAL_OK(&t, wm_set_describe(t.ctx, &g.series, "x", WM_WHOLE_SERIES, &set));
+    TRIAL_OK(&t, wm_sets_measure(&set, NULL, NULL));
+    const wm_pick all = {.count = 3, .keep_order = true}, alone = {.first = 1, .count = 1};
+    loading l = {&t, &g, &set, wide ? alone : all, {wide, WM_Z_NORMALIZED, &mean, &deviation}};
+    on_worker(&t, load_and_check, &l);
+    wm_set_free(&set);
+    close_trial(&t);
+}
+
 void sets_case(const dtw_rig *r, uint64_t number) {
     static void (*const checks[])(trial *) = {check_loading, check_flaws, check_loading, check_subjects};
+    if (r->size == LARGE && number % 20 == 0) check_huge_series(r, number, number % 40);
     run_rounds(r, number, checks[number % COUNT_OF(checks)]);
 }
