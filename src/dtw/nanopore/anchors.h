@@ -13,9 +13,9 @@ int64_t wm_anchored_events(const wm_map_options *options, int64_t events);
 
 /* Places each read of a batch that has at least options->min_events. The placements start as WM_NOT_PLACED.
  * What it holds on the host should keep within `room` bytes. It counts its profiles as progress, and nothing
- * else. */
+ * else. If paths are wanted it sets their moves, which the caller frees after a failure too. */
 WM_MUST_CHECK wm_status wm_place_by_anchors(const wm_atlas *atlas, const wm_event_batch *events,
-                                            const wm_map_options *options, int64_t room,
-                                            wm_placement *placements);
+                                            double events_per_base, const wm_map_options *options,
+                                            int64_t room, wm_placement *placements);
 
 #endif

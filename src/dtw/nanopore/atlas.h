@@ -56,6 +56,10 @@ typedef struct wm_placement {
     double sum, p_value;
     int32_t mapq;
     int64_t runner_up; /* the last row of the best match elsewhere, perhaps in the decoy; negative if none */
+
+    /* Its path, as in a wm_trail. NULL stands for the best one between its bounds. */
+    uint8_t *moves;
+    int32_t steps;
 } wm_placement;
 
 #define WM_NOT_PLACED ((wm_placement){.p_value = 1, .runner_up = -1})

@@ -172,9 +172,11 @@ static wm_status place_batch(const mapping *m, int64_t first, const wm_atlas *at
                   (found < m->options.min_events ? 0 : cells_for(m, found));
     }
     status = m->options.search == WM_ANCHORED_SEARCH
-                 ? wm_place_by_anchors(atlas, events, &m->options, m->room, placements)
+                 ? wm_place_by_anchors(atlas, events, m->event_rules.events_per_base, &m->options, m->room,
+                                       placements)
                  : place_exactly(atlas, events, m->options.min_events, placements);
     if (status == WM_OK) status = wm_map_table_fill(m->table, first, atlas, events, placements);
+    for (int32_t i = 0; i < events->count; i++) wm_free(placements[i].moves);
     wm_free(placements);
     return status == WM_OK ? wm_progress_add(m->ctx, spared) : status;
 }

@@ -3,68 +3,86 @@
 #include "dtw/paths/descent.h"
 #include "runtime/arithmetic.h"
 
-typedef struct routing {
-    const wm_atlas *atlas;
-    const wm_event_batch *events;
-    const wm_placement *placements;
+/* ---- Tracing ---- */
 
-    /* On the host, of all the batch's events. */
-    float *levels;
-    int32_t *samples;
-
-    /* For each placed read, in order. */
-    wm_patch *patches;
-    wm_trail *trails;
-    uint8_t *moves;
-    int64_t count;
-} routing;
-
-static wm_patch patch_of(const routing *r, int32_t read) {
-    const wm_placement *match = &r->placements[read];
-    const int32_t rows = (int32_t)(match->end_row - match->begin_row),
-                  columns = match->end_event - match->first_event;
-    return (wm_patch){.a = (const char *)r->atlas->rows + match->begin_row * wm_row_bytes(&r->atlas->rules),
-                      .b = r->events->levels + r->events->reads[read].start + match->first_event,
-                      .rows = rows,
-                      .columns = columns,
-                      .band = wm_band_of(WM_NO_RADIUS, rows, columns)};
+wm_status wm_tracing_open(const wm_atlas *atlas, int64_t most, wm_tracing *out) {
+    *out = (wm_tracing){.atlas = atlas};
+    const wm_status status = wm_alloc(atlas->worker->ctx, most, sizeof *out->patches, &out->patches);
+    return status == WM_OK ? wm_alloc(atlas->worker->ctx, most, sizeof *out->trails, &out->trails) : status;
 }
 
-static wm_status list_patches(routing *r) {
-    wm_context *ctx = r->atlas->worker->ctx;
-    wm_status status = wm_alloc(ctx, r->events->count, sizeof *r->patches, &r->patches);
-    if (status == WM_OK) status = wm_alloc(ctx, r->events->count, sizeof *r->trails, &r->trails);
-    int64_t moves = 0;
-    for (int32_t read = 0; read < r->events->count && status == WM_OK; read++) {
-        if (!wm_is_placed(&r->placements[read])) continue;
-        const wm_patch patch = r->patches[r->count++] = patch_of(r, read);
-        moves += (int64_t)patch.rows + patch.columns;
-    }
-    if (status == WM_OK) status = wm_alloc(ctx, moves, 1, &r->moves);
-    for (int64_t i = 0, at = 0; i < r->count && status == WM_OK; i++) {
-        r->trails[i] = (wm_trail){.moves = r->moves + at};
-        at += (int64_t)r->patches[i].rows + r->patches[i].columns;
-    }
-    return status;
+void wm_tracing_add(wm_tracing *tracing, int64_t begin_row, int64_t end_row, const float *levels,
+                    int32_t events) {
+    const wm_atlas *atlas = tracing->atlas;
+    const int32_t rows = (int32_t)(end_row - begin_row);
+    tracing->patches[tracing->count++] =
+        (wm_patch){.a = (const char *)atlas->rows + begin_row * wm_row_bytes(&atlas->rules),
+                   .b = levels,
+                   .rows = rows,
+                   .columns = events,
+                   .band = wm_band_of(WM_NO_RADIUS, rows, events)};
 }
 
 /* Each run of small patches goes in one call, and the large one after it by itself. */
-static wm_status trace_patches(const routing *r) {
-    const wm_atlas *atlas = r->atlas;
+static wm_status trace_patches(const wm_tracing *t) {
+    const wm_atlas *atlas = t->atlas;
     const int64_t traceable = atlas->backend->traceable(atlas->worker, &atlas->rules);
     const int64_t left =
         atlas->worker->card ? wm_scratch_allowance(atlas->worker) : wm_memory_left(atlas->worker->ctx);
     wm_status status = WM_OK;
-    for (int64_t first = 0, end = 0; first < r->count && status == WM_OK; first = ++end) {
-        while (end < r->count && wm_is_traceable(atlas->backend, traceable, &r->patches[end])) end++;
+    for (int64_t first = 0, end = 0; first < t->count && status == WM_OK; first = ++end) {
+        while (end < t->count && wm_is_traceable(atlas->backend, traceable, &t->patches[end])) end++;
         if (end > first)
-            status = atlas->backend->trace(atlas->worker, &atlas->rules, r->patches + first, end - first,
-                                           r->trails + first);
-        if (end < r->count && status == WM_OK)
-            status = wm_descend(atlas->worker, &atlas->rules, &r->patches[end],
-                                wm_min(left / 4, WM_USUAL_GRID_BYTES), 0, &r->trails[end]);
+            status = atlas->backend->trace(atlas->worker, &atlas->rules, t->patches + first, end - first,
+                                           t->trails + first);
+        if (end < t->count && status == WM_OK)
+            status = wm_descend(atlas->worker, &atlas->rules, &t->patches[end],
+                                wm_min(left / 4, WM_USUAL_GRID_BYTES), 0, &t->trails[end]);
     }
     return status;
+}
+
+static int64_t most_moves(const wm_patch *patch) { return (int64_t)patch->rows + patch->columns; }
+
+wm_status wm_tracing_run(wm_tracing *tracing) {
+    int64_t moves = 0;
+    for (int64_t i = 0; i < tracing->count; i++) moves += most_moves(&tracing->patches[i]);
+    const wm_status status = wm_alloc(tracing->atlas->worker->ctx, moves, 1, &tracing->moves);
+    if (status != WM_OK) return status;
+    for (int64_t i = 0, at = 0; i < tracing->count; at += most_moves(&tracing->patches[i++]))
+        tracing->trails[i] = (wm_trail){.moves = tracing->moves + at};
+    return trace_patches(tracing);
+}
+
+void wm_tracing_close(wm_tracing *tracing) {
+    wm_free(tracing->patches);
+    wm_free(tracing->trails);
+    wm_free(tracing->moves);
+}
+
+/* ---- Routes ---- */
+
+typedef struct routing {
+    const wm_atlas *atlas;
+    const wm_event_batch *events;
+
+    /* On the host, of all the batch's events. */
+    float *levels;
+    int32_t *samples;
+} routing;
+
+/* Traces the placements that come without their moves, in order. */
+static wm_status trace_placements(const routing *r, const wm_placement *placements, wm_tracing *tracing) {
+    const wm_status status = wm_tracing_open(r->atlas, r->events->count, tracing);
+    if (status != WM_OK) return status;
+    for (int32_t read = 0; read < r->events->count; read++) {
+        const wm_placement *match = &placements[read];
+        if (wm_is_placed(match) && !match->moves)
+            wm_tracing_add(tracing, match->begin_row, match->end_row,
+                           r->events->levels + r->events->reads[read].start + match->first_event,
+                           match->end_event - match->first_event);
+    }
+    return wm_tracing_run(tracing);
 }
 
 static wm_status fetch_events(routing *r) {
@@ -97,19 +115,20 @@ static wm_status write_route(const routing *r, const wm_placement *match, const 
 
 wm_status wm_find_routes(const wm_atlas *atlas, const wm_event_batch *events, const wm_placement *placements,
                          wm_route *routes) {
-    routing r = {.atlas = atlas, .events = events, .placements = placements};
-    wm_status status = list_patches(&r);
-    if (status == WM_OK) status = trace_patches(&r);
+    routing r = {.atlas = atlas, .events = events};
+    wm_tracing tracing;
+    wm_status status = trace_placements(&r, placements, &tracing);
     if (status == WM_OK) status = fetch_events(&r);
-    const wm_trail *trail = r.trails;
+    const wm_trail *traced = tracing.trails;
     for (int64_t read = 0, before = 0; read < events->count && status == WM_OK;
-         before += events->reads[read++].count)
-        if (wm_is_placed(&placements[read]))
-            status = write_route(&r, &placements[read], trail++, before, &routes[read]);
+         before += events->reads[read++].count) {
+        const wm_placement *match = &placements[read];
+        if (!wm_is_placed(match)) continue;
+        const wm_trail given = {.moves = match->moves, .count = match->steps};
+        status = write_route(&r, match, match->moves ? &given : traced++, before, &routes[read]);
+    }
     wm_free(r.levels);
     wm_free(r.samples);
-    wm_free(r.patches);
-    wm_free(r.trails);
-    wm_free(r.moves);
+    wm_tracing_close(&tracing);
     return status;
 }

@@ -48,17 +48,38 @@ void wm_rank_lows(const wm_low *lows, int64_t bins, int32_t bin_rows, int32_t ev
 /* In an exponential tail, the i-th spacing times i is exponential with the tail's scale, and the sums before
  * any rank lie below it by independent such amounts (Renyi, 1953). The ratio of one of those to the total of
  * m spacings passes r with the chance (1 + r)^-m. */
-wm_significance wm_significance_of(const wm_low_ranks *ranks) {
-    const wm_low *lows = ranks->lows;
-    const int spacings = ranks->count - WM_CONTENDERS;
-    double total = 0;
-    for (int i = WM_CONTENDERS; i < ranks->count; i++) total += i * (lows[i].bound - lows[i - 1].bound);
-    if (spacings < LEAST_SPACINGS || total == 0) return (wm_significance){.p_value = 1, .scale = INFINITY};
+typedef struct tail {
+    double total; /* 0 if the lows tell nothing of it */
+    int spacings;
+} tail;
 
-    const double ratio = (lows[WM_CONTENDERS - 1].bound - lows[0].bound) / total;
-    const double surprise = fmax(spacings * wm_log(1 + ratio) - wm_log(WM_CONTENDERS - 1), 0);
-    const double scale = total / spacings, lead = (lows[1].bound - lows[0].bound) / scale;
-    return (wm_significance){.p_value = wm_exp(-surprise),
-                             .scale = scale,
-                             .mapq = (int32_t)fmin(DECIBELS_PER_NAT * fmin(lead, surprise), WM_TOP_MAPQ)};
+static tail tail_of(const wm_low_ranks *ranks) {
+    tail t = {.spacings = ranks->count - WM_CONTENDERS};
+    for (int i = WM_CONTENDERS; i < ranks->count && t.spacings >= LEAST_SPACINGS; i++)
+        t.total += i * (ranks->lows[i].bound - ranks->lows[i - 1].bound);
+    return t;
+}
+
+static double surprise_at(const wm_low_ranks *ranks, tail t, int rank) {
+    if (t.total == 0) return -wm_log(WM_RANKED_LOWS);
+    if (rank >= WM_CONTENDERS - 1) return -wm_log(rank + 1);
+    const double ratio = (ranks->lows[WM_CONTENDERS - 1].bound - ranks->lows[rank].bound) / t.total;
+    return t.spacings * wm_log(1 + ratio) - wm_log(WM_CONTENDERS - 1);
+}
+
+void wm_surprises_of(const wm_low_ranks *ranks, double *surprises) {
+    const tail t = tail_of(ranks);
+    for (int rank = 0; rank < ranks->count; rank++) surprises[rank] = surprise_at(ranks, t, rank);
+}
+
+int32_t wm_mapq_of(double surprise, double lead) {
+    return (int32_t)fmin(DECIBELS_PER_NAT * fmin(lead, surprise), WM_TOP_MAPQ);
+}
+
+wm_significance wm_significance_of(const wm_low_ranks *ranks) {
+    const tail t = tail_of(ranks);
+    if (t.total == 0) return (wm_significance){.p_value = 1, .scale = INFINITY};
+    const double surprise = fmax(surprise_at(ranks, t, 0), 0), scale = t.total / t.spacings;
+    const double lead = (ranks->lows[1].bound - ranks->lows[0].bound) / scale;
+    return (wm_significance){wm_exp(-surprise), scale, wm_mapq_of(surprise, lead)};
 }

@@ -28,4 +28,11 @@ typedef struct wm_significance {
 
 wm_significance wm_significance_of(const wm_low_ranks *ranks);
 
+/* Gives each ranked low its *surprise*: minus the logarithm of how many as good a profile has by chance. */
+void wm_surprises_of(const wm_low_ranks *ranks, double *surprises);
+
+/* The mapping quality of a match with a surprise of 0 or more, which leads the best elsewhere by so many
+ * nats. */
+int32_t wm_mapq_of(double surprise, double lead);
+
 #endif
