@@ -4,6 +4,7 @@ target_sources(wm_core PRIVATE
     fastx.c foreign.c pieces.c read.c                # FASTA and FASTQ
     npy_header.c npy_read.c npy_write.c              # arrays
     pair_list.c                                      # numbers of sequences
+    lines.c bed.c pore_model.c                       # regions and k-mer tables
     series/read.c series/reading.c series/cell.c series/number.c series/binary.c series/ts.c
     series/table.c series/rows.c series/dialect.c series/header.c series/columns.c
     index_read.c index_write.c matrix.c output.c)

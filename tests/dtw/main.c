@@ -59,21 +59,12 @@ static const suite suites[] = {
     {"paths-planted", planted_paths_case, 1, UINT64_MAX},
 };
 
-static uint64_t usual_size(const settings *s) {
-#ifdef WM_EMULATOR
-    (void)s;
-    return TINY;
-#else
-    return strstr(s->devices, "cuda") ? LARGE : TINY;
-#endif
-}
-
 int main(int argc, char **argv) {
     settings s = parse_settings(argc, argv, suites, COUNT_OF(suites));
     const int absence = look_for_back_ends(&s);
     if (absence) return absence;
 
-    if (!s.size) s.size = usual_size(&s);
+    if (!s.size) s.size = usual_size(s.devices);
     const dtw_rig r = {{s.devices, s.isa, test_context()}, (int)s.size, s.verbose};
     run_suites(&s, &r);
     wm_context_free(r.rig.inputs);

@@ -19,21 +19,34 @@ static double random_level(trial *t, int k, int64_t kmer) {
     return LEVEL_MEAN + LEVEL_DEVIATION * level;
 }
 
+wm_pore_model *model_of(trial *t, int k, bool rna, const float *levels, const float *deviations) {
+    const int64_t kmers = INT64_C(1) << 2 * k;
+    char *text = scrap(t, kmers, LONGEST_ROW), *at = text;
+    for (int64_t kmer = 0; kmer < kmers; kmer++) {
+        for (int i = k - 1; i >= 0; i--) *at++ = (rna ? "ACGU" : BASES)[kmer >> 2 * i & 3];
+        at += snprintf(at, LONGEST_ROW / 4, "\t%de-4", (int)(10000 * (double)levels[kmer]));
+        if (deviations)
+            at += snprintf(at, LONGEST_ROW / 4, "\t%de-4", (int)(10000 * (double)deviations[kmer]));
+        *at++ = '\n';
+    }
+    const temporary_file file = write_temporary(text, (size_t)(at - text));
+    wm_pore_model *model = NULL;
+    CHECK_OK(t->rig->rig.inputs, wm_pore_model_read(t->rig->rig.inputs, file.path, &model));
+    CHECK(remove(file.path) == 0);
+    return model;
+}
+
+/* Its numbers are sixteenths, which four decimals hold exactly. */
 static void make_model(trial *t, world *w) {
     const int64_t kmers = INT64_C(1) << 2 * w->k;
     float *levels = scrap(t, kmers, sizeof *levels), *deviations = scrap(t, kmers, sizeof *deviations);
-    char *text = scrap(t, kmers, LONGEST_ROW), *at = text;
     for (int64_t kmer = 0; kmer < kmers; kmer++) {
-        levels[kmer] = (float)(int)(16 * random_level(t, w->k, kmer)) / 16; /* which prints exactly */
+        levels[kmer] = (float)(int)(16 * random_level(t, w->k, kmer)) / 16;
         deviations[kmer] = (float)between(t, 20, 44) / 16;
-        for (int i = w->k - 1; i >= 0; i--) *at++ = (w->rna ? "ACGU" : BASES)[kmer >> 2 * i & 3];
-        at += snprintf(at, LONGEST_ROW / 2, "\t%.4f\t%.4f\n", (double)levels[kmer], (double)deviations[kmer]);
     }
-    const temporary_file file = write_temporary(text, (size_t)(at - text));
-    CHECK_OK(t->rig->rig.inputs, wm_pore_model_read(t->rig->rig.inputs, file.path, &w->model));
-    CHECK(remove(file.path) == 0);
     w->levels = levels;
     w->deviations = deviations;
+    w->model = model_of(t, w->k, w->rna, levels, deviations);
 }
 
 static void make_genome(trial *t, world *w, int64_t bases, bool ambiguous) {

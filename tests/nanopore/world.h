@@ -30,6 +30,9 @@ typedef struct world {
 world open_world(trial *t, world_wish wish);
 void close_world(world *w);
 
+/* Reads a table of these, to four decimals, in the rig's context. `deviations` may be NULL. */
+wm_pore_model *model_of(trial *t, int k, bool rna, const float *levels, const float *deviations);
+
 /* The caller frees it. `options` may be NULL. */
 wm_reference *reference_of(trial *t, const world *w, const wm_reference_options *options);
 

@@ -1,1 +1,2 @@
 # Nanopore mapping
+target_sources(wm_core PRIVATE discoveries.c reference.c regions.c)

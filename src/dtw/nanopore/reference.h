@@ -23,6 +23,8 @@ struct wm_reference {
 
     const wm_sequences *sequences;
     struct wm_region *regions; /* one for each subject but the decoy */
+    int64_t region_count;
+    float *levels; /* of each k-mer, as in the signal */
 };
 
 typedef struct wm_locus {

@@ -1,0 +1,21 @@
+# One harness, built against the library as it ships and against the emulator. For a longer look, run it by
+# hand with --seed, --cases and --size.
+set(harness main.c world.c ../dtw/trial.c ../pairs/store.c)
+list(APPEND harness reference.c)
+set(libraries LIBRARIES wm_reference wm_samples)
+
+function(add_nanopore_run name)
+    add_test(NAME nanopore_${name} COMMAND ${ARGN})
+    set_tests_properties(nanopore_${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS nanopore)
+endfunction()
+
+wm_add_test(NAME nanopore SOURCES ${harness} ${libraries} ARGUMENTS --device cpu)
+
+# The emulator is slow, so it gets one case of each suite that reaches a card.
+set(on_card reference)
+string(JOIN , on_card ${on_card})
+wm_add_test(NAME nanopore_emulated SOURCES ${harness} EMULATED ${libraries}
+            ARGUMENTS --device cuda:0 --seed 100 --cases 1 --suite ${on_card})
+
+# This is skipped without a GPU.
+add_nanopore_run(cuda test_nanopore --device cuda --seed 7000)
