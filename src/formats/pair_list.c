@@ -1,16 +1,11 @@
 /* Lists of pairs of sequence numbers, as scripts and spreadsheets save them. docs/formats.md has the rules.
  */
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <strings.h>
 
-#include "formats/quote.h"
+#include "formats/lines.h"
 #include "formats/sequences.h"
-#include "formats/text.h"
-#include "runtime/error.h"
 #include "runtime/memory.h"
-#include "runtime/progress.h"
 
 enum { QUERY, TARGET, SIDES };
 enum { LONGEST_LINE = 4096, KEPT_FIELDS = 32 };
@@ -27,23 +22,13 @@ typedef struct line {
 } line;
 
 typedef struct list {
-    wm_text text;
+    const wm_line *place; /* the line in hand */
     int64_t sequences[SIDES];
     bool headed;
     int width, columns[SIDES]; /* the fields of a line, and which of them count */
     int32_t (*pairs)[SIDES];
     int64_t count, capacity;
 } list;
-
-WM_PRINTF(2) static wm_status fail(const list *l, const char *format, ...) {
-    char cause[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    const wm_source *source = l->text.source;
-    return wm_fail(source->ctx, WM_EFORMAT, "%s: line %" PRId64 ": %s", source->path, l->text.line, cause);
-}
 
 /* ---- Fields ---- */
 
@@ -82,11 +67,9 @@ static void split(const char *text, int64_t size, line *out) {
     }
 }
 
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 /* Appends digits to *value, which stops growing once it is past any sequence's number. */
 static const char *take_digits(const char *at, const char *end, int64_t *value) {
-    for (; at < end && is_digit(*at); at++)
+    for (; at < end && wm_is_digit(*at); at++)
         if (*value <= WM_MAX_SEQUENCES) *value = *value * 10 + (*at - '0');
     return at;
 }
@@ -96,7 +79,7 @@ static bool parse_number(field f, int64_t *value) {
     const char *end = f.text + f.size, *at = take_digits(f.text, end, value);
     if (at == f.text) return false;
     const char *decimals = at < end && *at == '.' ? ++at : at;
-    while (at < end && is_digit(*at)) at++;
+    while (at < end && wm_is_digit(*at)) at++;
     const char *decimals_end = at;
     int64_t exponent = 0;
     if (end - at >= 2 && (*at == 'e' || *at == 'E')) {
@@ -115,7 +98,7 @@ static bool parse_number(field f, int64_t *value) {
 
 static bool is_heading(const line *ln) {
     for (int side = 0; side < ln->count && side < SIDES; side++)
-        if (is_digit(*ln->fields[side].text) || strchr("+-.#", *ln->fields[side].text)) return false;
+        if (wm_is_digit(*ln->fields[side].text) || strchr("+-.#", *ln->fields[side].text)) return false;
     return true;
 }
 
@@ -136,8 +119,9 @@ static wm_status read_heading(list *l, const line *ln) {
         l->columns[TARGET] = target;
     } else if (starts_with(ln->fields[0], "target") ||
                (ln->count > 1 && starts_with(ln->fields[1], "query"))) {
-        return fail(l, "the heading %s seems to put the targets first; name the columns query and target",
-                    wm_quote(ln->whole.text, ln->whole.size).text);
+        return wm_fail_line(
+            l->place, "the heading %s seems to put the targets first; name the columns query and target",
+            wm_quote(ln->whole.text, ln->whole.size).text);
     }
     return WM_OK;
 }
@@ -146,63 +130,44 @@ static wm_status read_number(const list *l, field f, int side, int32_t *out) {
     static const char *const one[] = {"query", "target"}, *const many[] = {"queries", "targets"};
     int64_t value = 0;
     if (!parse_number(f, &value))
-        return fail(l, "%s is not the number of a %s; give its place in its file, counted from 0",
-                    wm_quote(f.text, f.size).text, one[side]);
+        return wm_fail_line(l->place,
+                            "%s is not the number of a %s; give its place in its file, counted from 0",
+                            wm_quote(f.text, f.size).text, one[side]);
     if (value >= l->sequences[side] || value >= WM_MAX_SEQUENCES)
-        return fail(l, "there is no %s %s: the %s number %" PRId64 ", and are counted from 0", one[side],
-                    wm_quote(f.text, f.size).text, many[side], l->sequences[side]);
+        return wm_fail_line(l->place, "there is no %s %s: the %s number %" PRId64 ", and are counted from 0",
+                            one[side], wm_quote(f.text, f.size).text, many[side], l->sequences[side]);
     *out = (int32_t)value;
     return WM_OK;
 }
 
 static wm_status read_pair(list *l, const line *ln) {
     if (ln->count != l->width)
-        return fail(l, "expected %d fields, with the numbers of a query and a target, but %s has %d",
-                    l->width, wm_quote(ln->whole.text, ln->whole.size).text, ln->count);
+        return wm_fail_line(l->place,
+                            "expected %d fields, with the numbers of a query and a target, but %s has %d",
+                            l->width, wm_quote(ln->whole.text, ln->whole.size).text, ln->count);
     wm_status status =
-        wm_reserve(l->text.source->ctx, l->count + 1, sizeof *l->pairs, &l->pairs, &l->capacity);
+        wm_reserve(l->place->source->ctx, l->count + 1, sizeof *l->pairs, &l->pairs, &l->capacity);
     for (int side = 0; side < SIDES && status == WM_OK; side++)
         status = read_number(l, ln->fields[l->columns[side]], side, &l->pairs[l->count][side]);
     l->count++;
     return status;
 }
 
-static wm_status read_lines(list *l) {
-    line ln = {0};
-    for (; wm_text_skip_blanks(&l->text) != WM_END; wm_text_end_line(&l->text)) {
-        int64_t size = 0;
-        const char *text = wm_text_take_rest(&l->text, LONGEST_LINE, &size);
-        if (l->text.status != WM_OK) break;
-        if (size > LONGEST_LINE)
-            return fail(l, "it has over %d bytes; put each pair on a line of its own", LONGEST_LINE);
-        if (memchr(text, 0, (size_t)size)) return fail(l, "it holds a NUL byte; save the list as text");
-        split(text, size, &ln);
-        if (ln.count == 0) continue;
-        const bool heading = l->count == 0 && !l->headed && is_heading(&ln);
-        const wm_status status = heading ? read_heading(l, &ln) : read_pair(l, &ln);
-        if (status != WM_OK) return status;
-    }
-    return l->text.status;
-}
-
-static wm_status read_list(wm_context *ctx, const char *path, list *l) {
-    wm_source *source = NULL;
-    wm_status status = wm_source_open(ctx, path, &source);
-    if (status == WM_OK) status = wm_text_decode(&source);
-    l->text = (wm_text)WM_TEXT(source);
-    if (status == WM_OK) status = read_lines(l);
-    wm_free(l->text.kept);
-    wm_source_free(source);
-    return status;
+static wm_status take_line(void *user, const wm_line *place) {
+    list *l = user;
+    l->place = place;
+    line ln;
+    split(place->text.at, wm_span_size(place->text), &ln);
+    if (ln.count == 0) return WM_OK;
+    return l->count == 0 && !l->headed && is_heading(&ln) ? read_heading(l, &ln) : read_pair(l, &ln);
 }
 
 wm_status wm_pair_list_read(wm_context *ctx, const char *path, int64_t queries, int64_t targets,
                             wm_array **out) {
+    static const wm_line_reader reader = {"the list of pairs", LONGEST_LINE, take_line, NULL};
     *out = NULL;
-    if (!path || !*path) return wm_fail(ctx, WM_EINVAL, "the name of the list of pairs is empty");
     list l = {.sequences = {queries, targets}, .width = SIDES, .columns = {0, 1}};
-    wm_progress_begin(ctx, "reading", (double)wm_source_size(path));
-    wm_status status = wm_progress_end(ctx, read_list(ctx, path, &l));
+    wm_status status = wm_read_lines(ctx, path, &reader, &l);
     if (status == WM_OK)
         status = wm_array_create(ctx, (wm_device){WM_CPU, 0}, (wm_type){WM_INT, 32, 1}, 2,
                                  (int64_t[]){l.count, SIDES}, out);
