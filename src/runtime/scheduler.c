@@ -227,8 +227,8 @@ wm_status wm_crew_run(wm_crew crew, int64_t count, wm_batch_task task, void *use
 
 /* ---- Workers of unequal speeds ---- */
 
-/* In CPU cores, roughly. A card's workers share its multiprocessors, each worth about two. */
-static double speed_of(const wm_worker *worker) {
+/* A card's workers share its multiprocessors, each worth about two. */
+double wm_worker_speed(const wm_worker *worker) {
     return worker->card ? 2.0 * worker->card->properties.multiprocessors / WM_WORKERS_PER_CARD
                         : worker->ctx->threads;
 }
@@ -237,8 +237,9 @@ static double speed_of(const wm_worker *worker) {
 static double handicap_of(wm_crew crew, const wm_worker *worker) {
     double faster = 0;
     for (int i = 0; i < crew.count; i++)
-        if (speed_of(&crew.workers[i]) > 2 * speed_of(worker)) faster += speed_of(&crew.workers[i]);
-    return faster / speed_of(worker);
+        if (wm_worker_speed(&crew.workers[i]) > 2 * wm_worker_speed(worker))
+            faster += wm_worker_speed(&crew.workers[i]);
+    return faster / wm_worker_speed(worker);
 }
 
 static bool is_uneven(wm_crew crew) {

@@ -39,6 +39,9 @@ WM_MUST_CHECK wm_status wm_crew_run(wm_crew crew, int64_t count, wm_batch_task t
  */
 WM_MUST_CHECK wm_status wm_crew_share(wm_crew crew, int64_t count, wm_batch_task task, void *user);
 
+/* In CPU cores, roughly. */
+double wm_worker_speed(const wm_worker *worker);
+
 /* How many equal batches keep every worker busy. */
 int wm_crew_appetite(wm_crew crew);
 
