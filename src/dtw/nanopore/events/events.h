@@ -32,6 +32,9 @@ int64_t wm_most_events(const wm_event_rules *rules, int64_t length);
 /* The most of the worker's memory that it takes in a batch, while it is segmented or afterwards. */
 int64_t wm_event_bytes(const wm_event_rules *rules, int64_t length);
 
+/* Roughly how long one CPU core takes over reads that can give so many events. */
+static inline double wm_segmenting_seconds(int64_t events) { return (double)events * 2e-8; }
+
 /* ---- Segmenting ---- */
 
 /* On the host. */
@@ -64,6 +67,11 @@ typedef struct wm_event_batch {
 WM_MUST_CHECK wm_status wm_segment(wm_worker *worker, const wm_event_rules *rules, const wm_raw_read *reads,
                                    int32_t count, bool unfinished, wm_event_batch *out);
 
+/* Likewise for `count` finished reads from `first` on. */
+WM_MUST_CHECK wm_status wm_segment_reads(wm_worker *worker, const wm_event_rules *rules,
+                                         const wm_reads *reads, int64_t first, int32_t count,
+                                         wm_event_batch *out);
+
 /* Empties a batch, which may be empty already, before the worker's task ends. */
 void wm_event_batch_free(wm_event_batch *batch);
 
@@ -78,7 +86,7 @@ typedef struct wm_read_range {
     int32_t begin, end;
 } wm_read_range;
 
-/* Takes a range of events for each read, and replaces it by the samples that they cover. An empty range
+/* Takes a range of each read's own events, and replaces it by the samples that they cover. An empty range
  * becomes 0 to 0. */
 WM_MUST_CHECK wm_status wm_fetch_samples_of(const wm_event_batch *batch, wm_read_range *ranges);
 

@@ -13,6 +13,9 @@ typedef struct wm_event_rules {
     bool rna;
     double sample_rate, bases_per_second;
     double events_per_base; /* as is usual for these rules */
+
+    int32_t stride;  /* the samples of a point, as steps.h has it */
+    float threshold; /* which a cut's score exceeds */
 } wm_event_rules;
 
 /* What came of one read. */
