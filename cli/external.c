@@ -32,6 +32,9 @@ static int become(const char *program, const char *const *arguments) {
 
 /* The program beside this one comes first, since it is of the same version. `extra` is the package's. */
 static exit_code start(const char *program, const char *extra, const char *const *arguments) {
+    /* No command multiplies matrices, and the threads that NumPy's BLAS starts spin for a tenth of a second.
+     */
+    setenv("OPENBLAS_NUM_THREADS", "1", 0);
     char path[PATH_MAX];
     if (find_beside(program, path))
         return fail(EXIT_FAILED, "cannot start %s or its Python: %s", path,
@@ -44,10 +47,20 @@ static exit_code start(const char *program, const char *extra, const char *const
                 program, extra);
 }
 
+static exit_code run_map(const char *const *arguments) {
+    return start("warpmatch-map", "nanopore", arguments);
+}
+
+const command map_command = {
+    .name = "map",
+    .summary = "Place raw nanopore reads on a reference",
+    .run = run_map,
+};
+
 static exit_code run_plot(const char *const *arguments) { return start("warpmatch-plot", "plot", arguments); }
 
 const command plot_command = {
     .name = "plot",
-    .summary = "Draw the alignments of a PAF file",
+    .summary = "Draw alignments, warping paths, matches or a nanopore read",
     .run = run_plot,
 };

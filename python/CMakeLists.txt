@@ -33,17 +33,23 @@ function(wm_python_package target library directory)
     target_link_libraries(${target} PRIVATE wm_extension ${library})
     set_target_properties(${target} PROPERTIES OUTPUT_NAME _native PREFIX "" SUFFIX .abi3.so
                                                LIBRARY_OUTPUT_DIRECTORY ${directory}/warpmatch)
-    file(MAKE_DIRECTORY ${directory}/warpmatch)
-    file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/warpmatch/*.py)
+    file(MAKE_DIRECTORY ${directory}/warpmatch/nanopore)
+    set(root ${PROJECT_SOURCE_DIR}/python)
+    file(GLOB_RECURSE sources RELATIVE ${root} CONFIGURE_DEPENDS ${root}/warpmatch/*.py)
     foreach(source IN LISTS sources)
-        cmake_path(GET source FILENAME name)
-        file(CREATE_LINK ${source} ${directory}/warpmatch/${name} SYMBOLIC)
+        file(CREATE_LINK ${root}/${source} ${directory}/${source} SYMBOLIC)
     endforeach()
 endfunction()
 
 wm_python_package(warpmatch_python warpmatch ${CMAKE_CURRENT_BINARY_DIR})
 
 # The executable looks for the Python commands beside itself. They come with the extension, which they need.
-add_custom_command(TARGET warpmatch_python POST_BUILD
-                   COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/warpmatch-plot.in
-                           ${PROJECT_BINARY_DIR}/warpmatch-plot)
+function(wm_python_command name module)
+    configure_file(command.py.in commands/warpmatch-${name} @ONLY)
+    add_custom_command(TARGET warpmatch_python POST_BUILD
+                       COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_BINARY_DIR}/commands/warpmatch-${name}
+                               ${PROJECT_BINARY_DIR})
+endfunction()
+
+wm_python_command(map warpmatch.nanopore._map_command)
+wm_python_command(plot warpmatch._plot_command)

@@ -1,9 +1,12 @@
 #include "handles.h"
 
+#include <warpmatch/output.h>
+
 static const char *const NAMES[] = {
-    [SEQUENCES] = "warpmatch.sequences", [SCORING] = "warpmatch.scoring",
-    [DATABASE] = "warpmatch.database",   [HITS] = "warpmatch.hits",
-    [SIGNAL] = "warpmatch.signal",       [SERIES_FILE] = "warpmatch.series_file"};
+    [SEQUENCES] = "warpmatch.sequences",    [SCORING] = "warpmatch.scoring",
+    [DATABASE] = "warpmatch.database",      [HITS] = "warpmatch.hits",
+    [SIGNAL] = "warpmatch.signal",          [SERIES_FILE] = "warpmatch.series_file",
+    [OUTPUT_FILE] = "warpmatch.output_file"};
 
 static void free_hits(wm_hits *hits) {
     PyThreadState *thread = hits ? before_freeing(hits->device) : NULL;
@@ -25,6 +28,7 @@ static void free_pointer(const char *name, void *pointer) {
     if (name == NAMES[HITS]) free_hits(pointer);
     if (name == NAMES[SIGNAL]) free_signal(pointer);
     if (name == NAMES[SERIES_FILE]) wm_series_file_free(pointer);
+    if (name == NAMES[OUTPUT_FILE]) wm_output_free(pointer);
 }
 
 static void free_handle(PyObject *handle) {
@@ -56,4 +60,8 @@ int as_database(PyObject *handle, void *out) {
 
 int as_signal(PyObject *handle, void *out) {
     return (*(wm_signal **)out = PyCapsule_GetPointer(handle, NAMES[SIGNAL])) != NULL;
+}
+
+int as_output_file(PyObject *handle, void *out) {
+    return (*(wm_output **)out = PyCapsule_GetPointer(handle, NAMES[OUTPUT_FILE])) != NULL;
 }

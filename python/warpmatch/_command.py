@@ -1,11 +1,16 @@
 """What the Python commands share, so that they behave as the executable that starts them does."""
 
 import argparse
+import contextlib
+import os
 import signal
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NoReturn
+
+from warpmatch._native import DeviceError
+from warpmatch._output import whole_file
 
 FAILED, USAGE = 1, 2
 
@@ -34,6 +39,13 @@ def number(text: str) -> int:
     return _at_least(0, "whole number", text)
 
 
+def check_output(path: str, inputs: Iterable[str]) -> None:
+    if path != "-" and os.path.isfile(path):
+        for source in ("/dev/stdin" if name == "-" else name for name in inputs):
+            if os.path.exists(source) and os.path.samefile(path, source):
+                fail(USAGE, f"the output '{path}' is also the input")
+
+
 class _Formatter(argparse.RawDescriptionHelpFormatter):
     def __init__(self, prog: str) -> None:
         super().__init__(prog, width=80)
@@ -53,16 +65,42 @@ class Parser(argparse.ArgumentParser):
             allow_abbrev=False,
         )
         common = self.add_argument_group("options of every command")
-        common.add_argument("--device", metavar="LIST", help="The devices, if there is anything to compute.")
-        common.add_argument("--threads", metavar="N", type=int, help="The CPU threads, likewise.")
-        common.add_argument(
-            "--memory", metavar="SIZE", help="The most for the library to allocate, likewise."
-        )
-        common.add_argument("-q", "--quiet", action="store_true", help="No warnings.")
-        common.add_argument("-v", "--verbose", action="store_true", help="Report sizes on standard error.")
+        add = common.add_argument
+        add("--device", metavar="LIST", help="For computing: auto, cpu, cuda, or a list such as cuda:0,cpu.")
+        add("--threads", metavar="N", type=number, help="CPU threads. The default, 0, is every core.")
+        add("--memory", metavar="SIZE", help="The most to allocate on the host and on each GPU, such as 4G.")
+        add("-q", "--quiet", action="store_true", help="No progress bar or warnings.")
+        add("-v", "--verbose", action="store_true", help="Report on the work, on standard error.")
 
     def error(self, message: str) -> NoReturn:
         fail(USAGE, f"{message}; see '{self.prog} --help'")
+
+
+class _Stopped(BaseException):
+    """A signal came."""
+
+
+def _stop(number: int, frame: object) -> NoReturn:
+    signal.signal(number, signal.SIG_DFL)  # a second one does not wait
+    raise _Stopped(number)
+
+
+@contextlib.contextmanager
+def output(path: str) -> Iterator[Callable[[bytes], None]]:
+    """As whole_file, for long work. A signal waits until any unfinished file has been removed."""
+    is_stream = path == "-" or (os.path.exists(path) and not os.path.isfile(path))
+    ending = () if is_stream else (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    caught = [number for number in ending if signal.getsignal(number) == signal.SIG_DFL]
+    try:
+        for number in caught:
+            signal.signal(number, _stop)
+        with whole_file(path) as write:
+            yield write
+    except _Stopped as stopped:
+        signal.raise_signal(*stopped.args)
+    finally:
+        for number in caught:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def run(parser: Parser, work: Callable[[argparse.Namespace], None]) -> None:
@@ -76,9 +114,9 @@ def run(parser: Parser, work: Callable[[argparse.Namespace], None]) -> None:
             work(options)
     except OSError as error:
         fail(FAILED, f"cannot read {error.filename}: {error.strerror}" if error.filename else error)
-    except (ValueError, ImportError) as error:
+    except (ValueError, ImportError, DeviceError) as error:
         fail(FAILED, error)
-    except MemoryError:
-        fail(FAILED, "out of memory")
+    except MemoryError as error:
+        fail(FAILED, str(error) or "out of memory")
     for message in dict.fromkeys(str(warning.message) for warning in caught if not options.quiet):
         say(f"warning: {message}")

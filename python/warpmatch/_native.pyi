@@ -149,9 +149,67 @@ def locate(
     context: Context, signal: _Signal, queries: _Series, k: int, options: _DtwOptions, /
 ) -> _Matches: ...
 
+# ---- Nanopore signal ----
+
+_PoreModel = NewType("_PoreModel", object)
+_Reference = NewType("_Reference", object)
+_Selector = NewType("_Selector", object)
+_Reads: TypeAlias = tuple[View, View]  # (samples, offsets)
+_Columns: TypeAlias = dict[str, tuple[str, bytearray]]  # with each one's type, as NumPy spells it
+
+# (normalization, window, skip, max_events, sample_rate, bases_per_second)
+_EventOptions: TypeAlias = tuple[int, int, int, int, float, float]
+
+# (search, min_events, paths, block_events, blocks, warp_limit)
+_MapOptions: TypeAlias = tuple[int, int, bool, int, int, float]
+
+# (goal, channels, min_mapq, targets, max_p_value, max_seconds)
+_SelectorOptions: TypeAlias = tuple[int, int, int, bytes | None, float, float]
+
+def read_pore_model(context: Context, path: bytes, /) -> _PoreModel: ...
+def describe_pore_model(model: _PoreModel, /) -> tuple[int, int, str, bytes, bytes | None]: ...
+def make_reference(
+    context: Context,
+    sequences: _Sequences,
+    model: _PoreModel,
+    molecule: int,
+    bed: bytes | None,
+    weighted: bool,
+    /,
+) -> _Reference: ...
+def describe_reference(reference: _Reference, /) -> tuple[int, int, int]: ...
+def reference_levels(
+    context: Context, reference: _Reference, target: int, strand: bytes, begin: int, levels: View, /
+) -> None: ...
+def find_events(
+    context: Context, reference: _Reference, reads: _Reads, options: _EventOptions, /
+) -> _Columns: ...
+def map_reads(
+    context: Context, reference: _Reference, reads: _Reads, events: _EventOptions, options: _MapOptions, /
+) -> _Columns: ...
+def adjust_p_values(context: Context, values: View, /) -> None: ...
+def make_selector(
+    context: Context, reference: _Reference, events: _EventOptions, options: _SelectorOptions, /
+) -> _Selector: ...
+def feed(
+    context: Context,
+    selector: _Selector,
+    chunks: _Reads,
+    channels: View,
+    reads: View,
+    decisions: View,
+    matches: bool,
+    /,
+) -> _Columns: ...
+
 # ---- Files ----
 
 def read_series(
     context: Context, path: bytes, options: _FileOptions, /
 ) -> tuple[View, View, list[str] | None, str]: ...
-def write_file(context: Context, path: bytes, content: bytes, /) -> None: ...
+
+_File = NewType("_File", object)
+
+def open_file(context: Context, path: bytes, /) -> _File: ...
+def write_file(context: Context, file: _File, content: bytes, /) -> None: ...
+def commit_file(context: Context, file: _File, /) -> None: ...

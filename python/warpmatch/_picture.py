@@ -6,8 +6,7 @@ import shlex
 import sys
 from typing import Any
 
-from warpmatch import _native
-from warpmatch._session import run
+from warpmatch._output import whole_file
 
 try:
     import matplotlib
@@ -53,4 +52,5 @@ def save(figure: Figure, path: str | os.PathLike[str], kind: str) -> None:
     content = io.BytesIO()
     with matplotlib.rc_context({"svg.hashsalt": "warpmatch"}):
         figure.savefig(content, format=kind, dpi=_DOTS_PER_INCH, metadata=_METADATA[kind])
-    run({}, _native.write_file, os.fsencode(path), content.getvalue())
+    with whole_file(path) as write:
+        write(content.getvalue())

@@ -21,7 +21,8 @@ _FORMATS = ("png", "svg", "pdf")
 _SYNOPSIS = """\
 FILE.paf -o PICTURE [OPTIONS]
        warpmatch plot PATHS.tsv [A [B]] -o PICTURE [OPTIONS]
-       warpmatch plot MATCHES.tsv QUERIES SIGNAL -o PICTURE [OPTIONS]"""
+       warpmatch plot MATCHES.tsv QUERIES SIGNAL -o PICTURE [OPTIONS]
+       warpmatch plot MAPPED.paf [READS...] -o PICTURE [OPTIONS]"""
 
 _DESCRIPTION = """\
 Draws each alignment of a PAF file as a path in the plane of target and query,
@@ -31,19 +32,24 @@ tag, gives the identity along the path. Otherwise an alignment has one identity
 throughout, from its count of matches.
 
 From the table of dtw --path it draws a warping path, and from that of scan the
-first five matches, each as its query over its stretch of the signal."""
+first five matches, each as its query over its stretch of the signal.
+
+From the PAF of map --path it draws a read's events over their expected levels,
+and with the files of reads its samples too."""
 
 _EXAMPLES = """\
   warpmatch align a.fa b.fa | warpmatch plot - -o ab.png
   warpmatch plot contigs.paf.gz --target chr2 -o chr2.svg
   warpmatch dtw a.csv b.csv --path | warpmatch plot - a.csv b.csv -o path.png
-  warpmatch plot matches.tsv beat.csv ecg.npy -o matches.png"""
+  warpmatch plot matches.tsv beat.csv ecg.npy -o matches.png
+  warpmatch plot mapped.paf pod5/ --query READ_ID -o read.png"""
 
 # The options that only some kinds of input take.
 _TAKEN = {
     "alignments": {"query", "target", "window"},
     "a warping path": {"pair", "channel"},
     "matches": {"query", "channel", "scaling"},
+    "a nanopore read": {"query"},
 }
 
 
@@ -51,7 +57,12 @@ def _parser() -> _command.Parser:
     parser = _command.Parser("plot", _SYNOPSIS, _DESCRIPTION, _EXAMPLES)
     add = parser.add_argument
     add("input", metavar="FILE", help="PAF or a table, plain or gzip; - is standard input.")
-    add("series", metavar="SERIES", nargs="*", help="The files that dtw or scan was given.")
+    add(
+        "series",
+        metavar="SERIES",
+        nargs="*",
+        help="The files that dtw or scan was given, or the reads of map.",
+    )
     add("-o", "--output", metavar="PICTURE", required=True, help="It appears whole or not at all.")
     add("--format", choices=_FORMATS, metavar="|".join(_FORMATS), help="By default, the picture's ending.")
     add("--title", metavar="TEXT", help="By default, a summary of what is drawn.")
@@ -73,10 +84,7 @@ def _check_output(options: argparse.Namespace) -> str:
         )
     if path == "-" and sys.stdout.isatty():
         fail(USAGE, "standard output is a terminal; give -o a file")
-    for name in options.input, *options.series:
-        source = "/dev/stdin" if name == "-" else name
-        if path != "-" and os.path.isfile(path) and os.path.exists(source) and os.path.samefile(path, source):
-            fail(USAGE, f"the output '{path}' is also the input")
+    _command.check_output(path, [options.input, *options.series])
     return kind
 
 
@@ -105,13 +113,22 @@ def _check_options(options: argparse.Namespace, content: str) -> None:
             fail(USAGE, f"--{name} is not for {content}")
     if options.series and content == "alignments":
         fail(USAGE, f"{name_of(options.input)} is no table of dtw --path or scan, so give no files of series")
+    if len(options.series) > 2 and content != "a nanopore read":
+        fail(USAGE, "give at most two files of series after the table")
+    if len(options.query or ()) > 1 and content == "a nanopore read":
+        fail(USAGE, "a picture has one read, so give --query once")
 
 
 def _draw(options: argparse.Namespace) -> "Figure":
-    """A table's header tells what it holds. PAF has none."""
+    """A table's header tells what it holds. PAF has none, but the tags of `map` are its own."""
     lines = lines_of(options.input)
     first = next(lines, "\n")
     header = first.rstrip("\n").split("\t")
+    if {"ev:i:", "pv:f:"} <= {tag[:5] for tag in header[12:]}:
+        from warpmatch.nanopore import _plot_read
+
+        _check_options(options, "a nanopore read")
+        return _plot_read.draw(options, itertools.chain([first], lines))
     if set(header).issuperset(_plot_series.PATH_COLUMNS):
         _check_options(options, "a warping path")
         return _plot_series.draw_path(options, header, lines)
@@ -126,8 +143,6 @@ def _draw(options: argparse.Namespace) -> "Figure":
 
 def _work(options: argparse.Namespace) -> None:
     kind = _check_output(options)
-    if len(options.series) > 2:
-        fail(USAGE, "give at most two files of series after the table")
     from warpmatch import _picture  # only now, so that the help needs no matplotlib
 
     options.title = options.title and _picture.printable(options.title, 200)

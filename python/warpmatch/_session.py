@@ -22,6 +22,7 @@ JOBS = frozenset(
     {"align", "search"}
     | {"sort", "argsort", "topk", "sort_by_key", "lexsort"}
     | {"dtw", "dtw_matrix", "dtw_path", "dtw_nearest", "scan", "locate"}
+    | {"find_events", "map_reads", "make_selector"}
 )
 
 log = logging.getLogger("warpmatch")

@@ -4,7 +4,10 @@ import contextlib
 import os
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from warpmatch._session import Session, Settings, resources_of
 
 
 class Shared:
@@ -31,6 +34,34 @@ class Shared:
                 yield
             finally:
                 self._busy = False
+
+
+class Loaded(Shared):
+    """It holds what only the context that made it can use, so that context takes each call's settings."""
+
+    def __init__(self, noun: str, settings: Settings) -> None:
+        super().__init__(noun)
+        self._settings, self._resources = settings, resources_of(settings)
+        self._session = Session(self._resources)
+        self._torn = False
+
+    def _after_fork(self) -> None:
+        self._torn |= self._busy
+        super()._after_fork()
+
+    def _call(self, settings: Settings, function: Callable[..., Any], *arguments: object) -> Any:
+        if self._torn:
+            raise RuntimeError(
+                f"the process was forked in the middle of a call on this {self._noun}; make another"
+            )
+        settings = self._settings | settings
+        resources = resources_of(settings)
+        with self._turn():
+            if resources != self._resources:
+                self._resources = ("", 0, 0)  # until all three have been accepted
+                self._session.context.configure(*resources)
+                self._resources = resources
+            return self._session.run(settings.get("progress"), function, *arguments)
 
 
 _living: "weakref.WeakSet[Shared]" = weakref.WeakSet()

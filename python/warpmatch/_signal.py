@@ -13,11 +13,11 @@ from warpmatch._dtw_options import Cost, Count, Normalize, read_k, read_options
 from warpmatch._frameworks import AnyArray, item_type_of
 from warpmatch._matches import Matches, matches_of
 from warpmatch._series import Home, Series, SeriesSet, cut, home_of, read_set
-from warpmatch._session import Session, Settings, resources_of, run
-from warpmatch._shared import Shared
+from warpmatch._session import Settings, run
+from warpmatch._shared import Loaded
 
 
-class Signal(Shared):
+class Signal(Loaded):
     """A long series, or several *subjects*, copied once and kept on each device that searches it.
 
     A sample with a value that is NaN, infinite or masked is a gap, which no match includes. `len` counts the
@@ -37,11 +37,8 @@ class Signal(Shared):
     """
 
     def __init__(self, x: Series, **settings: Unpack[Settings]) -> None:
-        super().__init__("signal")
+        super().__init__("signal", settings)
         subjects = read_set("signal", x, in_rows=False)
-        self._settings, self._resources = settings, resources_of(settings)
-        self._session = Session(self._resources)
-        self._torn = False
         self._sample = subjects.values.shape[1:]
         self._home = home = subjects.home.stand_in()
         options = read_options(home.stream, False)
@@ -56,22 +53,8 @@ class Signal(Shared):
     def _read_measure(self, items: bytearray) -> Any:
         return np.frombuffer(items) if self._sample else float(np.frombuffer(items)[0])
 
-    def _after_fork(self) -> None:
-        self._torn |= self._busy
-        super()._after_fork()
-
     def _run(self, settings: Settings, home: Home, function: Callable[..., Any], *arguments: object) -> Any:
-        if self._torn:
-            raise RuntimeError("the process was forked in the middle of a call on this signal; make another")
-        settings = self._settings | settings
-        resources = resources_of(settings)
-        with self._turn():
-            if resources != self._resources:
-                self._resources = ("", 0, 0)  # until all three have been accepted
-                self._session.context.configure(*resources)
-                self._resources = resources
-            progress = settings.get("progress")
-            return home.framework.persist(home.array, self._session.run, progress, function, *arguments)
+        return home.framework.persist(home.array, self._call, settings, function, *arguments)
 
     def _read_queries(self, queries: Series) -> tuple[SeriesSet, Home]:
         """Returns them where the library takes them, and the home that they had."""

@@ -15,7 +15,7 @@ from warpmatch._picture import PLAIN, new_figure
 
 _COLUMNS = 1200  # across a picture: finer detail cannot be seen
 _MOST_LINKS = 80
-_FIRST, _SECOND, _GREY, _PALE = "#e0701a", "#1f6fb4", "#9a9a9a", "#ededed"
+FIRST, SECOND, GREY, PALE = "#e0701a", "#1f6fb4", "#9a9a9a", "#ededed"
 
 
 class Match(NamedTuple):
@@ -28,7 +28,7 @@ class Match(NamedTuple):
     end: int
 
 
-def _outline(values: Floats, first: int = 0) -> tuple[Floats, Floats]:
+def outline(values: Floats, first: int = 0) -> tuple[Floats, Floats]:
     """Returns places and values. Of a long series it keeps each column's extremes, so no spike is lost."""
     if len(values) <= 2 * _COLUMNS:
         return first + np.arange(len(values), dtype=np.float64), values
@@ -37,7 +37,7 @@ def _outline(values: Floats, first: int = 0) -> tuple[Floats, Floats]:
     return first + np.repeat(starts, 2).astype(np.float64), extremes.ravel()
 
 
-def _count_samples(axis: Axis, label: str = "") -> None:
+def count_samples(axis: Axis, label: str = "") -> None:
     axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axis.set_label_text(label, **PLAIN)
@@ -62,11 +62,11 @@ def _line(axes: Axes, x: Floats, y: Floats, colour: str, width: float = 1.0, lab
 
 def _draw_plane(axes: Axes, steps: Integers) -> None:
     rows, columns = steps[-1] + 1
-    axes.plot([0, columns - 1], [0, rows - 1], color=_GREY, linewidth=0.7, linestyle="--")
+    axes.plot([0, columns - 1], [0, rows - 1], color=GREY, linewidth=0.7, linestyle="--")
     shown = steps[_spread(len(steps), 4 * _COLUMNS)].astype(np.float64)
     _line(axes, shown[:, 1], shown[:, 0], "black", 1.6)
     axes.set(xlim=_limits(columns), ylim=_limits(rows))
-    axes.grid(color=_PALE, linewidth=0.6)
+    axes.grid(color=PALE, linewidth=0.6)
 
 
 def _draw_links(axes: Axes, steps: Integers, a: Floats, b: Floats) -> None:
@@ -74,13 +74,13 @@ def _draw_links(axes: Axes, steps: Integers, a: Floats, b: Floats) -> None:
     upper, lower = (lift + (x - x.min()) / (np.ptp(x) or 1) for lift, x in ((1.3, a), (0, b)))
     i, j = steps[_spread(len(steps), _MOST_LINKS)].T
     ends = np.stack([i, upper[i], j, lower[j]], axis=1).reshape(-1, 2, 2)
-    axes.add_collection(LineCollection(list(ends), colors=_GREY, linewidths=0.5))
-    _line(axes, *_outline(upper), _FIRST)
-    _line(axes, *_outline(lower), _SECOND)
+    axes.add_collection(LineCollection(list(ends), colors=GREY, linewidths=0.5))
+    _line(axes, *outline(upper), FIRST)
+    _line(axes, *outline(lower), SECOND)
     axes.set(xlim=_limits(max(len(a), len(b))))
     axes.set_yticks([1.8, 0.5], ["a", "b"])
     axes.tick_params(left=False)
-    _count_samples(axes.xaxis, "Samples that meet")
+    count_samples(axes.xaxis, "Samples that meet")
 
 
 def draw_path(
@@ -99,15 +99,15 @@ def draw_path(
             figure.add_subplot(grid[1, 1], sharex=plane),
         )
         plane.tick_params(labelleft=False, labelbottom=False)
-        places, values = _outline(series[0])
-        _line(side, values, places, _FIRST)
-        _line(foot, *_outline(series[1]), _SECOND)
+        places, values = outline(series[0])
+        _line(side, values, places, FIRST)
+        _line(foot, *outline(series[1]), SECOND)
         side.invert_xaxis()
         side.xaxis.set_major_locator(MaxNLocator(2))
         _draw_links(figure.add_subplot(grid[2, :]), steps, *series)
     _draw_plane(plane, steps)
-    _count_samples(side.yaxis, names[0])
-    _count_samples(foot.xaxis, names[1])
+    count_samples(side.yaxis, names[0])
+    count_samples(foot.xaxis, names[1])
     return figure
 
 
@@ -116,35 +116,35 @@ def draw_path(
 
 def _draw_overview(axes: Axes, subject: Floats, ranges: Integers, name: str) -> None:
     """Marks each match, or each column of the picture that has one."""
-    _line(axes, *_outline(subject), _SECOND, 0.5)
+    _line(axes, *outline(subject), SECOND, 0.5)
     middles = ranges.mean(axis=1)
     _, firsts = np.unique(np.rint(middles * _COLUMNS / len(subject)), return_index=True)
     axes.plot(
         middles[firsts],
         np.ones(len(firsts)),
         "v",
-        color=_FIRST,
+        color=FIRST,
         markersize=5,
         clip_on=False,
         transform=axes.get_xaxis_transform(),
     )
     axes.set(xlim=_limits(len(subject)))
     axes.set_title(name, loc="left", fontsize=9, **PLAIN)
-    _count_samples(axes.xaxis)
+    count_samples(axes.xaxis)
 
 
 def _draw_match(axes: Axes, match: Match, query_label: str) -> None:
     """The query is stretched evenly over the match, which has a quarter of its length on either side."""
     length = match.end - match.begin
     first, last = max(0, match.begin - length // 4 - 1), min(len(match.subject), match.end + length // 4 + 1)
-    axes.axvspan(match.begin - 0.5, match.end - 0.5, color=_PALE, linewidth=0)
-    _line(axes, *_outline(match.subject[first:last], first), _SECOND, 2.0, "Signal")
-    places, values = _outline(match.query)
+    axes.axvspan(match.begin - 0.5, match.end - 0.5, color=PALE, linewidth=0)
+    _line(axes, *outline(match.subject[first:last], first), SECOND, 2.0, "Signal")
+    places, values = outline(match.query)
     stretched = match.begin + places * (length - 1) / max(1, len(match.query) - 1)
-    _line(axes, stretched, values, _FIRST, 1.0, query_label)
+    _line(axes, stretched, values, FIRST, 1.0, query_label)
     axes.set(xlim=(first - 0.5, last - 0.5))
     axes.set_title(match.caption, loc="left", fontsize=9, **PLAIN)
-    _count_samples(axes.xaxis)
+    count_samples(axes.xaxis)
 
 
 def draw_matches(matches: Sequence[Match], ranges: Integers, names: tuple[str, str], title: str) -> Figure:

@@ -1,0 +1,144 @@
+"""The arguments of `warpmatch map`."""
+
+import argparse
+import math
+from collections.abc import Callable
+
+from warpmatch import _command
+from warpmatch._command import USAGE, count, fail, number
+
+CHUNK_SECONDS, CHANNELS = 0.4, 512
+
+_DESCRIPTION = """\
+Places raw nanopore reads on a reference without basecalling them, by dynamic
+time warping of their events against its expected signal. It prints a line of
+PAF for each read, with samples for query coordinates. That is the read's best
+match, however poor, unless a threshold is given: judge it by the mapping
+quality, the p-value (pv) and the false discovery rate (fd)."""
+
+_EXAMPLES = """\
+  warpmatch map pod5/ genome.fa --model r9.4_6mer.model -o reads.paf
+  warpmatch map rna.blow5 transcripts.fa --model 5mer.model --rna --fdr 0.01
+  warpmatch map pod5/ host.fa --model 9mer_levels.txt --replay --deplete"""
+
+_ANCHORED_ONLY = ("block-events", "blocks", "warp-limit")
+_REPLAY_ONLY = ("enrich", "deplete", "targets", "chunk", "channels", "max-seconds")
+_FILES_ONLY = ("search", "min-events", "path", "fdr")
+
+
+def _real(accepts: Callable[[float], bool], wanted: str) -> Callable[[str], float]:
+    def read(text: str) -> float:
+        try:
+            if accepts(value := float(text)):
+                return value
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"{text!r} is not {wanted}")
+
+    return read
+
+
+_amount = _real(lambda value: 0 < value < math.inf, "a number above 0")
+_factor = _real(lambda value: 1 <= value < math.inf, "a factor of 1 or more")
+_chance = _real(lambda value: 0 < value <= 1, "a number above 0 and up to 1")
+
+
+def _quality(text: str) -> int:
+    if number(text) > 60:
+        raise argparse.ArgumentTypeError(f"{text!r} is above the top mapping quality, 60")
+    return int(text)
+
+
+def _or_word(word: str, read: Callable[[str], int]) -> Callable[[str], int | str]:
+    def read_either(text: str) -> int | str:
+        try:
+            return word if text == word else read(text)
+        except argparse.ArgumentTypeError as error:
+            raise argparse.ArgumentTypeError(f"{error}, or '{word}'") from None
+
+    return read_either
+
+
+def _add_reference(add: Callable[..., object]) -> None:
+    add("--model", metavar="FILE", required=True, help="The table of each k-mer's current. It is needed.")
+    add("--rna", action="store_true", help="Direct RNA: the given strand, from 3' to 5'.")
+    add("--bed", metavar="FILE", help="Include only these regions.")
+    add("--weighted", action="store_true", help="Divide each difference by its k-mer's deviation.")
+    add("--ignore-chemistry", action="store_true", help="Go on if the model contradicts the reads.")
+
+
+def _add_events(add: Callable[..., object]) -> None:
+    scopes = ("global", "window", "running")
+    add("--normalize", choices=scopes, metavar="|".join(scopes), help="Which events scale an event.")
+    add("--window", metavar="N", type=count, help="The events of that window, or the first of running.")
+    skip, most = _or_word("adapter", number), _or_word("all", count)
+    add(
+        "--skip", metavar="N|adapter", type=skip, help="Samples to leave out; by default, adapter and poly-A."
+    )
+    add("--events", metavar="N|all", type=most, help="The most events of a read to use.")
+    add("--min-events", metavar="N", type=count, help="A read with fewer is unmapped.")
+    add("--sample-rate", metavar="HZ", type=_amount, help="By default, what the files say.")
+    add("--speed", metavar="X", type=_amount, help="Bases a second; by default, the usual for the model.")
+
+
+def _add_search(add: Callable[..., object]) -> None:
+    searches = ("exact", "anchored")
+    add("--search", choices=searches, metavar="|".join(searches), help="The default is exact.")
+    add("--block-events", metavar="N", type=count, help="Anchored: the events of a block.")
+    add("--blocks", metavar="N", type=count, help="Anchored: the most blocks of a read.")
+    add("--warp-limit", metavar="X", type=_factor, help="Anchored: the factor by which the pace may vary.")
+
+
+def _add_results(add: Callable[..., object]) -> None:
+    add("--min-mapq", metavar="Q", type=_quality, help="Report a read of lower quality as unmapped.")
+    add("--p-value", metavar="P", type=_chance, help="Likewise one with a higher p-value.")
+    add("--fdr", metavar="Q", type=_chance, help="Likewise, for a false discovery rate of Q.")
+    add("--path", action="store_true", help="Add the path from events to positions, for plot.")
+
+
+def _add_replay(add: Callable[..., object]) -> None:
+    add("--replay", action="store_true", help="Feed the reads in chunks, and keep or eject each.")
+    add("--enrich", action="store_true", help="Keep the reads that are on target. The default.")
+    add("--deplete", action="store_true", help="Eject them, and keep the rest.")
+    add("--targets", metavar="FILE", help="A BED file; by default, the whole reference.")
+    add("--chunk", metavar="SECONDS", type=_amount, help=f"The default is {CHUNK_SECONDS}.")
+    add("--channels", metavar="N", type=count, help=f"The default is {CHANNELS}.")
+    add("--max-seconds", metavar="X", type=_amount, help="Signal after which an unplaced read is off target.")
+
+
+def parser() -> _command.Parser:
+    parser = _command.Parser("map", "READS... REFERENCE --model FILE [OPTIONS]", _DESCRIPTION, _EXAMPLES)
+    add = parser.add_argument
+    add("reads", metavar="READS", nargs="+", help="POD5, BLOW5, SLOW5 or FAST5 files, or folders of them.")
+    add("reference", metavar="REFERENCE", help="FASTA, plain, gzip or zstd, or an index.")
+    add("-o", "--output", metavar="FILE", default="-", help="It appears whole or not at all.")
+    _add_reference(parser.add_argument_group("the reference").add_argument)
+    _add_events(parser.add_argument_group("events").add_argument)
+    _add_search(parser.add_argument_group("the search").add_argument)
+    _add_results(parser.add_argument_group("results").add_argument)
+    _add_replay(parser.add_argument_group("selective sequencing, from recorded reads").add_argument)
+    return parser
+
+
+def _refuse(options: argparse.Namespace, names: tuple[str, ...], reason: str) -> None:
+    for name in names:
+        if getattr(options, name.replace("-", "_")):
+            fail(USAGE, f"--{name} {reason}")
+
+
+def check(options: argparse.Namespace) -> None:
+    """Refuses options that do not go together."""
+    if options.search != "anchored":
+        _refuse(options, _ANCHORED_ONLY, "needs --search anchored")
+    if not options.replay:
+        _refuse(options, _REPLAY_ONLY, "needs --replay")
+        if options.normalize in (None, "global"):
+            _refuse(options, ("window",), "needs --normalize window or running")
+        return
+    _refuse(options, _FILES_ONLY, "is not for --replay")
+    if options.enrich:
+        _refuse(options, ("deplete",), "and --enrich do not go together")
+    if options.normalize not in (None, "running"):
+        fail(USAGE, "--replay takes only --normalize running, since the rest of a read is yet to come")
+    if options.min_mapq == 0:
+        fail(USAGE, "--replay needs a --min-mapq of 1 or more")
