@@ -114,8 +114,10 @@ typedef struct owned_array {
 static wm_status allocate_items(wm_context *ctx, owned_array *owned, int64_t bytes) {
     if (owned->array.device.kind == WM_CPU) return bytes ? wm_alloc(ctx, bytes, 1, &owned->on_host) : WM_OK;
     wm_card *card = NULL;
-    const wm_status status = wm_card_find(ctx, owned->array.device.index, &card);
-    return status == WM_OK && bytes ? wm_card_alloc_from_afar(ctx, card, bytes, &owned->on_card) : status;
+    wm_status status = wm_card_find(ctx, owned->array.device.index, &card);
+    if (status == WM_OK && bytes) status = wm_card_alloc_from_afar(ctx, card, bytes, &owned->on_card);
+    if (status == WM_OK) card->in_arrays += bytes;
+    return status;
 }
 
 wm_status wm_array_create(wm_context *ctx, wm_device device, wm_type type, int32_t axes, const int64_t *shape,
@@ -144,6 +146,7 @@ void wm_array_free(wm_array *array) {
     if (!array) return;
     owned_array *owned = (owned_array *)array;
     wm_free(owned->on_host);
+    if (owned->on_card.card) owned->on_card.card->in_arrays -= owned->on_card.bytes;
     wm_card_free(&owned->on_card);
     wm_free(owned);
 }

@@ -12,9 +12,10 @@ typedef struct wm_card {
     char id[16], isa[16]; /* "cuda:0", "sm_90" */
     wm_gpu_properties properties;
     wm_ledger ledger;
-    int64_t found_free; /* bytes, when its workers were last hired or refreshed */
-    wm_pool pool;       /* NULL until a queue needs it */
-    int64_t pool_keeps; /* bytes */
+    _Atomic int64_t in_arrays; /* the part of that which stays between batches, such as a signal */
+    int64_t found_free;        /* bytes, when its workers were last hired or refreshed */
+    wm_pool pool;              /* NULL until a queue needs it */
+    int64_t pool_keeps;        /* bytes */
     sem_t turns;
 } wm_card;
 

@@ -8,8 +8,8 @@
 /* Pinning costs 0.55 ms a megabyte, and copies of a megabyte already run near the link's speed. */
 enum { LEAST_SLOT_BYTES = 4 << 10, MOST_SLOT_BYTES = 1 << 20, SLOTS_IN_BUDGET = 256 };
 
-/* All of a card's workers together take at most half of the budget, a third of what was free on the card, and
- * a little under 2 GB. */
+/* All of a card's workers together take at most half of the budget that arrays leave, a third of what was
+ * free on the card, and a little under 2 GB. */
 enum { MOST_SCRATCH_BYTES = 1900000000 };
 
 static wm_status make_ring(wm_worker *worker) {
@@ -62,7 +62,8 @@ static int workers_on_card(const wm_worker *worker) {
 }
 
 int64_t wm_scratch_allowance(const wm_worker *worker) {
-    const int64_t together = wm_min(worker->ctx->budget / 2, worker->card->found_free / 3);
+    const int64_t together =
+        wm_min(wm_max(worker->ctx->budget - worker->card->in_arrays, 0) / 2, worker->card->found_free / 3);
     return wm_min(together, MOST_SCRATCH_BYTES) / workers_on_card(worker);
 }
 

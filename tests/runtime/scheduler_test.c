@@ -194,6 +194,21 @@ static wm_status take_allowance(void *user, int64_t batch, wm_worker *worker) {
     return wm_worker_scratch(worker, wm_scratch_allowance(worker), &scratch);
 }
 
+static void allowances_fit_beside_an_array_that_takes_most_of_the_budget(void) {
+    wm_context *ctx = fresh_context_on("cuda:0");
+    const int64_t budget = CARD_BYTES / 4, bytes = budget - budget / 8;
+    CHECK_OK(ctx, wm_context_set_memory(ctx, budget));
+    const wm_crew crew = crew_for(ctx, SMALL_JOB);
+    const int64_t before = wm_scratch_allowance(crew.workers);
+    wm_array *array = NULL;
+    CHECK_OK(ctx, wm_array_create(ctx, (wm_device){WM_CUDA, 0}, (wm_type){WM_UINT, 8, 1}, 1, &bytes, &array));
+    filling f = {.workers = crew.count};
+    CHECK_OK(ctx, wm_crew_run(crew, crew.count, take_allowance, &f));
+    wm_array_free(array);
+    CHECK_EQUAL(wm_scratch_allowance(crew.workers), before);
+    wm_context_free(ctx);
+}
+
 static void spare_memory_leaves_every_worker_its_allowance(void) {
     static const char *const lists[] = {"cuda:0", "cuda:0,cuda:0,cuda:0"};
     for (int i = 0; i < 2 * COUNT_OF(lists); i++) {
@@ -279,6 +294,7 @@ int main(void) {
     RUN(workers_keep_their_buffers_until_a_setting_changes);
     RUN(the_budget_caps_each_memory_separately);
     RUN(a_full_card_is_a_lack_of_memory);
+    RUN(allowances_fit_beside_an_array_that_takes_most_of_the_budget);
     RUN(spare_memory_leaves_every_worker_its_allowance);
     RUN(every_named_device_is_dealt_items);
     RUN(dealing_stops_at_a_failure_or_a_cancellation);

@@ -17,7 +17,7 @@ wm_status wm_card_trace(wm_worker *worker, const wm_warp_rules *rules, const wm_
                         wm_trail *trails);
 int64_t wm_card_traceable(const wm_worker *worker, const wm_warp_rules *rules);
 
-/* Queues the filling and delivery of at least one pair. It borrows up to half of the worker's allowance. */
+/* Queues the filling and delivery of at least one pair. It borrows up to wm_card_room. */
 WM_MUST_CHECK wm_status wm_fill_pairs(wm_worker *worker, const wm_warp_rules *rules, const wm_pairs *pairs);
 
 /* Queues the filling of patches, whose rows have at most `width` cells in the band. It waits between parts of

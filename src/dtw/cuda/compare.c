@@ -4,14 +4,14 @@
 #include "dtw/cuda/plan.h"
 #include "runtime/loan.h"
 
-static int64_t room_of(const wm_worker *worker) { return wm_scratch_allowance(worker) / 2; }
-
 static wm_workload workload_of(const wm_warp_rules *rules, const wm_pairs *pairs, int32_t lane_rows) {
     const wm_band band = wm_band_of(rules->radius, pairs->a.longest, pairs->b.longest);
+    const int64_t slant = wm_max(pairs->a.longest - pairs->b.shortest, pairs->b.longest - pairs->a.shortest);
     return (wm_workload){.matrices = pairs->count,
                          .rows = pairs->a.longest,
                          .columns = pairs->b.longest,
                          .diagonals = (int64_t)band.highest - band.lowest + 1,
+                         .most_diagonals = slant + 2 * wm_min(rules->radius, pairs->b.longest) + 1,
                          .lane_rows = lane_rows};
 }
 
@@ -19,9 +19,10 @@ static wm_workload workload_of(const wm_warp_rules *rules, const wm_pairs *pairs
 static wm_team_plan plan_pairs(const wm_worker *worker, const wm_warp_rules *rules, const wm_pairs *pairs) {
     const int32_t most = wm_lane_rows(rules), banded = (int32_t)wm_min(most, WM_SHORT_LANE);
     const wm_team_plan plan =
-        wm_plan_teams(worker, rules, workload_of(rules, pairs, banded), room_of(worker));
+        wm_plan_teams(worker, rules, workload_of(rules, pairs, banded), wm_card_room(worker));
     if (most == banded || rules->radius < wm_min(pairs->a.longest, pairs->b.longest) - 1) return plan;
-    const wm_team_plan tall = wm_plan_teams(worker, rules, workload_of(rules, pairs, most), room_of(worker));
+    const wm_team_plan tall =
+        wm_plan_teams(worker, rules, workload_of(rules, pairs, most), wm_card_room(worker));
     return tall.cycles < plan.cycles ? tall : plan;
 }
 
@@ -46,7 +47,7 @@ static bool suits_patches(const wm_worker *worker, const wm_warp_rules *rules, c
     const int64_t height = (int64_t)WM_WARP_LANES * workload.lane_rows;
     return pairs->count < wm_resident_warps(worker) && workload.rows > height &&
            workload.diagonals > height &&
-           pairs->count <= wm_max(room_of(worker) / edge_bytes_of(rules, pairs), WM_BLOCK_WARPS);
+           pairs->count <= wm_max(wm_card_room(worker) / edge_bytes_of(rules, pairs), WM_BLOCK_WARPS);
 }
 
 static char *carve_with_edges(wm_carver *carver, wm_patches *patches, int64_t edge_bytes) {

@@ -49,9 +49,10 @@ static profile_plan plan_cut(const wm_worker *worker, const wm_warp_rules *rules
         .rows = wm_min(wm_min(c.stretch_slots * c.slot_rows, rows) + c.run_up, given->end),
         .columns = columns_of(given),
         .diagonals = given->queries.longest,
+        .most_diagonals = given->queries.longest,
         .lane_rows = wm_lane_rows(rules),
         .reads_ahead = true};
-    return (profile_plan){profile, wm_plan_teams(worker, rules, workload, wm_scratch_allowance(worker) / 2)};
+    return (profile_plan){profile, wm_plan_teams(worker, rules, workload, wm_card_room(worker))};
 }
 
 /* Cuts the rows into about `stretches`, each of whole bins or of part of one. */
@@ -79,7 +80,7 @@ static profile_plan plan_profile(const wm_worker *worker, const wm_warp_rules *r
     profile_plan best = plan_cut(worker, rules, given, cut_into(given, 1));
     for (int64_t stretches = 2; stretches <= most; stretches += wm_divide_up(stretches, 4)) {
         const profile_plan plan = plan_cut(worker, rules, given, cut_into(given, stretches));
-        if (low_bytes(&plan.profile) > wm_scratch_allowance(worker) / 2) break;
+        if (low_bytes(&plan.profile) > wm_card_room(worker)) break;
         if (plan.teams.cycles < best.teams.cycles) best = plan;
     }
     return best;
@@ -171,12 +172,13 @@ static wm_status upload_bundle(wm_worker *worker, const wm_stretch *list, const 
 
 /* Moves `rest` on past those that it did. */
 static wm_status follow_bundle(wm_worker *worker, const wm_warp_rules *rules, wm_stretches *rest) {
-    const int64_t room = wm_scratch_allowance(worker) / 2;
+    const int64_t room = wm_card_room(worker);
     bundle b = bundle_of(rest, room);
     const wm_workload workload = {.matrices = b.count,
                                   .rows = b.longest,
                                   .columns = rest->queries.longest,
                                   .diagonals = rest->queries.longest,
+                                  .most_diagonals = rest->queries.longest,
                                   .lane_rows = wm_labelled_lane_rows(rules),
                                   .labelled = true,
                                   .reads_ahead = true};

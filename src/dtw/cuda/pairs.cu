@@ -66,6 +66,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS, WM_RESIDENT_BLOCKS)
 
         const int row = top + seat.lane * K, bottom = min(top + seat.lanes * K, matrix.rows);
         const Columns columns = Columns::of(matrix.band, top, bottom, matrix.columns);
+        if constexpr (BANDED) edge.move_to(columns.first);
         lane.metric.load(matrix.a, row, bottom - row, matrix.scalers);
         lane.band = {row + matrix.band.lowest, row + matrix.band.highest};
 #pragma unroll

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "dtw/cuda/card.h"
+#include "dtw/cuda/plan.h"
 
 #include "runtime/loan.h"
 #include "runtime/progress.h"
@@ -84,10 +85,9 @@ wm_status wm_card_fill_grid(wm_worker *worker, const wm_warp_rules *rules, const
 
 /* ---- Traces ---- */
 
-/* A grid keeps two cells in WM_TRACE_TILE, and may have half of the allowance. */
+/* A grid keeps two cells in WM_TRACE_TILE. */
 int64_t wm_card_traceable(const wm_worker *worker, const wm_warp_rules *rules) {
-    return wm_min(wm_scratch_allowance(worker) / 2 / wm_cell_bytes(rules) * (WM_TRACE_TILE / 2), INT64_C(1)
-                                                                                                     << 30);
+    return wm_min(wm_card_room(worker) / wm_cell_bytes(rules) * (WM_TRACE_TILE / 2), INT64_C(1) << 30);
 }
 
 /* The first of some patches that fit on the card together. */
@@ -194,7 +194,7 @@ wm_status wm_card_trace(wm_worker *worker, const wm_warp_rules *rules, const wm_
     wm_status status = WM_OK;
     for (int64_t done = 0; done < count && status == WM_OK;) {
         bundle b = {.rules = rules, .given = patches + done, .trails = trails + done};
-        fill_bundle(&b, count - done, wm_scratch_allowance(worker));
+        fill_bundle(&b, count - done, 2 * wm_card_room(worker));
         wm_loan memory;
         status = wm_borrow(worker, carve_bundle(&b, NULL), &memory);
         carve_bundle(&b, memory.data);

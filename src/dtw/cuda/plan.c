@@ -33,8 +33,10 @@ static double warp_slots(const wm_warp_rules *rules, wm_workload workload, int32
 static wm_team_plan plan_with(const wm_worker *worker, const wm_warp_rules *rules, wm_workload workload,
                               int32_t lanes, int64_t room) {
     const int64_t groups = WM_WARP_LANES / lanes, warps = wm_divide_up(workload.matrices, groups);
-    const bool has_edges = workload.rows > (int64_t)lanes * workload.lane_rows;
-    const int64_t edge_steps = has_edges ? wm_divide_up(workload.columns, WM_STEP_COLUMNS) : 0;
+    const int64_t height = (int64_t)lanes * workload.lane_rows;
+    const int64_t edge_columns =
+        wm_min(workload.columns, workload.most_diagonals + height + 2 * WM_STEP_COLUMNS);
+    const int64_t edge_steps = workload.rows > height ? wm_divide_up(edge_columns, WM_STEP_COLUMNS) : 0;
     const int64_t warp_bytes =
         groups * edge_steps * WM_STEP_COLUMNS * wm_cell_bytes(rules) * (workload.labelled ? 2 : 1);
 

@@ -1,6 +1,7 @@
 /* A sieve on a card: scalers for the windows, a lower bound for every pair, and the matrices of those that
  * remain. Only the finds come back to the host. */
 #include "dtw/cuda/card.h"
+#include "dtw/cuda/plan.h"
 #include "dtw/moments.h"
 #include "runtime/loan.h"
 
@@ -43,18 +44,23 @@ static void carve(sifting *s, wm_carver *carver) {
     WM_CARVE(carver, s->finds, pairs);
 }
 
-/* Halves a round until it fits, by its queries while their envelopes are the greater part. Gives its bytes.
- */
-static int64_t fit_rounds(sifting *s) {
-    for (const int64_t room = wm_scratch_allowance(s->worker) / 2;;) {
-        wm_carver carver = {0};
-        carve(s, &carver);
-        if (carver.used <= room || (s->queries == 1 && s->candidates <= LEAST_CANDIDATES_TO_BOUND))
-            return carver.used;
-        const bool by_queries =
-            s->queries * envelope_bytes(s) > carver.used / 2 || s->candidates <= LEAST_CANDIDATES_TO_BOUND;
-        int32_t *side = by_queries && s->queries > 1 ? &s->queries : &s->candidates;
-        *side -= *side / 2;
+static int64_t round_bytes(sifting s) {
+    wm_carver carver = {0};
+    carve(&s, &carver);
+    return carver.used;
+}
+
+/* Halves a round until it fits, on the side that saves more. It stops where that saves
+ * little, as when one window is most of a round. */
+static void fit_rounds(sifting *s) {
+    for (int64_t bytes = round_bytes(*s); bytes > wm_card_room(s->worker); bytes = round_bytes(*s)) {
+        sifting fewer_candidates = *s, fewer_queries = *s;
+        fewer_candidates.candidates -= s->candidates / 2;
+        fewer_queries.queries -= s->queries / 2;
+        const sifting half =
+            round_bytes(fewer_queries) < round_bytes(fewer_candidates) ? fewer_queries : fewer_candidates;
+        if (round_bytes(half) > bytes - bytes / 8) return;
+        *s = half;
     }
 }
 
@@ -137,8 +143,9 @@ wm_status wm_card_sift(wm_worker *worker, const wm_warp_rules *rules, const wm_s
                  .queries = sieve->queries.count,
                  .candidates = sieve->candidates.count,
                  .bounds = repays_bounds(sieve)};
+    fit_rounds(&s);
     wm_loan memory;
-    wm_status status = wm_borrow(worker, fit_rounds(&s), &memory);
+    wm_status status = wm_borrow(worker, round_bytes(s), &memory);
     if (status != WM_OK) return status;
     carve(&s, &(wm_carver){memory.data, 0});
     status = wm_upload(worker, s.cutoffs, sieve->cutoffs, sieve->queries.count * (int64_t)sizeof *s.cutoffs);

@@ -52,7 +52,8 @@ struct Columns {
     }
 };
 
-// The edge of a group that fills all the strips of its matrix, and so can keep it in place.
+// The edge of a group that fills all the strips of its matrix, and so can keep it in place. In a band it
+// holds only the columns of the latest strip, each of which so moves to the left as it is rewritten.
 template <class Cell>
 struct OwnEdge {
     struct alignas(16) Cells {
@@ -63,6 +64,7 @@ struct OwnEdge {
     int pitch;             // the steps of a warp's groups lie side by side
     Cells *here = nullptr; // the step in hand
     int known = 0;         // columns, of which the rest are `border`. Lanes but the first read none
+    int read_first = 0, written_first = 0; // the columns at its start, before and after this strip
     Cell border;
     bool is_first, keeps = false;
 
@@ -73,13 +75,19 @@ struct OwnEdge {
 
     __device__ __forceinline__ void holds(int columns) { known = is_first ? columns : INT_MIN; }
 
-    __device__ __forceinline__ Cell &at(int column) const {
-        return steps[int64_t{column >> 2} * pitch].at[column & (STEP - 1)];
+    __device__ __forceinline__ void move_to(int first) {
+        read_first = written_first;
+        written_first = first;
     }
+
+    __device__ __forceinline__ Cell &entry(int i) const {
+        return steps[int64_t{i >> 2} * pitch].at[i & (STEP - 1)];
+    }
+    __device__ __forceinline__ Cell at(int column) const { return entry(column - read_first); }
 
     // A sweep in whole steps starts from `column`, and each turn first approaches its own.
     __device__ __forceinline__ void start(int column) {
-        here = offset(steps, int64_t{column / STEP - 1} * pitch);
+        here = offset(steps, int64_t{(column - read_first) / STEP - 1} * pitch);
     }
     __device__ __forceinline__ void approach(int /*column*/) { here = offset(here, pitch); }
 
@@ -105,12 +113,14 @@ struct OwnEdge {
 
     template <class Lane>
     __device__ __forceinline__ void write(int column, const Cell (&cells)[1], const Lane & /*lane*/) const {
-        if (keeps) at(column) = cells[0];
+        if (keeps) entry(column - written_first) = cells[0];
     }
     template <class Lane>
     __device__ __forceinline__ void write(int /*column*/, const Cell (&cells)[STEP],
                                           const Lane & /*lane*/) const {
-        if (keeps) *here = {{cells[0], cells[1], cells[2], cells[3]}};
+        if (keeps)
+            *offset(here, int64_t{(read_first - written_first) >> 2} *
+                              pitch) = {{cells[0], cells[1], cells[2], cells[3]}};
     }
 };
 
