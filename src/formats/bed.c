@@ -61,10 +61,24 @@ static wm_status find_sequence(const bed *b, const wm_line *line, wm_span name, 
 /* It also takes 1e+05 and 12.0, as R and pandas write them, but not 1.000, which may mean a thousand. */
 static bool parse_position(wm_span field, int64_t *out) {
     double value = 0;
-    if (!wm_parse_number(field, '.', false, &value) || value < 0 || value != floor(value)) return false;
+    if (!wm_parse_number(field, '.', false, &value) || value < 0 || isinf(value) || value != floor(value))
+        return false;
     if (wm_span_size(field) > 4 && field.end[-4] == '.' && wm_is_digit(field.end[-2])) return false;
     *out = (int64_t)fmin(value, 1e18);
     return true;
+}
+
+static bool has_tab(const char *at, const char *end) { return memchr(at, '\t', (size_t)(end - at)) != NULL; }
+
+/* After a tab, 1 500 stays one field, so that it is refused and not taken for 1. But if it is the start and
+ * no tab follows, it can only be the start and the end. */
+static wm_span take_position(wm_span *rest, bool start) {
+    const char *gap = rest->at;
+    wm_span field = wm_take_field(rest, '\t'), after = *rest;
+    const wm_span next = wm_take_field(&after, '\t');
+    const bool grouped = wm_span_size(next) == 3 && wm_is_digit(*next.at) && !has_tab(field.end, next.at);
+    if (grouped && has_tab(gap, field.at) && (!start || has_tab(after.at, after.end))) field.end = next.end;
+    return field;
 }
 
 /* A sequence may be named "track" too, but then a position follows. */
@@ -96,7 +110,7 @@ static wm_status read_interval(const bed *b, const wm_line *line, const wm_span 
 static wm_status take_line(void *user, const wm_line *line) {
     bed *b = user;
     wm_span rest = line->text, fields[3];
-    for (int i = 0; i < 3; i++) fields[i] = wm_take_field(&rest, '\t');
+    for (int i = 0; i < 3; i++) fields[i] = i ? take_position(&rest, i == 1) : wm_take_field(&rest, '\t');
     if (wm_span_size(fields[0]) == 0 || is_header(fields[0], fields[1])) return WM_OK;
 
     wm_intervals *found = &b->found;

@@ -37,6 +37,7 @@ static void forms(void) {
     check_reads(BLOB("track\t1\t2\ngi|1,2;3\t3\t4\n"), "2:1-2 3:3-4 ");
     check_reads(BLOB("chr1 20 30\nchr2 5 5\nchr1 5 10\nchr1 10 12\nchr1 22 25\nchr2 0 6\n"),
                 "0:0-6 1:5-12 1:20-30 ");
+    check_reads(BLOB("chr1\t1 020\nchr2 1 2 100\n"), "0:1-2 1:1-20 ");
     check_reads(gzipped(BLOB("chr1\t1\t2\n")), "1:1-2 ");
 }
 
@@ -59,6 +60,9 @@ static void refusals(void) {
     check_refused(BLOB("chr1 1 2.5\n"), "the end '2.5' is not");
     check_refused(BLOB("chr1 0 1.000\n"), "the end '1.000' is not");
     check_refused(BLOB("chr1 0 1,000\n"), "the end '1,000' is not");
+    check_refused(BLOB("chr1\t0\t1 000\n"), "the end '1 000' is not");
+    check_refused(BLOB("chr1\t1 020\t2 000\n"), "the start '1 020' is not");
+    check_refused(BLOB("chr1 inf 9\n"), "the start 'inf' is not");
     check_refused(BLOB("#N/A 0 1\n"), "no sequence '#N/A'");
     check_refused(BLOB("chr1:1-20\n"), "expected a name, a start and an end");
     check_refused(BLOB("chr1,1,20\n"), "expected a name, a start and an end");

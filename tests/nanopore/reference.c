@@ -140,7 +140,7 @@ void reference_case(const dtw_rig *r, uint64_t number) {
     trial t = open_trial(r, number);
     const int64_t bases = number % 8 == 7 ? WM_LEAST_REFERENCE_ROWS + 5000 : 100 + any_magnitude(&t, 6000);
     const int k = (int)between(&t, 1, 6);
-    world w = open_world(&t, (world_wish){k, between(&t, 1, 6), bases, rarely(&t, 3), !rarely(&t, 3)});
+    world w = open_world(&t, (world_wish){k, between(&t, 1, 6), bases, number % 3 == 1, number % 5 != 2});
     definition d = {.w = &w, .covered = scrap(&t, w.offsets[w.count], sizeof *d.covered)};
     wm_reference_options options = WM_REFERENCE_OPTIONS;
     options.weighted = rarely(&t, 2);
