@@ -1,7 +1,7 @@
 # One harness, built against the library as it ships and against the emulator. For a longer look, run it by
 # hand with --seed, --cases and --size.
 set(harness main.c world.c ../dtw/trial.c ../pairs/store.c)
-list(APPEND harness reference.c)
+list(APPEND harness events.c reference.c)
 set(libraries LIBRARIES wm_reference wm_samples)
 
 function(add_nanopore_run name)
@@ -16,6 +16,10 @@ set(on_card reference)
 string(JOIN , on_card ${on_card})
 wm_add_test(NAME nanopore_emulated SOURCES ${harness} EMULATED ${libraries}
             ARGUMENTS --device cuda:0 --seed 100 --cases 1 --suite ${on_card})
+
+# Segmenting is quick even there.
+add_nanopore_run(emulated_events test_nanopore_emulated --device cuda:0 --seed 100 --cases 10
+                 --suite events,growing-reads,event-refusals)
 
 # This is skipped without a GPU.
 add_nanopore_run(cuda test_nanopore --device cuda --seed 7000)

@@ -13,6 +13,10 @@ static const suite suites[] = {
     {"spelling", spelling_case, 1, 1},
     {"reference-refusals", reference_refusal_case, 1, 1},
     {"discoveries", discovery_case, 20, UINT64_MAX},
+    {"events", events_case, 20, UINT64_MAX},
+    {"growing-reads", growing_read_case, 40, UINT64_MAX},
+    {"event-finding", event_finding_case, 2, 2},
+    {"event-refusals", event_refusal_case, 1, 1},
 };
 
 int main(int argc, char **argv) {

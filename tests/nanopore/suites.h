@@ -8,5 +8,9 @@ void reference_case(const dtw_rig *r, uint64_t number);
 void spelling_case(const dtw_rig *r, uint64_t number);
 void reference_refusal_case(const dtw_rig *r, uint64_t number);
 void discovery_case(const dtw_rig *r, uint64_t number);
+void events_case(const dtw_rig *r, uint64_t number);
+void growing_read_case(const dtw_rig *r, uint64_t number);
+void event_finding_case(const dtw_rig *r, uint64_t number);
+void event_refusal_case(const dtw_rig *r, uint64_t number);
 
 #endif
