@@ -11,6 +11,13 @@ enum { LEAST_SPACINGS = 4 };
 /* Ending a match early or late costs about as much a row as a chance match does for four events. */
 enum { EVENTS_PER_SHOULDER_ROW = 4 };
 
+/* This much for each event is added to a sum, whose logarithm so stays finite. */
+static const double LEAST_COST = 1e-3;
+
+/* Over the root of the events, the tail's scale is about 0.5 in a reference of 60,000 levels and 0.35 in one
+ * of two million. Far less means that the lows are copies of one match, not that the tail is steep. */
+static const double LEAST_SCALE = 0.35;
+
 static const double DECIBELS_PER_NAT = 4.342944819032518;
 
 static bool is_before(wm_low a, wm_low b) { return a.bound != b.bound ? a.bound < b.bound : a.row < b.row; }
@@ -34,6 +41,7 @@ void wm_rank_lows(const wm_low *lows, int64_t bins, int32_t bin_rows, int32_t ev
         if (lows[bin].bound < best.bound) best = lows[bin];
 
     ranks->count = 0;
+    ranks->events = events;
     double worst = INFINITY;
     for (int64_t bin = 0; bin < bins; bin++) {
         const wm_low low = lows[bin];
@@ -45,31 +53,36 @@ void wm_rank_lows(const wm_low *lows, int64_t bins, int32_t bin_rows, int32_t ev
     }
 }
 
-/* In an exponential tail, the i-th spacing times i is exponential with the tail's scale, and the sums before
- * any rank lie below it by independent such amounts (Renyi, 1953). The ratio of one of those to the total of
- * m spacings passes r with the chance (1 + r)^-m. */
+/* In an exponential tail, the i-th spacing times i is exponential with the tail's scale, and the values
+ * before any rank lie below it by independent such amounts (Renyi, 1953). The ratio of one of those to the
+ * total of m spacings passes r with the chance (1 + r)^-m. */
 typedef struct tail {
-    double total; /* 0 if the lows tell nothing of it */
+    double values[WM_RANKED_LOWS];
+    double total; /* 0 if the lows are too few */
     int spacings;
 } tail;
 
-static tail tail_of(const wm_low_ranks *ranks) {
-    tail t = {.spacings = ranks->count - WM_CONTENDERS};
-    for (int i = WM_CONTENDERS; i < ranks->count && t.spacings >= LEAST_SPACINGS; i++)
-        t.total += i * (ranks->lows[i].bound - ranks->lows[i - 1].bound);
-    return t;
+static void fit_tail(const wm_low_ranks *ranks, tail *t) {
+    t->spacings = ranks->count - WM_CONTENDERS;
+    t->total = 0;
+    if (t->spacings < LEAST_SPACINGS) return;
+    for (int i = 0; i < ranks->count; i++)
+        t->values[i] = wm_log(ranks->lows[i].bound + LEAST_COST * ranks->events);
+    for (int i = WM_CONTENDERS; i < ranks->count; i++) t->total += i * (t->values[i] - t->values[i - 1]);
+    t->total = fmax(t->total, t->spacings * LEAST_SCALE / sqrt(ranks->events));
 }
 
-static double surprise_at(const wm_low_ranks *ranks, tail t, int rank) {
-    if (t.total == 0) return -wm_log(WM_RANKED_LOWS);
+static double surprise_at(const tail *t, int rank) {
+    if (t->total == 0) return -wm_log(WM_RANKED_LOWS);
     if (rank >= WM_CONTENDERS - 1) return -wm_log(rank + 1);
-    const double ratio = (ranks->lows[WM_CONTENDERS - 1].bound - ranks->lows[rank].bound) / t.total;
-    return t.spacings * wm_log(1 + ratio) - wm_log(WM_CONTENDERS - 1);
+    const double ratio = (t->values[WM_CONTENDERS - 1] - t->values[rank]) / t->total;
+    return t->spacings * wm_log(1 + ratio) - wm_log(WM_CONTENDERS - 1);
 }
 
 void wm_surprises_of(const wm_low_ranks *ranks, double *surprises) {
-    const tail t = tail_of(ranks);
-    for (int rank = 0; rank < ranks->count; rank++) surprises[rank] = surprise_at(ranks, t, rank);
+    tail t;
+    fit_tail(ranks, &t);
+    for (int rank = 0; rank < ranks->count; rank++) surprises[rank] = surprise_at(&t, rank);
 }
 
 int32_t wm_mapq_of(double surprise, double lead) {
@@ -77,9 +90,11 @@ int32_t wm_mapq_of(double surprise, double lead) {
 }
 
 wm_significance wm_significance_of(const wm_low_ranks *ranks) {
-    const tail t = tail_of(ranks);
+    tail t;
+    fit_tail(ranks, &t);
     if (t.total == 0) return (wm_significance){.p_value = 1, .scale = INFINITY};
-    const double surprise = fmax(surprise_at(ranks, t, 0), 0), scale = t.total / t.spacings;
-    const double lead = (ranks->lows[1].bound - ranks->lows[0].bound) / scale;
-    return (wm_significance){wm_exp(-surprise), scale, wm_mapq_of(surprise, lead)};
+    const double surprise = fmax(surprise_at(&t, 0), 0), scale = t.total / t.spacings;
+    return (wm_significance){.p_value = wm_exp(-surprise),
+                             .scale = scale * (ranks->lows[0].bound + LEAST_COST * ranks->events),
+                             .mapq = wm_mapq_of(surprise, (t.values[1] - t.values[0]) / scale)};
 }

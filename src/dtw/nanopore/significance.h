@@ -1,9 +1,10 @@
 /* What a query's profile says of its best match.
  *
  * The null model is that the query comes from nowhere in the reference. Its best matches at separate places
- * are then independent, and the lower tail of their sums falls exponentially, at a rate of the query's own.
- * The spacings of the ranks from CONTENDERS on estimate that rate, and a repeat with fewer copies does not
- * disturb them. The p-value is the chance that one of the places before that rank lies so far below it. */
+ * are then independent, and the lower tail of the logarithms of their sums falls exponentially or faster, at
+ * a rate of the query's own. The spacings of the ranks from CONTENDERS on estimate that rate, and a repeat
+ * with fewer copies does not disturb them. The p-value is the chance that one of the places before that rank
+ * lies so far below it. */
 #ifndef WM_DTW_NANOPORE_SIGNIFICANCE_H
 #define WM_DTW_NANOPORE_SIGNIFICANCE_H
 
@@ -14,6 +15,7 @@ enum { WM_CONTENDERS = 8, WM_RANKED_LOWS = 40 };
 typedef struct wm_low_ranks {
     wm_low lows[WM_RANKED_LOWS]; /* from the best; a tie goes to the earlier row */
     int count;
+    int32_t events; /* of the query */
 } wm_low_ranks;
 
 /* The best finite lows of the profile of so many events, in bins of so many rows. It leaves out the
@@ -22,7 +24,7 @@ void wm_rank_lows(const wm_low *lows, int64_t bins, int32_t bin_rows, int32_t ev
 
 typedef struct wm_significance {
     double p_value;
-    double scale; /* the fall in the sum that makes a match e times as unlikely by chance */
+    double scale; /* the small fall in the best sum that makes it e times as unlikely by chance */
     int32_t mapq;
 } wm_significance;
 
