@@ -17,6 +17,7 @@ add_library(wm_extension OBJECT
     extension/handles.c
     extension/hits.c
     extension/module.c
+    extension/nanopore.c
     extension/output.c
     extension/sequences.c
     extension/series_file.c

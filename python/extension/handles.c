@@ -1,12 +1,14 @@
 #include "handles.h"
 
+#include <warpmatch/nanopore.h>
 #include <warpmatch/output.h>
 
 static const char *const NAMES[] = {
-    [SEQUENCES] = "warpmatch.sequences",    [SCORING] = "warpmatch.scoring",
-    [DATABASE] = "warpmatch.database",      [HITS] = "warpmatch.hits",
-    [SIGNAL] = "warpmatch.signal",          [SERIES_FILE] = "warpmatch.series_file",
-    [OUTPUT_FILE] = "warpmatch.output_file"};
+    [SEQUENCES] = "warpmatch.sequences",     [SCORING] = "warpmatch.scoring",
+    [DATABASE] = "warpmatch.database",       [HITS] = "warpmatch.hits",
+    [SIGNAL] = "warpmatch.signal",           [SERIES_FILE] = "warpmatch.series_file",
+    [OUTPUT_FILE] = "warpmatch.output_file", [PORE_MODEL] = "warpmatch.pore_model",
+    [REFERENCE] = "warpmatch.reference",     [SELECTOR] = "warpmatch.selector"};
 
 static void free_hits(wm_hits *hits) {
     PyThreadState *thread = hits ? before_freeing(hits->device) : NULL;
@@ -14,10 +16,12 @@ static void free_hits(wm_hits *hits) {
     after_freeing(thread);
 }
 
-/* Any signal may have a copy on a card. */
-static void free_signal(wm_signal *signal) {
+/* Any of these may have memory on a card. */
+static void free_resident(const char *name, void *pointer) {
     PyThreadState *thread = PyEval_SaveThread();
-    wm_signal_free(signal);
+    if (name == NAMES[SIGNAL]) wm_signal_free(pointer);
+    if (name == NAMES[REFERENCE]) wm_reference_free(pointer);
+    if (name == NAMES[SELECTOR]) wm_selector_free(pointer);
     PyEval_RestoreThread(thread);
 }
 
@@ -26,9 +30,11 @@ static void free_pointer(const char *name, void *pointer) {
     if (name == NAMES[SCORING]) wm_scoring_free(pointer);
     if (name == NAMES[DATABASE]) wm_database_free(pointer);
     if (name == NAMES[HITS]) free_hits(pointer);
-    if (name == NAMES[SIGNAL]) free_signal(pointer);
     if (name == NAMES[SERIES_FILE]) wm_series_file_free(pointer);
     if (name == NAMES[OUTPUT_FILE]) wm_output_free(pointer);
+    if (name == NAMES[PORE_MODEL]) wm_pore_model_free(pointer);
+    if (name == NAMES[SIGNAL] || name == NAMES[REFERENCE] || name == NAMES[SELECTOR])
+        free_resident(name, pointer);
 }
 
 static void free_handle(PyObject *handle) {
@@ -64,4 +70,16 @@ int as_signal(PyObject *handle, void *out) {
 
 int as_output_file(PyObject *handle, void *out) {
     return (*(wm_output **)out = PyCapsule_GetPointer(handle, NAMES[OUTPUT_FILE])) != NULL;
+}
+
+int as_pore_model(PyObject *handle, void *out) {
+    return (*(wm_pore_model **)out = PyCapsule_GetPointer(handle, NAMES[PORE_MODEL])) != NULL;
+}
+
+int as_reference(PyObject *handle, void *out) {
+    return (*(wm_reference **)out = PyCapsule_GetPointer(handle, NAMES[REFERENCE])) != NULL;
+}
+
+int as_selector(PyObject *handle, void *out) {
+    return (*(wm_selector **)out = PyCapsule_GetPointer(handle, NAMES[SELECTOR])) != NULL;
 }

@@ -7,7 +7,18 @@
 #include <warpmatch/align.h>
 #include <warpmatch/series_file.h>
 
-typedef enum handle_kind { SEQUENCES, SCORING, DATABASE, HITS, SIGNAL, SERIES_FILE, OUTPUT_FILE } handle_kind;
+typedef enum handle_kind {
+    SEQUENCES,
+    SCORING,
+    DATABASE,
+    HITS,
+    SIGNAL,
+    SERIES_FILE,
+    OUTPUT_FILE,
+    PORE_MODEL,
+    REFERENCE,
+    SELECTOR
+} handle_kind;
 
 /* Takes over the result of a call, which is freed unless `ok`. The handle keeps `needs` alive. */
 PyObject *handle_for(bool ok, handle_kind kind, void *pointer, PyObject *needs);
@@ -18,5 +29,8 @@ int as_scoring(PyObject *handle, void *out);
 int as_database(PyObject *handle, void *out);
 int as_signal(PyObject *handle, void *out);
 int as_output_file(PyObject *handle, void *out);
+int as_pore_model(PyObject *handle, void *out);
+int as_reference(PyObject *handle, void *out);
+int as_selector(PyObject *handle, void *out);
 
 #endif
