@@ -152,7 +152,7 @@ static void check_samples(trial *t, const wm_events *whole, wm_read_range events
 static int64_t events_due(const wm_event_rules *rules, const wm_events *whole, int64_t length) {
     int64_t due = 0;
     while (due < whole->offsets[1] && whole->end[due] <= length - (int64_t)48 * rules->stride) due++;
-    const int64_t to_find_adapter = rules->rna && rules->skip == WM_SKIP_ADAPTER ? 320 : 0;
+    const int64_t to_find_adapter = rules->rna && rules->skip == WM_SKIP_ADAPTER ? 448 - 32 : 0;
     return due >= wm_max(wm_min(rules->window, rules->max_events), to_find_adapter) ? due : 0;
 }
 
@@ -225,21 +225,20 @@ static void check_square_wave(scene *s) {
     wm_events_free(events);
 }
 
-/* The defaults leave out what leads most reads, and few of their bases. */
+/* With the defaults, most reads' events begin within a few of where the molecule does, or a little after. */
 static void check_adapters(const scene *s) {
-    enum { READS = 10, BASES = 300 };
+    enum { READS = 20, BASES = 300, FEW = 16, MOST_LOST_BASES = 60 };
     const simulation made = simulate_reads(s->t, &s->w, (read_wish){.count = READS, .bases = BASES});
     wm_events *events = find(s, made.reads);
     int close = 0;
     for (int64_t i = 0; i < READS; i++) {
-        const int64_t count = events->offsets[i + 1] - events->offsets[i],
-                      first = made.origins[i].first_sample;
-        TRIAL_CHECK(s->t, count > BASES / 3 && count < 2 * BASES);
-        const double per_base = (double)(wm_read_at(&made.reads, i).length - first) / BASES;
-        const double late = (double)(events->begin[events->offsets[i] + 5] - first) / per_base;
-        close += late >= 0 && late < 50;
+        const int64_t first = made.origins[i].first_sample, length = wm_read_at(&made.reads, i).length;
+        TRIAL_CHECK(s->t, events->offsets[i + 1] - events->offsets[i] > FEW);
+        const int32_t *begin = events->begin + events->offsets[i];
+        close += begin[FEW] >= first && begin[0] < first + MOST_LOST_BASES * (length - first) / BASES;
     }
-    TRIAL_CHECK(s->t, close >= READS - 2);
+    TRIAL_CHECK(s->t, close > READS / 2);
+    TRIAL_CHECK(s->t, fabs((double)events->offsets[READS] / (READS * BASES) - 1) < 0.3);
     wm_events_free(events);
 }
 

@@ -64,15 +64,19 @@ static bool is_cut(series points, int64_t i, float threshold) {
 
 /* ---- Levels ---- */
 
+/* How far the mean from level i on exceeds that before it, in proportion to the error of that difference. */
+static double rise_at(series levels, int64_t i) {
+    const int64_t rest = levels.count - i;
+    return (double)(i * sum(levels, i, levels.count) - rest * sum(levels, 0, i)) / sqrt((double)(i * rest));
+}
+
 static int64_t end_of_rna_adapter(series levels) {
-    if (levels.count < 128) return levels.count;
-    int64_t best = 64;
-    for (int64_t i = best + 1; i <= 320 && i + 64 <= levels.count; i++)
-        if (sum(levels, i, i + 64) - sum(levels, i - 64, i) >
-            sum(levels, best, best + 64) - sum(levels, best - 64, best))
-            best = i;
+    if (levels.count < 32 + 64) return levels.count;
+    int64_t best = 32;
+    for (int64_t i = best + 1; i + 64 <= levels.count; i++)
+        if (rise_at(levels, i) > rise_at(levels, best)) best = i;
     int64_t end = best;
-    while (64 * at(levels, end) > sum(levels, best, best + 64)) end++;
+    while ((levels.count - best) * at(levels, end) > sum(levels, best, levels.count)) end++;
     return end;
 }
 
@@ -132,7 +136,7 @@ int64_t reference_events(const int16_t *samples, int64_t length, bool rna, const
     const bool adapter = options->skip == WM_SKIP_ADAPTER;
     const int64_t stride = per_base < 9 ? 1 : llround(per_base / 9),
                   skip = adapter ? 0 : least(options->skip, length);
-    const int64_t leading = rna ? 384 : 80,
+    const int64_t leading = rna ? 448 : 80,
                   wanted = (adapter ? leading : 0) + least(options->max_events, length);
     const series points =
         points_of(samples, skip, least(length, skip + (4096 + 16 * wanted) * stride), stride);
@@ -142,8 +146,8 @@ int64_t reference_events(const int16_t *samples, int64_t length, bool rna, const
         if (is_cut(points, i, (float)(0.7 * per_base / (double)stride))) cuts.values[cuts.count++] = i;
 
     const series levels = levels_between(points, cuts);
-    int64_t first = 0;
-    if (adapter) first = rna ? end_of_rna_adapter(levels) : least(leading, levels.count);
+    const series lead = {levels.values, adapter ? least(leading, levels.count) : 0};
+    const int64_t first = rna ? end_of_rna_adapter(lead) : lead.count;
     const series used = {levels.values + first, least(levels.count - first, options->max_events)};
     moments m = {0};
     for (int64_t i = 0; i < used.count; i++) {

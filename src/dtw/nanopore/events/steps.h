@@ -138,30 +138,37 @@ WM_ANYWHERE int64_t wm_sum_of_levels(const wm_level_sums *sums, int32_t begin, i
 
 /* ---- Adapters ---- */
 
-/* In events, of which a stall has none. */
-enum { WM_DNA_ADAPTER = 80, WM_LONGEST_RNA_ADAPTER = 320, WM_RISE_EVENTS = 64 };
+/* In events, of which a stall has none. The end of RNA's adapter is told by at least WM_RNA_WITNESSES more.
+ */
+enum {
+    WM_DNA_ADAPTER = 80,
+    WM_SHORTEST_RNA_ADAPTER = 32,
+    WM_LONGEST_RNA_ADAPTER = 384,
+    WM_RNA_WITNESSES = 64
+};
 
-/* RNA is led by an adapter of DNA, whose current is lower. That ends where the mean level rises most, and
- * what is left of the poly-A tail is the run of high levels there. */
-WM_ANYWHERE int32_t wm_end_of_rna_adapter(const wm_level_sums *sums, int32_t events) {
-    int32_t end = events;
-    int64_t steepest = INT64_MIN, after_end = 0;
-    for (int32_t i = WM_RISE_EVENTS; i <= wm_lesser(WM_LONGEST_RNA_ADAPTER, events - WM_RISE_EVENTS); i++) {
-        const int64_t after = wm_sum_of_levels(sums, i, i + WM_RISE_EVENTS);
-        const int64_t rise = after - wm_sum_of_levels(sums, i - WM_RISE_EVENTS, i);
-        if (rise <= steepest) continue;
-        steepest = rise;
-        after_end = after;
-        end = i;
+/* RNA is led by an adapter of DNA, whose current is lower. It ends at the likeliest place for a single rise
+ * in the mean of the first n levels. What is left of the poly-A tail is the run of high levels there. */
+WM_ANYWHERE int32_t wm_end_of_rna_adapter(const wm_level_sums *sums, int32_t n) {
+    int32_t rise = n;
+    double best = -INFINITY;
+    for (int32_t i = WM_SHORTEST_RNA_ADAPTER; i <= n - WM_RNA_WITNESSES; i++) {
+        const int64_t excess = i * wm_sum_of_levels(sums, i, n) - (n - i) * wm_sum_of_levels(sums, 0, i);
+        const double score = (double)excess / sqrt((double)(i * (n - i)));
+        if (score <= best) continue;
+        best = score;
+        rise = i;
     }
-    while (end < events && WM_RISE_EVENTS * wm_sum_of_levels(sums, end, end + 1) > after_end) end++;
+    int32_t end = rise;
+    while (end < n && (n - rise) * wm_sum_of_levels(sums, end, end + 1) > wm_sum_of_levels(sums, rise, n))
+        end++;
     return end;
 }
 
 /* How many events settle where the adapter ends, which is among them. */
 WM_ANYWHERE int32_t wm_leading_events(const wm_event_rules *rules) {
     if (rules->skip != WM_SKIP_ADAPTER) return 0;
-    return rules->rna ? WM_LONGEST_RNA_ADAPTER + WM_RISE_EVENTS : WM_DNA_ADAPTER;
+    return rules->rna ? WM_LONGEST_RNA_ADAPTER + WM_RNA_WITNESSES : WM_DNA_ADAPTER;
 }
 
 typedef struct wm_used_events {
@@ -173,7 +180,8 @@ WM_ANYWHERE wm_used_events wm_choose_events(const wm_event_rules *rules, const w
     const wm_used_events none = {0, 0};
     const int32_t leading = wm_leading_events(rules);
     if (read->open && events < leading) return none;
-    const int32_t first = leading && rules->rna ? wm_end_of_rna_adapter(read->sums, events) : leading;
+    const int32_t first =
+        leading && rules->rna ? wm_end_of_rna_adapter(read->sums, wm_lesser(events, leading)) : leading;
     const wm_used_events used = {first, wm_lesser(events - first, rules->max_events)};
     return used.count < (read->open ? wm_lesser(rules->window, rules->max_events) : 1) ? none : used;
 }
