@@ -126,28 +126,39 @@ def _device_bytes_in_use() -> int:
     return sum(int(mebibytes) << 20 for mebibytes in run(query).output.split() if mebibytes.isdigit())
 
 
-def run_watched(command: Command) -> tuple[Finished, int | None]:
-    """Also gives the most that a program adds to the cards' memory in use, CUDA's own included.
+class CardWatch:
+    """Finds the most that its block adds to the cards' memory in use, CUDA's own included.
 
-    This samples nvidia-smi, which can miss a brief peak and disturbs timings, so do not time this run.
+    This samples nvidia-smi, which can miss a brief peak and disturbs timings, so do not time that block.
     """
-    if not shutil.which("nvidia-smi"):
-        return run(command), None
-    samples = [_device_bytes_in_use()]
-    done = threading.Event()
 
-    def sample() -> None:
-        while not done.wait(0.02):
-            samples.append(_device_bytes_in_use())
+    def __init__(self) -> None:
+        self._samples = [_device_bytes_in_use()] if shutil.which("nvidia-smi") else []
+        self._done = threading.Event()
+        self._sampler = threading.Thread(target=self._sample)
 
-    sampler = threading.Thread(target=sample)
-    sampler.start()
-    try:
+    def _sample(self) -> None:
+        while self._samples and not self._done.wait(0.02):
+            self._samples.append(_device_bytes_in_use())
+
+    def __enter__(self) -> "CardWatch":
+        self._sampler.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._done.set()
+        self._sampler.join()
+
+    @property
+    def peak(self) -> int | None:
+        return max(self._samples) - self._samples[0] or None if self._samples else None
+
+
+def run_watched(command: Command) -> tuple[Finished, int | None]:
+    """Also gives the peak of a `CardWatch`."""
+    with CardWatch() as watch:
         finished = run(command)
-    finally:
-        done.set()
-        sampler.join()
-    return finished, max(samples) - samples[0] or None
+    return finished, watch.peak
 
 
 def peak_device_bytes(command: Command) -> int | None:

@@ -1,4 +1,4 @@
-"""Times warpmatch's searches, alignments, DTW and sorts, checks each answer, and times the peers at hand.
+"""Times warpmatch's searches, alignments, DTW, mapping and sorts, checks each answer, and times its peers.
 
 A time is the median of the passes that follow a first, cold one. The rate is in 10^9 cells or keys a second.
 Host memory is the peak resident set. Device memory is the peak in use on the card, CUDA's own included,
@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 
 import dtw_rows
+import nanopore_rows
 import pair_rows
 import search_rows
 import sort_rows
@@ -26,6 +27,7 @@ LINE = "{:<20}{:>10}{:>9}{:>9}{:>11}  {}"
 # Rows run in this order. NumPy and torch swell this process, and with it the peak memory of later children.
 ROWS = {name: row.__doc__ for name, row in search_rows.ROWS.items()}
 ROWS |= {name: row.work for name, row in pair_rows.ROWS.items()}
+ROWS |= nanopore_rows.ROWS
 ROWS |= {name: row.work for name, row in dtw_rows.ROWS.items()} | sort_rows.ROWS
 
 
@@ -61,6 +63,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--cudasw", type=Path, metavar="DIR", help="has CUDASW++4's makedb and align")
     add("--cudasw-options", default="--dpx", metavar="WORDS", help="for its align (default: --dpx)")
     add("--marv", type=Path, metavar="DIR", help="has makedb and align of MMseqs2's libmarv")
+    nanopore_rows.add_arguments(parser)
 
     args = parser.parse_intermixed_args()
     if unknown := [pattern for pattern in args.rows if not fnmatch.filter(ROWS, pattern)]:
@@ -124,6 +127,7 @@ def main() -> int:
         rows = {name: partial(row, searches) for name, row in search_rows.ROWS.items()}
         pairs = pair_rows.Bench(args, Path(scratch))
         rows |= {name: partial(pairs.row, name) for name in pair_rows.ROWS}
+        rows |= {name: partial(nanopore_rows.row, args, name) for name in nanopore_rows.ROWS}
         warpings = dtw_rows.Bench(args, Path(scratch))
         rows |= {name: partial(warpings.row, name) for name in dtw_rows.ROWS}
         rows |= {name: partial(sorts.row, name) for name in sort_rows.ROWS}

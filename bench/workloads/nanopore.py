@@ -5,9 +5,9 @@
 It writes genome.fasta, pore.model and reads.npz, whose arrays are the fields of `Reads`. The same arguments
 give the same reads, on any number of cores.
 
-A read is a run of *steps*, each a level held for some samples. DNA begins with a stall, a peak and an adapter.
-RNA begins with a slow DNA adapter and a poly-A tail, and then runs from 3' to 5'. Levels and noise are in
-standard deviations of the model's levels.
+A read is a run of *steps*, each a level held for some samples. DNA begins with a stall, a peak and an
+adapter. RNA begins with a slow DNA adapter and a poly-A tail, and then runs from 3' to 5'. Levels and noise
+are in standard deviations of the model's levels.
 """
 
 import argparse
@@ -51,9 +51,10 @@ class Chemistry:
     flickers: float  # the share of steps that go back a base for a moment
 
 
-# The R9 figures are fitted to real reads, aligned sample by sample. R10's noise is a cautious guess.
+# Aligned sample by sample to their truth, R9 reads made with these lie at least as far from the model as real
+# ones do. R10's level error follows the deviations of a table trained on real reads. RNA004's is a guess.
 R9_DNA = Chemistry(4000, 450, dwell_spread=0.7, skips=0.02, level_error=0.12, noise=0.16, flickers=0.02)
-R10_DNA = replace(R9_DNA, sample_rate=5000, bases_per_second=400, level_error=0.14)
+R10_DNA = replace(R9_DNA, sample_rate=5000, bases_per_second=400, level_error=0.15)
 R9_RNA = Chemistry(3000, 70, dwell_spread=0.9, skips=0.03, level_error=0.16, noise=0.22, flickers=0.05)
 RNA004 = replace(R9_RNA, sample_rate=4000, bases_per_second=130)
 
@@ -88,7 +89,7 @@ class Reads(NamedTuple):
 PULLS = {
     5: (0.12, 1.0, 0.65, 0.25, 0.1),
     6: (0.06, 0.2, 1.0, 0.4, 0.22, 0.07),
-    9: (0.05, 0.12, 0.12, 0.1, 0.2, 0.5, 1.0, 0.35, 0.1),
+    9: (0.08, 0.13, 0.1, 0.04, 0.12, 0.48, 1.0, 0.15, 0.04),
 }
 
 
@@ -98,7 +99,7 @@ def synthetic_model(k: int, rna: bool = False) -> Model:
     bases = np.arange(4**k)[:, None] >> 2 * np.arange(k - 1, -1, -1) & 3
     levels = np.array([-0.4, 0.3, -1.2, 1.3])[bases] @ PULLS[k]
     for i in range(k - 1):
-        levels += rng.normal(0, 0.3 * min(PULLS[k][i : i + 2]), (4, 4))[bases[:, i], bases[:, i + 1]]
+        levels += rng.normal(0, 0.6 * min(PULLS[k][i : i + 2]), (4, 4))[bases[:, i], bases[:, i + 1]]
     levels = standardised(levels + rng.normal(0, 0.1, 4**k))
     if k >= 9:
         return Model(levels, None, rna)
@@ -110,7 +111,7 @@ def standardised(levels: Array) -> Array:
 
 
 def read_model(path: Path, rna: bool = False) -> Model:
-    """Reads a table in alphabetical order. It is of RNA if `rna`, or if the file says so."""
+    """Reads a sorted table of k-mers from 5' to 3'. It is of RNA if `rna`, or if the file says so."""
     text = path.read_text()
     rows = [line.split() for line in text.splitlines() if line and not line.startswith(("#", "kmer"))]
     deviations = np.array([row[2] for row in rows], float) if len(rows[0]) > 2 else None

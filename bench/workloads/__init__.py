@@ -1,0 +1,1 @@
+"""Seeded workloads. Each module is also a script that writes its files."""
