@@ -2,6 +2,8 @@
 # hand with --seed, --cases and --size.
 set(harness main.c world.c ../dtw/trial.c ../pairs/store.c)
 list(APPEND harness events.c reference.c)
+list(APPEND harness errand.c faults.c map.c)
+list(APPEND harness flow_cell.c looks.c selector.c)
 set(libraries LIBRARIES wm_reference wm_samples)
 
 function(add_nanopore_run name)

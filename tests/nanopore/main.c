@@ -15,8 +15,25 @@ static const suite suites[] = {
     {"discoveries", discovery_case, 20, UINT64_MAX},
     {"events", events_case, 20, UINT64_MAX},
     {"growing-reads", growing_read_case, 40, UINT64_MAX},
-    {"event-finding", event_finding_case, 2, 2},
+    {"event-finding", event_finding_case, 2, UINT64_MAX},
     {"event-refusals", event_refusal_case, 1, 1},
+    {"placing", placing_case, 4, UINT64_MAX},
+    {"unmapped", unmapped_case, 2, UINT64_MAX},
+    {"matching", matching_case, 6, UINT64_MAX},
+    {"agreement", map_agreement_case, 6, UINT64_MAX},
+    {"map-refusals", map_refusal_case, 1, 1},
+    {"map-allocations", map_allocation_case, 2, UINT64_MAX},
+    {"map-cancel", map_cancel_case, 2, UINT64_MAX},
+    {"map-budgets", map_budget_case, 2, UINT64_MAX},
+#ifdef WM_EMULATOR
+    {"map-device-faults", map_device_fault_case, 2, UINT64_MAX},
+#endif
+    {"selection", selection_case, 4, UINT64_MAX},
+    {"selection-repeats", repeat_selection_case, 2, UINT64_MAX},
+    {"looks", looks_case, 6, UINT64_MAX},
+    {"selector-mishaps", selector_mishap_case, 4, UINT64_MAX},
+    {"selector-memory", selector_memory_case, 1, 1},
+    {"selector-refusals", selector_refusal_case, 1, 1},
 };
 
 int main(int argc, char **argv) {

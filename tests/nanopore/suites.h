@@ -13,4 +13,23 @@ void growing_read_case(const dtw_rig *r, uint64_t number);
 void event_finding_case(const dtw_rig *r, uint64_t number);
 void event_refusal_case(const dtw_rig *r, uint64_t number);
 
+/* wm_map as a whole. */
+void placing_case(const dtw_rig *r, uint64_t number);
+void unmapped_case(const dtw_rig *r, uint64_t number);
+void matching_case(const dtw_rig *r, uint64_t number);
+void map_agreement_case(const dtw_rig *r, uint64_t number);
+void map_refusal_case(const dtw_rig *r, uint64_t number);
+void map_allocation_case(const dtw_rig *r, uint64_t number);
+void map_cancel_case(const dtw_rig *r, uint64_t number);
+void map_budget_case(const dtw_rig *r, uint64_t number);
+void map_device_fault_case(const dtw_rig *r, uint64_t number); /* only with the emulator */
+
+/* Selectors. */
+void selection_case(const dtw_rig *r, uint64_t number);
+void repeat_selection_case(const dtw_rig *r, uint64_t number);
+void looks_case(const dtw_rig *r, uint64_t number);
+void selector_mishap_case(const dtw_rig *r, uint64_t number);
+void selector_memory_case(const dtw_rig *r, uint64_t number);
+void selector_refusal_case(const dtw_rig *r, uint64_t number);
+
 #endif
