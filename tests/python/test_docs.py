@@ -8,13 +8,15 @@ import numpy as np
 import pytest
 
 import warpmatch as wm
+from warpmatch import nanopore
 
 PAGE = Path(__file__).parents[2] / "docs" / "python.md"
 BLOCKS = re.findall(r"```pycon\n(.*?)```", PAGE.read_text(), re.DOTALL)
 
 
 def test_every_name_is_described():
-    assert [name for name in wm.__all__ if not re.search(rf"\b{name}\b", PAGE.read_text())] == []
+    names = [*wm.__all__, *nanopore.__all__]
+    assert [name for name in names if not re.search(rf"\b{name}\b", PAGE.read_text())] == []
 
 
 @pytest.mark.parametrize("block", BLOCKS, ids=range(len(BLOCKS)))
