@@ -4,6 +4,7 @@ set(harness main.c world.c ../dtw/trial.c ../pairs/store.c)
 list(APPEND harness events.c reference.c)
 list(APPEND harness errand.c faults.c map.c)
 list(APPEND harness flow_cell.c looks.c selector.c)
+list(APPEND harness anchors.c)
 set(libraries LIBRARIES wm_reference wm_samples)
 
 function(add_nanopore_run name)
@@ -14,7 +15,10 @@ endfunction()
 wm_add_test(NAME nanopore SOURCES ${harness} ${libraries} ARGUMENTS --device cpu)
 
 # The emulator is slow, so it gets one case of each suite that reaches a card.
-set(on_card reference)
+set(on_card reference unmapped matching agreement)
+if(NOT WM_SANITIZE)
+    list(APPEND on_card map-allocations map-device-faults)
+endif()
 string(JOIN , on_card ${on_card})
 wm_add_test(NAME nanopore_emulated SOURCES ${harness} EMULATED ${libraries}
             ARGUMENTS --device cuda:0 --seed 100 --cases 1 --suite ${on_card})
@@ -22,6 +26,10 @@ wm_add_test(NAME nanopore_emulated SOURCES ${harness} EMULATED ${libraries}
 # Segmenting is quick even there.
 add_nanopore_run(emulated_events test_nanopore_emulated --device cuda:0 --seed 100 --cases 10
                  --suite events,growing-reads,event-refusals)
+
+# A selector's looks are short, but its whole reads are not.
+add_nanopore_run(emulated_looks test_nanopore_emulated --device cuda:1,cpu,cuda:0 --seed 102 --cases 1
+                 --suite looks,selector-mishaps)
 
 # This is skipped without a GPU.
 add_nanopore_run(cuda test_nanopore --device cuda --seed 7000)

@@ -34,6 +34,12 @@ static const suite suites[] = {
     {"selector-mishaps", selector_mishap_case, 4, UINT64_MAX},
     {"selector-memory", selector_memory_case, 1, 1},
     {"selector-refusals", selector_refusal_case, 1, 1},
+    {"chains", chain_case, 200, UINT64_MAX},
+    {"partial-matches", partial_case, 6, UINT64_MAX},
+    {"anchored", anchored_case, 8, UINT64_MAX},
+    {"lone-blocks", lone_block_case, 2, UINT64_MAX},
+    {"strangers", stranger_case, 1, UINT64_MAX},
+    {"anchor-faults", anchor_fault_case, 1, 1},
 };
 
 int main(int argc, char **argv) {

@@ -31,5 +31,11 @@ void looks_case(const dtw_rig *r, uint64_t number);
 void selector_mishap_case(const dtw_rig *r, uint64_t number);
 void selector_memory_case(const dtw_rig *r, uint64_t number);
 void selector_refusal_case(const dtw_rig *r, uint64_t number);
+void chain_case(const dtw_rig *r, uint64_t number);
+void partial_case(const dtw_rig *r, uint64_t number);
+void anchored_case(const dtw_rig *r, uint64_t number);
+void lone_block_case(const dtw_rig *r, uint64_t number);
+void stranger_case(const dtw_rig *r, uint64_t number);
+void anchor_fault_case(const dtw_rig *r, uint64_t number);
 
 #endif
