@@ -7,7 +7,7 @@
 #include "runtime/error.h"
 
 /* The noise in the mean of fewer events than this window begins to cost matches. */
-enum { USUAL_WINDOW = 256, EVENTS_TO_MAP = 512, EVENTS_TO_SELECT = 1024 };
+enum { USUAL_WINDOW = 256, EVENTS_TO_MAP = 512 };
 
 enum { FEWEST_SAMPLES_PER_BASE = 3, MOST_SAMPLES_PER_BASE = 10000, USUAL_POINTS_PER_BASE = 9 };
 
@@ -69,7 +69,7 @@ wm_status wm_event_rules_resolve(wm_context *ctx, const wm_reference *reference,
                                  const wm_event_options *options, wm_event_use use, wm_event_rules *out) {
     static const int64_t usual_events[] = {[WM_EVENTS_TO_MAP] = EVENTS_TO_MAP,
                                            [WM_EVENTS_TO_ANCHOR] = WM_WHOLE_READ,
-                                           [WM_EVENTS_TO_SELECT] = EVENTS_TO_SELECT};
+                                           [WM_EVENTS_TO_SELECT] = WM_WHOLE_READ};
     wm_event_options given = WM_EVENT_OPTIONS;
     wm_status status = wm_read_options(ctx, options, &given, sizeof given, sizeof given);
     if (status == WM_OK) status = check_counts(ctx, &given, use);
