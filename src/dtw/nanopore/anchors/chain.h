@@ -20,7 +20,7 @@ typedef struct wm_anchor {
     int64_t row; /* at which its block ends */
     int64_t subject;
     double score;
-    int32_t block;
+    int32_t block, rank; /* among the block's lows */
 
     /* Chaining sets these, for the best chain that ends here. */
     int32_t before;

@@ -14,7 +14,8 @@
 enum { USUAL_BLOCK_EVENTS = 256, LEAST_BLOCK_EVENTS = 16, MOST_BLOCK_EVENTS = 1 << 16, USUAL_BLOCKS = 8 };
 static const double USUAL_WARP_LIMIT = 2;
 
-/* An event's allowance, over its cost in the worst of a block's ranked lows. */
+/* A block's sum along unrelated rows, over the worst of its ranked lows, which had the whole reference to
+ * choose from. */
 static const double LENIENCE = 1.25;
 
 /* What a thread does in a second. */
@@ -175,18 +176,20 @@ static int32_t list_anchors(const search *s, const read_plan *plan, wm_anchor *a
             anchors[count++] = (wm_anchor){.row = ranks->lows[i].row,
                                            .subject = wm_subject_at(signal, ranks->lows[i].row),
                                            .score = wm_anchor_score(surprises[i]),
-                                           .block = block};
+                                           .block = block,
+                                           .rank = i};
     }
     return count;
 }
 
+/* Halfway between what an event costs in the chain's anchors, and what it would along unrelated rows. */
 static double allowance_for(const search *s, const read_plan *plan, const wm_chain *chain) {
     double sum = 0;
-    for (int32_t i = 0; i < chain->count; i++) {
-        const wm_low_ranks *ranks = &s->ranks[plan->first_block + chain->anchors[i].block];
-        sum += ranks->lows[ranks->count - 1].bound;
+    for (const wm_anchor *a = chain->anchors; a < chain->anchors + chain->count; a++) {
+        const wm_low_ranks *ranks = &s->ranks[plan->first_block + a->block];
+        sum += ranks->lows[a->rank].bound + LENIENCE * ranks->lows[ranks->count - 1].bound;
     }
-    return LENIENCE * sum / chain->count / plan->blocks.length;
+    return sum / 2 / chain->count / plan->blocks.length;
 }
 
 /* Its core is the middle half of the best anchor's block. It leaves out the anchors that a gap parts from
