@@ -177,17 +177,17 @@ static void check_growth(trial *t) {
     s.options = random_options(t, s.w.rna, WM_RUNNING_EVENTS);
     wm_reads reads = random_reads(&s, 1);
     reads.count = 1;
-    const wm_raw_read read = wm_read_at(&reads, 0);
+    const int64_t longest = wm_read_at(&reads, 0).length;
     growth g = {0};
     TRIAL_OK(t, wm_event_rules_resolve(t->ctx, s.reference, &s.options, WM_EVENTS_TO_SELECT, &g.rules));
     for (int i = 0; i < PREFIXES; i++) {
-        const int64_t length = i ? between(t, 0, read.length) : read.length;
+        const int64_t length = i ? between(t, 0, longest) : longest;
         const int64_t needed = wm_samples_needed(&g.rules, length);
         int16_t *copy = scrap(t, needed, sizeof *copy);
-        for (int64_t j = 0; j < needed; j++) copy[j] = read.samples[j];
+        for (int64_t j = 0; j < needed; j++) copy[j] = reads.samples[reads.offsets[0] + j];
         g.prefixes[i] = (wm_raw_read){copy, length};
     }
-    const int64_t room = PREFIXES * wm_most_events(&g.rules, read.length) + 1;
+    const int64_t room = PREFIXES * wm_most_events(&g.rules, longest) + 1;
     g.levels = scrap(t, room, sizeof *g.levels);
     g.ends = scrap(t, room, sizeof *g.ends);
     on_worker(t, segment_prefixes, &g);

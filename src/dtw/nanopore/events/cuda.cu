@@ -12,7 +12,7 @@ constexpr int READS_PER_BLOCK = 2; // few, since a block holds its place until i
 template <class T>
 __device__ T sum_so_far(T value, int lane) {
     for (int step = 1; step < WM_WARP; step *= 2) {
-        const T before = __shfl_up_sync(WM_ALL_LANES, value, step);
+        const T before = __shfl_up_sync(WM_ALL_LANES, value, unsigned(step));
         if (lane >= step) value += before;
     }
     return value;

@@ -151,7 +151,7 @@ enum {
  * in the mean of the first n levels. What is left of the poly-A tail is the run of high levels there. */
 WM_ANYWHERE int32_t wm_end_of_rna_adapter(const wm_level_sums *sums, int32_t n) {
     int32_t rise = n;
-    double best = -INFINITY;
+    double best = -HUGE_VAL;
     for (int32_t i = WM_SHORTEST_RNA_ADAPTER; i <= n - WM_RNA_WITNESSES; i++) {
         const int64_t excess = i * wm_sum_of_levels(sums, i, n) - (n - i) * wm_sum_of_levels(sums, 0, i);
         const double score = (double)excess / sqrt((double)(i * (n - i)));
