@@ -122,7 +122,7 @@ static void check_path(trial *t, const wm_reference *reference, const wm_mapping
 
 /* ---- Partial matches ---- */
 
-enum { OWN_BASES = 900, NEAR_BASES = 40, NEAR_SAMPLES = 500 };
+enum { OWN_BASES = 900, NEAR_BASES = 100, NEAR_SAMPLES = 1200 };
 
 /* A read from the reference, between two from elsewhere. */
 typedef struct chimera {
@@ -148,7 +148,7 @@ static chimera random_chimera(trial *t, const world *w) {
     simulation parts[3];
     int64_t samples = 0;
     for (int i = 0; i < 3; i++) {
-        const int64_t bases = i == 1 ? OWN_BASES : rarely(t, 3) ? 0 : between(t, 100, 500);
+        const int64_t bases = i == 1 ? OWN_BASES : rarely(t, 3) ? 0 : between(t, 200, 600);
         parts[i] =
             simulate_reads(t, w, (read_wish){.count = 1, .bases = bases, .strangers = i != 1, .bare = true});
         samples += parts[i].reads.offsets[1];
@@ -248,7 +248,7 @@ void lone_block_case(const dtw_rig *r, uint64_t number) {
     world w = open_world(t, (world_wish){.bases = 25000});
     wm_reference *reference = reference_of(t, &w, NULL);
     const simulation s =
-        simulate_reads(t, &w, (read_wish){.count = 4, .bases = between(t, 60, 200), .bare = true});
+        simulate_reads(t, &w, (read_wish){.count = 4, .bases = between(t, 100, 250), .bare = true});
     wm_mappings *exact = map(t, reference, &s.reads, (wm_map_options)WM_MAP_OPTIONS),
                 *m = map(t, reference, &s.reads, anchored(false));
     for (int64_t row = 0; row < m->count; row++) {

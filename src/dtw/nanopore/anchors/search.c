@@ -182,32 +182,43 @@ static int32_t list_anchors(const search *s, const read_plan *plan, wm_anchor *a
     return count;
 }
 
-/* Halfway between what an event costs in the chain's anchors, and what it would along unrelated rows. */
-static double allowance_for(const search *s, const read_plan *plan, const wm_chain *chain) {
-    double sum = 0;
-    for (const wm_anchor *a = chain->anchors; a < chain->anchors + chain->count; a++) {
-        const wm_low_ranks *ranks = &s->ranks[plan->first_block + a->block];
-        sum += ranks->lows[a->rank].bound + LENIENCE * ranks->lows[ranks->count - 1].bound;
-    }
-    return sum / 2 / chain->count / plan->blocks.length;
+/* What an event costs in an anchor. */
+static double cost_of(const wm_low_ranks *ranks, const wm_anchor *a) {
+    return ranks[a->block].lows[a->rank].bound / ranks[a->block].events;
 }
 
-/* Its core is the middle half of the best anchor's block. It leaves out the anchors that a gap parts from
- * that.
- */
+/* Halfway between what an event costs in the chain's anchors, and what it would along unrelated rows. */
+static double allowance_for(const wm_low_ranks *ranks, const wm_chain *chain) {
+    double sum = 0;
+    for (const wm_anchor *a = chain->anchors; a < chain->anchors + chain->count; a++) {
+        const wm_anchor worst = {.block = a->block, .rank = ranks[a->block].count - 1};
+        sum += cost_of(ranks, a) + LENIENCE * cost_of(ranks, &worst);
+    }
+    return sum / 2 / chain->count;
+}
+
+/* Its core is the middle half of the best anchor's block. A false corner would bend the path, so it leaves
+ * out poor anchors at the chain's ends, and if it can those just above a gap, whose blocks may have been
+ * squeezed. It cannot reach those that a gap parts from the best. */
 static wm_course course_of(const search *s, const read_plan *plan, const wm_chain *chain) {
+    const wm_low_ranks *ranks = s->ranks + plan->first_block;
+    const double allowance = allowance_for(ranks, chain);
     const wm_anchor *first = chain->anchors, *last = first + chain->count - 1, *best = first;
     for (const wm_anchor *a = first; a <= last; a++)
         if (a->score > best->score) best = a;
+    while (first < best && cost_of(ranks, first) > allowance) first++;
+    while (last > best && cost_of(ranks, last) > allowance) last--;
+
+    const int32_t end = end_of(plan->blocks, best->block), length = plan->blocks.length, margin = length / 4;
     const int64_t top = best->row - wm_open_rows(&s->terrain, best->row, -1, best->row - first->row),
-                  bottom = best->row + wm_open_rows(&s->terrain, best->row, 1, last->row + 1 - best->row);
-    const int32_t end = end_of(plan->blocks, best->block), length = plan->blocks.length;
+                  bottom =
+                      best->row + wm_open_rows(&s->terrain, best->row, 1, last->row + margin - best->row);
     wm_course course = {.corners = s->corners + plan->first_corner,
-                        .core_begin = end - length + length / 4,
-                        .core_end = end - length / 4,
-                        .allowance = allowance_for(s, plan, chain)};
+                        .core_begin = end - length + margin,
+                        .core_end = end - margin,
+                        .allowance = allowance};
     for (const wm_anchor *a = first; a <= last; a++)
-        if (a->row >= top && a->row < bottom)
+        if (a->row >= top && (a->row + margin <= bottom || course.count == 0))
             course.corners[course.count++] = (wm_corner){a->row + 1, end_of(plan->blocks, a->block)};
     return course;
 }
