@@ -68,7 +68,7 @@ static wm_status prepare_look(const wm_selector *s, const wm_chunks *chunks, int
     if (status != WM_OK) return status;
     look->read.length += added;
     look->memo = hand_over_memo(s, look, continues);
-    if (added == 0) return WM_OK;
+    if (chunk.length == 0) return WM_OK;
     if (continues) memcpy(channel->samples + held, chunk.samples, (size_t)added * sizeof *chunk.samples);
     look->samples = continues ? channel->samples : chunk.samples;
     return WM_OK;

@@ -44,8 +44,7 @@ typedef struct batch {
     wm_placement *placements;
 } batch;
 
-static int64_t carve_batch(batch *b, char *memory) {
-    wm_carver carver = {memory, 0};
+static int64_t carve_batch(batch *b, wm_carver carver) {
     WM_CARVE(&carver, b->raw, b->count);
     WM_CARVE(&carver, b->owners, b->count); // NOLINT(bugprone-sizeof-expression): they are pointers
     WM_CARVE(&carver, b->wholes, b->count);
@@ -101,9 +100,9 @@ static wm_status place_queries(const batch *b) {
 static wm_status take_batch(const wm_selector *s, wm_worker *worker, wm_look *const *looks, int32_t count) {
     batch b = {.selector = s, .looks = looks, .count = count};
     char *memory = NULL;
-    wm_status status = wm_alloc(s->ctx, carve_batch(&b, NULL), 1, &memory);
+    wm_status status = wm_alloc(s->ctx, carve_batch(&b, (wm_carver){0}), 1, &memory);
     if (status != WM_OK) return status;
-    carve_batch(&b, memory);
+    carve_batch(&b, (wm_carver){memory, 0});
     status = wm_atlas_open(worker, s->reference, &b.atlas);
     if (status == WM_OK) status = find_events(&b);
     if (status == WM_OK && b.queries > 0) status = place_queries(&b);
