@@ -39,7 +39,7 @@ static void forms(void) {
         "A , 80.5 , 1.5\nC , 90 , 2\nG , 70.25 , 1\nT , 110 , 3\n"};
     static const char *const plain[] = {"A\t80.5\nC\t90\nG\t70.25\nT\t110\n",
                                         "kmer pA\nA 80.5\nC 90\nG 70.25\nT 110\n",
-                                        "kmer level_mean sd_mean\n" ROWS};
+                                        ("kmer level_mean sd_mean\n" ROWS)};
     for (int i = 0; i < COUNT_OF(weighted); i++) check_table(blob_of(weighted[i], strlen(weighted[i])), true);
     for (int i = 0; i < COUNT_OF(plain); i++) check_table(blob_of(plain[i], strlen(plain[i])), false);
     check_table(gzipped(BLOB(ROWS)), true);

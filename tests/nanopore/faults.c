@@ -51,7 +51,7 @@ static void upset_each_step(const dtw_rig *r, uint64_t number, upset attempt) {
     world w = open_world(&t, (world_wish){.bases = 300});
     errand e =
         errand_of(&w, simulate_reads(&t, &w, (read_wish){.count = 1, .bases = 250, .bare = true}).reads);
-    e.reference_options.weighted = number / 2 % 2;
+    e.reference_options.weighted = number % 4 >= 2;
     e.event_options.skip = 0;
     e.options.search = number % 2 ? WM_ANCHORED_SEARCH : WM_EXACT_SEARCH;
     e.options.min_events = 20;
@@ -113,8 +113,10 @@ void map_budget_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, num
 
 #ifdef WM_EMULATOR
 
+/* Emulated mapping is slow, so this tries one of every few calls, by chance. */
 static bool fail_device_call(trial *t, const errand *e, int64_t step, wm_mappings **out) {
-    emulator_fail_after(step);
+    enum { CALLS_PER_STEP = 4 };
+    emulator_fail_after(CALLS_PER_STEP * step + between(t, 0, CALLS_PER_STEP - 1));
     const wm_status status = attempt_errand(t->ctx, e, out); /* a failed release need not fail it */
     const bool failed = emulator_failed_call() != NULL;
     emulator_fail_after(-1);

@@ -20,7 +20,7 @@ void placing_case(const dtw_rig *r, uint64_t number) {
     const int64_t own = by_size(&t, 4, 40, 400), strangers = own / 2;
     const simulation s = simulate_reads(&t, &w, (read_wish){own + strangers, 400, strangers, false});
     errand e = errand_of(&w, s.reads);
-    e.reference_options.weighted = number / 2 % 2;
+    e.reference_options.weighted = number % 4 >= 2;
     wm_mappings *m = NULL;
     TRIAL_OK(&t, attempt_errand(t.ctx, &e, &m));
     TRIAL_CHECK(&t, m->count == s.reads.count && !m->path_offsets);

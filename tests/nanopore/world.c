@@ -23,7 +23,8 @@ wm_pore_model *model_of(trial *t, int k, bool rna, const float *levels, const fl
     const int64_t kmers = INT64_C(1) << 2 * k;
     char *text = scrap(t, kmers, LONGEST_ROW), *at = text;
     for (int64_t kmer = 0; kmer < kmers; kmer++) {
-        for (int i = k - 1; i >= 0; i--) *at++ = (rna ? "ACGU" : BASES)[kmer >> 2 * i & 3];
+        for (int64_t place = kmers / 4; place > 0; place /= 4)
+            *at++ = (rna ? "ACGU" : BASES)[kmer / place % 4];
         at += snprintf(at, LONGEST_ROW / 4, "\t%de-4", (int)(10000 * (double)levels[kmer]));
         if (deviations)
             at += snprintf(at, LONGEST_ROW / 4, "\t%de-4", (int)(10000 * (double)deviations[kmer]));

@@ -109,7 +109,7 @@ static void copy_levels(const wm_reference *reference, wm_region region, wm_regi
     const int64_t skipped = wm_max(region.begin - wanted.begin, 0);
     wanted.begin += skipped;
     if (wanted.begin >= wanted.end) return;
-    int32_t kmers[WM_KMERS_AT_ONCE];
+    int32_t kmers[WM_KMERS_AT_ONCE] = {0};
     for (int64_t done = skipped, count; (count = wm_take_kmers(reference, &wanted, kmers)) > 0; done += count)
         for (int64_t i = 0; i < count; i++)
             if (kmers[i] != WM_AMBIGUOUS_KMER) levels[done + i] = reference->levels[kmers[i]];
@@ -120,8 +120,8 @@ wm_status wm_reference_levels(wm_context *ctx, const wm_reference *reference, in
     const wm_region wanted = {target, begin, end, strand, false};
     wm_status status = wm_reference_check(ctx, reference);
     if (status == WM_OK) status = check_stretch(ctx, reference->sequences, wanted);
-    if (status != WM_OK) return status;
-    if (!levels && begin < end) return wm_fail(ctx, WM_EINVAL, "the array for the levels is NULL");
+    if (status != WM_OK || begin == end) return status;
+    if (!levels) return wm_fail(ctx, WM_EINVAL, "the array for the levels is NULL");
     for (int64_t i = 0; i < end - begin; i++) levels[i] = NAN;
     for (int64_t i = 0; i < reference->region_count; i++)
         copy_levels(reference, reference->regions[i], wanted, levels);
