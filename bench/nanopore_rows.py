@@ -11,7 +11,7 @@ ROWS = {
     "map": "100,000 simulated R9 reads of about 5,000 samples, from host memory, against 30 kb",
     "map-r10": "the same with a 9-mer model",
     "map-null": "20,000 reads from elsewhere: how many get small p-values",
-    "map-anchored": "the anchored search of 1,000 reads of 10 kb against 5 Mbp, beside the exact one",
+    "map-anchored": "the anchored search of 500 reads of 10 kb against 5 Mbp, beside the exact one",
     "select": "512 busy channels against 5 Mbp, half of it the target: the time for a chunk of 0.4 s on each",
 }
 

@@ -109,7 +109,7 @@ def null_row(bench: Bench) -> Report:
 
 
 def anchored_row(bench: Bench) -> Report:
-    reads = simulator.simulate(bench.model, bench.genome, bench.scaled(1000), bases=10_000)
+    reads = simulator.simulate(bench.model, bench.genome, bench.scaled(500), bases=10_000)
     reference, found, seconds = bench.timed(reads, "anchored")
     start = time.perf_counter()
     exact = are_right(reads, reference.map((reads.samples, reads.offsets)))

@@ -55,7 +55,7 @@ class Chemistry:
 # ones do. R10's level error follows the deviations of a table trained on real reads. RNA004's is a guess.
 R9_DNA = Chemistry(4000, 450, dwell_spread=0.7, skips=0.02, level_error=0.12, noise=0.16, flickers=0.02)
 R10_DNA = replace(R9_DNA, sample_rate=5000, bases_per_second=400, level_error=0.15)
-R9_RNA = Chemistry(3000, 70, dwell_spread=0.9, skips=0.03, level_error=0.16, noise=0.22, flickers=0.05)
+R9_RNA = Chemistry(3000, 70, dwell_spread=0.9, skips=0.03, level_error=0.19, noise=0.22, flickers=0.05)
 RNA004 = replace(R9_RNA, sample_rate=4000, bases_per_second=130)
 
 
