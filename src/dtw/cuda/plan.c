@@ -6,6 +6,10 @@
  * its traffic with memory, which the lanes of one group have in common. */
 enum { SLOTS_PER_STEP = 30, SLOTS_PER_GROUP_STEP = 2, SLOTS_PER_STRIP = 150, SLOTS_PER_ROW = 4 };
 
+/* Edges that outgrow the cache are read and written at the speed of memory: two and a half bytes a slot. */
+enum { CACHED_EDGE_BYTES = 40 << 20 };
+static const double SLOTS_PER_UNCACHED_BYTE = 0.4;
+
 enum { SCHEDULERS = 4 }; /* of a multiprocessor */
 
 /* How long a scheduler takes over up to four warps, in units of one warp's slots. Few leave it waiting for
@@ -48,12 +52,16 @@ static wm_team_plan plan_with(const wm_worker *worker, const wm_warp_rules *rule
     const double *table = TURNS[workload.reads_ahead && rules->channels == 1];
     const double turns =
         (double)waves * table[wm_divide_up(resident, schedulers)] + table[wm_divide_up(rest, schedulers)];
+    const int64_t strips = wm_divide_up(workload.rows, height);
+    const double traffic =
+        resident * warp_bytes > CACHED_EDGE_BYTES ? 2 * (double)strips * (double)warp_bytes : 0;
+    const double slots = fmax(warp_slots(rules, workload, lanes), traffic * SLOTS_PER_UNCACHED_BYTE);
     return (wm_team_plan){.teams = {.edge_steps = (int32_t)edge_steps,
                                     .lane_rows = workload.lane_rows,
                                     .lanes = lanes,
                                     .blocks = (int32_t)wm_divide_up(resident, WM_BLOCK_WARPS)},
                           .edge_bytes = resident * warp_bytes,
-                          .cycles = turns * warp_slots(rules, workload, lanes)};
+                          .cycles = turns * slots};
 }
 
 wm_team_plan wm_plan_teams(const wm_worker *worker, const wm_warp_rules *rules, wm_workload workload,

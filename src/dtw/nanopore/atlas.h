@@ -3,7 +3,7 @@
  * A *profile* gives the least sum, and its end, in each bin of the reference's rows. The best of them is the
  * match, and the others show how well the query matches by chance. The rows are cut into fixed tiles, each
  * with a run-up, so a profile is the same on every device, and is exact for all paths that span no more rows
- * than that run-up. It is at least twice the query's length, and a read has more events than bases. */
+ * than that run-up. It is at least twice the query's length, and a read has about an event for each base. */
 #ifndef WM_DTW_NANOPORE_ATLAS_H
 #define WM_DTW_NANOPORE_ATLAS_H
 

@@ -149,16 +149,6 @@ static wm_status place_exactly(const wm_atlas *atlas, const wm_event_batch *even
 
 /* ---- A batch ---- */
 
-static wm_status segment_batch(const mapping *m, int64_t first, int32_t count, wm_worker *worker,
-                               wm_event_batch *out) {
-    wm_raw_read *raw = NULL;
-    wm_status status = wm_alloc(m->ctx, count, sizeof *raw, &raw);
-    for (int32_t i = 0; i < count && status == WM_OK; i++) raw[i] = wm_read_at(m->reads, first + i);
-    if (status == WM_OK) status = wm_segment(worker, &m->event_rules, raw, count, false, out);
-    wm_free(raw);
-    return status;
-}
-
 static wm_status place_batch(const mapping *m, int64_t first, const wm_atlas *atlas,
                              const wm_event_batch *events) {
     wm_placement *placements = NULL;
@@ -187,7 +177,9 @@ static wm_status map_batch(void *user, int64_t batch, wm_worker *worker) {
     wm_atlas atlas;
     wm_event_batch events = {0};
     wm_status status = wm_atlas_open(worker, m->reference, &atlas);
-    if (status == WM_OK) status = segment_batch(m, first, (int32_t)(m->ends[batch] - first), worker, &events);
+    if (status == WM_OK)
+        status = wm_segment_reads(worker, &m->event_rules, m->reads, first, (int32_t)(m->ends[batch] - first),
+                                  &events);
     if (status == WM_OK) status = place_batch(m, first, &atlas, &events);
     wm_event_batch_free(&events);
     return status;
