@@ -73,7 +73,8 @@ $(SAMPLE)/queries.fasta:
 	@touch $@
 
 # The judges of time warping. The tests import little of tslearn, and only read aeon's data files.
+# Also the writers of nanopore files, without the large packages that only pod5's own commands need.
 .venv/judges: .venv/installed
-	$(INSTALL) --no-compile numba scikit-learn
-	$(INSTALL) --no-compile --no-deps aeon==1.6.0 tslearn==0.11.0
+	$(INSTALL) --no-compile numba scikit-learn deprecated h5py pyslow5 pytz vbz-h5py-plugin
+	$(INSTALL) --no-compile --no-deps aeon==1.6.0 tslearn==0.11.0 lib-pod5==0.3.49 pod5==0.3.49
 	@touch $@

@@ -22,6 +22,7 @@ check() {
     [[ $("$command" --version) == *"$(python -c 'import warpmatch; print(warpmatch.__version__)')"* ]]
     diff <(echo "$expected") <("$command" search "$here/queries.fasta" "$here/targets.fasta" --columns sseqid,score)
     [[ $(PATH=/nowhere "$command" plot --help) == "Usage: warpmatch plot "* ]]
+    [[ $(PATH=/nowhere "$command" map --help) == "Usage: warpmatch map "* ]]
     python - "$1" "$here" "$expected" <<'PYTHON'
 import importlib.resources, pathlib, sys
 import warpmatch as wm

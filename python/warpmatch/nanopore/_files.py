@@ -26,7 +26,7 @@ AnyPath: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 BATCH_SAMPLES = 1 << 25
 
-_MOST_THREADS = 8  # more do not make slow5lib faster, since one thread hands the reads over
+_MOST_THREADS = 8  # for slow5lib, which holds some reads for each
 _PIPE_BYTES = 1 << 20
 _SECONDS_TO_END = 1
 _ENDINGS = tuple(f".{kind}" for kind in FORMATS)
@@ -101,12 +101,14 @@ def _started(order: _reader.Order, log: IO[bytes]) -> Iterator["subprocess.Popen
             start_new_session=True,
         )
     with reader:
+        assert reader.stdout
         try:
             yield reader
         finally:
             reader.terminate()  # which lets it remove its temporary files
+            reader.stdout.close()
             with contextlib.suppress(subprocess.TimeoutExpired):
-                reader.communicate(timeout=_SECONDS_TO_END)
+                reader.wait(_SECONDS_TO_END)
             reader.kill()
 
 
@@ -163,8 +165,8 @@ def stream(files: list[File], batch_samples: int, threads: int | None) -> Genera
     threads = min(threads or len(os.sched_getaffinity(0)), _MOST_THREADS)
     with contextlib.ExitStack() as stack:
         files = [_with_pipe_open(file, stack) for file in files]
-        log = stack.enter_context(tempfile.TemporaryFile("a+b", buffering=0))
-        fcntl.fcntl(log, fcntl.F_SETFL, os.O_APPEND)  # the reader shares this file's position
+        log = stack.enter_context(tempfile.TemporaryFile(buffering=0))
+        fcntl.fcntl(log, fcntl.F_SETFL, os.O_APPEND)  # for the reader, which empties it now and then
         reader = stack.enter_context(_started((files, batch_samples, threads), log))
         empty = True
         for reads in _receive(reader, files, log):

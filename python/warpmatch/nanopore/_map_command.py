@@ -195,7 +195,7 @@ def _load(options: argparse.Namespace, settings: Settings) -> Reference:
     )
     if options.verbose:
         kind = f"{reference.molecule.upper()} {reference.k}-mers"
-        say(f"{options.reference}: {len(reference.names):,} sequences, {reference.size:,} levels of {kind}")
+        say(f"{options.reference}: {reference.lengths.sum():,} bases give {reference.size:,} levels of {kind}")
     return reference
 
 

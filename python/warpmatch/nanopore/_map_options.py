@@ -39,7 +39,7 @@ def _real(accepts: Callable[[float], bool], wanted: str) -> Callable[[str], floa
 
 
 _amount = _real(lambda value: 0 < value < math.inf, "a number above 0")
-_factor = _real(lambda value: 1 <= value < math.inf, "a factor of 1 or more")
+_factor = _real(lambda value: 1 < value < math.inf, "a factor above 1")
 _chance = _real(lambda value: 0 < value <= 1, "a number above 0 and up to 1")
 
 

@@ -142,7 +142,7 @@ def _fast5_reads(file: Any, threads: int) -> Iterator[Read]:
         if not _text(name).startswith("read_"):
             raise ValueError(f"it is HDF5, but {_text(name)!r} in it is no read")
         group = file[name]
-        if (run := group.attrs.get("run_id")) is None or run not in runs:
+        if (run := group.attrs.get("run_id")) is None or run not in runs:  # attributes are slow to read
             runs[run] = _fast5_chemistry(group)
         yield _fast5_read(group["Raw"], runs[run])
 
