@@ -1,6 +1,8 @@
 #ifndef WM_EMULATOR_GRID_H
 #define WM_EMULATOR_GRID_H
 
+#include <functional>
+
 #include "emulator/kernel.h"
 
 namespace emulator {

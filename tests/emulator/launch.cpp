@@ -37,14 +37,19 @@ cudaError_t check_shape(const Launch &shape, const void *kernel) {
     return shape.shared_bytes > size_t(shared_allowed(kernel)) ? cudaErrorInvalidValue : cudaSuccess;
 }
 
+std::function<void()> copy_of(const Body &body) {
+    std::vector<std::max_align_t> bytes(body.size / sizeof(std::max_align_t) + 1);
+    std::memcpy(bytes.data(), body.bytes, body.size);
+    return [run = body.run, bytes = std::move(bytes)] { run(bytes.data()); };
+}
+
 } // namespace
 
-void emulator::queue_launch(const Launch &shape, const void *kernel, cudaStream_t stream,
-                            std::function<void()> body) {
+void emulator::queue_launch(const Launch &shape, const void *kernel, cudaStream_t stream, const Body &body) {
     const Call call("cudaLaunchKernel");
     cudaError_t error = check_kernel(call, kernel);
     if (!error) error = check_shape(shape, kernel);
-    if (!error) error = enqueue(stream, [shape, body = std::move(body)] { run_grid(shape, body); });
+    if (!error) error = enqueue(stream, [shape, work = copy_of(body)] { run_grid(shape, work); });
     if (report(error)) return;
     machine().counts.launches++;
     machine().counts.launches_on[current_card]++;

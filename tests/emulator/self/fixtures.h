@@ -2,6 +2,7 @@
 #ifndef WM_EMULATOR_FIXTURES_H
 #define WM_EMULATOR_FIXTURES_H
 
+#include <functional>
 #include <string>
 #include <sys/resource.h>
 #include <sys/wait.h>

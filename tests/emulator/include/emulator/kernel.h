@@ -2,8 +2,8 @@
 #ifndef WM_EMULATOR_KERNEL_H
 #define WM_EMULATOR_KERNEL_H
 
-#include <functional>
-#include <tuple>
+#include <cstddef>
+#include <type_traits>
 
 #include "cuda_runtime_api.h"
 #include "emulator/arithmetic.h"
@@ -13,11 +13,16 @@
 #define __global__
 #define __device__
 #define __host__
-#define __forceinline__ inline __attribute__((always_inline))
 #define __launch_bounds__(...)
 #define __grid_constant__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __shared__ static thread_local // a host thread runs one block at a time
+
+#ifdef __OPTIMIZE__
+#define __forceinline__ inline __attribute__((always_inline))
+#else
+#define __forceinline__ inline // or a sanitizer's checks are compiled again for every call
+#endif
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments make a declaration
 #define WM_DYNAMIC_SHARED(type, name) type *name = static_cast<type *>(emulator::dynamic_shared)
@@ -34,15 +39,32 @@ struct Launch {
     size_t shared_bytes;
 };
 
+// A kernel and its arguments, as bytes to be copied. std::function would be far slower to compile.
+struct Body {
+    void (*run)(const void *bytes);
+    const void *bytes;
+    size_t size;
+};
+
 // Checks a launch as a card would and queues it. Every thread will run `body`.
-void queue_launch(const Launch &shape, const void *kernel, cudaStream_t stream, std::function<void()> body);
+void queue_launch(const Launch &shape, const void *kernel, cudaStream_t stream, const Body &body);
+
+template <class... Parameters>
+void bind_and_queue(const Launch &shape, void (*kernel)(Parameters...), cudaStream_t stream,
+                    Parameters... arguments) {
+    const auto call = [=] { kernel(arguments...); };
+    using Bound = decltype(call);
+    static_assert((std::is_trivially_copyable_v<Parameters> && ...), "a card gets a copy of their bytes");
+    static_assert(alignof(Bound) <= alignof(std::max_align_t), "the copy has only this alignment");
+    queue_launch(shape, reinterpret_cast<const void *>(kernel), stream,
+                 {[](const void *bytes) { (*static_cast<Bound *>(bytes))(); }, &call, sizeof call});
+}
 
 template <class... Parameters, class... Arguments>
 void launch(const Launch &shape, void (*kernel)(Parameters...), cudaStream_t stream, Arguments... arguments) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): some are pointers
     static_assert((sizeof(Parameters) + ... + 0) <= 4096, "a kernel's parameters must fit in 4 KiB");
-    queue_launch(shape, reinterpret_cast<const void *>(kernel), stream,
-                 [kernel, copies = std::tuple<Parameters...>(arguments...)] { std::apply(kernel, copies); });
+    bind_and_queue<Parameters...>(shape, kernel, stream, static_cast<Parameters>(arguments)...);
 }
 
 } // namespace emulator
