@@ -14,8 +14,10 @@ set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX
                             COMPILE_OPTIONS "-Wno-unknown-pragmas;${WM_KERNEL_SANITIZER_OPTIONS}")
 
 # These unrolled templates take longer to optimise than their tests take to run: minutes, with sanitizers.
-set(level -O0)
-if(NOT WM_SANITIZE)
+# Without optimising, UBSan would check every use of a pointer anew; ASan sees where those lead.
+if(WM_SANITIZE)
+    set(level -O0 -fno-sanitize=null,object-size,pointer-overflow,vptr)
+else()
     list(FILTER kernel_sources INCLUDE REGEX "/(sort|dtw)/cuda/|/cuda/(small|blocks)/")
     set(level -O1)
 endif()
@@ -25,6 +27,9 @@ add_library(wm_internal_emulated STATIC ${cuda_sources})
 target_compile_definitions(wm_internal_emulated PUBLIC WM_EMULATOR)
 target_link_libraries(wm_internal_emulated PRIVATE wm_core_objects PUBLIC wm_private wm_emulator)
 
+# The tests' own code takes longer to compile than to run. ASan stays, since it sees what the library hands back.
+set(test_options $<$<NOT:$<CONFIG:Debug>>:-O1> -fno-sanitize=undefined)
+
 # wm_add_test(NAME name SOURCES file... [EMULATED] [LIBRARIES target...] [ARGUMENTS word...])
 #
 # Builds the program test_<name> and registers it with ctest as <name>. Exit code 77 means skipped.
@@ -33,6 +38,7 @@ function(wm_add_test)
     set(program test_${arg_NAME})
     add_executable(${program} ${arg_SOURCES})
     target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_compile_options(${program} PRIVATE ${test_options})
     target_link_libraries(${program} PRIVATE ${arg_LIBRARIES})
     if(arg_EMULATED)
         target_link_libraries(${program} PRIVATE wm_internal_emulated)

@@ -16,8 +16,8 @@ set(calls pairs,matrix,nearest,paths,scan,locate,measure,overflow,reuse,flaws)
 set(faults refusals,allocations,cancel,budgets)
 set(inside compare-short,compare-long,sift-long,sift-close,tiles,nearest-tight,scan-tight,signal-long,chase)
 
-# Sanitizers slow all this fifteenfold, so they get fewer cases.
-if(WM_SANITIZE)
+# Sanitizers and qemu slow all this fifteenfold, so they get fewer cases.
+if(WM_SANITIZE OR CMAKE_CROSSCOMPILING)
     set(some --cases 2 --suite ${inside},plans,picking,compare-ragged,sum-long,descent)
     set(many 7)
     set(several 4)
