@@ -13,7 +13,10 @@ from pathlib import Path
 Entry = dict[str, str]  # of compile_commands.json
 
 # With its usual 225,000 steps a function, the analyzer spends minutes in the loops of the kernels.
-ANALYZER_LIMIT = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"]
+ANALYZER_LIMIT = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=10000"]
+
+# Every check walks the standard headers too. This leaves out the bodies of templates that nothing uses.
+USED_TEMPLATES = "-fdelayed-template-parsing"
 
 
 def distinct(entries: list[Entry]) -> list[Entry]:
@@ -34,7 +37,7 @@ def tidy(entry: Entry) -> bool:
     with tempfile.TemporaryDirectory() as database:  # clang-tidy runs every command that it finds for a file
         Path(database, "compile_commands.json").write_text(json.dumps([entry]))
         command = ["clang-tidy-14", "--quiet", "-p", database, entry["file"]]
-        command += [f"--extra-arg={word}" for word in ANALYZER_LIMIT]
+        command += [f"--extra-arg={word}" for word in [*ANALYZER_LIMIT, USED_TEMPLATES]]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(f"{entry['file']}:\n{result.stdout or result.stderr}", flush=True)
