@@ -14,7 +14,7 @@ MAKEFLAGS += --no-print-directory
 
 # Another PYTHON is taken as it is.
 TOOLS   = $(if $(filter .venv/%,$(PYTHON)),.venv/installed)
-INSTALL = .venv/bin/python -m pip install --quiet --disable-pip-version-check
+INSTALL = .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-compile
 SAMPLE  = $(BUILD)/sample
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 SOURCES = git ls-files -z --cached --others --exclude-standard '*.[ch]' '*.inc' '*.cu' '*.cuh' '*.[ch]pp'
@@ -38,7 +38,7 @@ test: $(TOOLS) $(TOOLS:installed=judges)
 	@scripts/test.sh $(BUILD) $(PYTHON)
 
 bench: configure $(TOOLS) $(SAMPLE)/queries.fasta
-	$(COMPILE) --target warpmatch_cli time_search time_align time_dtw time_sort parasail_loop
+	$(COMPILE) --target warpmatch_cli time_search time_align time_dtw time_sort parasail_loop warpmatch_python
 	$(PYTHON) bench/run.py --build $(BUILD) $(BENCH_FLAGS)
 
 lint: $(TOOLS)
@@ -75,6 +75,6 @@ $(SAMPLE)/queries.fasta:
 # The judges of time warping. The tests import little of tslearn, and only read aeon's data files.
 # Also the writers of nanopore files, without the large packages that only pod5's own commands need.
 .venv/judges: .venv/installed
-	$(INSTALL) --no-compile numba scikit-learn deprecated h5py pyslow5 pytz vbz-h5py-plugin
-	$(INSTALL) --no-compile --no-deps aeon==1.6.0 tslearn==0.11.0 lib-pod5==0.3.49 pod5==0.3.49
+	$(INSTALL) numba scikit-learn deprecated h5py pyslow5 pytz vbz-h5py-plugin
+	$(INSTALL) --no-deps aeon==1.6.0 tslearn==0.11.0 lib-pod5==0.3.49 pod5==0.3.49
 	@touch $@

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing for some of: build, test, venv, lint, sanitize, aarch64.
+# Installs what is missing for some of: build, test, venv, lint, sanitize, ninja, aarch64.
 #
 # Tools are looked for by use, so those from elsewhere than apt count. Without apt, or without the right to
 # use it, this prints the line to run and fails.
@@ -44,16 +44,16 @@ survey() {
         need clang clang --version
         need libclang-rt-dev links clang c stdio.h -fsanitize=address,undefined
         ;;
+    ninja) need ninja-build ninja --version ;;
     aarch64)
         need g++-aarch64-linux-gnu links aarch64-linux-gnu-g++ c++ cstdio
-        need ninja-build ninja --version
         need qemu-user qemu-aarch64 --version
         ;;
     *) echo "setup.sh: unknown group: $1" >&2 && exit 2 ;;
     esac
 }
 
-for group; do survey "$group"; done
+for group in $(printf '%s\n' "$@" | sort -u); do survey "$group"; done
 ((${#missing[@]})) || exit 0
 
 if ! command -v apt-get >/dev/null; then

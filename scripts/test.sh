@@ -6,6 +6,7 @@ set -uo pipefail
 
 build=$(realpath "$1")
 status=0
+unset PYTHONDONTWRITEBYTECODE # .venv is installed without bytecode, and many processes import from it
 
 ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error |
     tee "$build/ctest.log" || status=1

@@ -36,7 +36,7 @@ assert all((importlib.resources.files(wm) / name).is_file() for name in ("py.typ
 PYTHON
 }
 
-pip install warpmatch-*-cp311-abi3-*.whl
+pip install --no-compile warpmatch-*-cp311-abi3-*.whl
 check "$work/venv"
 
 pip install --no-deps --target directory warpmatch-*.whl
