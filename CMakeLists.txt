@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 file(STRINGS include/warpmatch/runtime.h version_line REGEX "^#define WM_VERSION ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(warpmatch VERSION ${version} LANGUAGES C
-        DESCRIPTION "Exact sequence search and stable sorts on NVIDIA GPUs and CPU SIMD")
+        DESCRIPTION "Exact sequence alignment, dynamic time warping and stable sorts on NVIDIA GPUs and CPU SIMD")
 
 set(WM_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO (when nvcc is found), ON or OFF")
 set_property(CACHE WM_CUDA PROPERTY STRINGS AUTO ON OFF)

@@ -49,7 +49,7 @@ typedef struct wm_reference_options {
     uint32_t size;    /* set by WM_REFERENCE_OPTIONS */
     int32_t molecule; /* a wm_molecule. One that the model contradicts is WM_EINVAL */
     const char *bed;  /* NULL, or a BED file of the only regions to include */
-    int64_t weighted; /* not 0 divides each difference by its k-mer's deviation, which the model must have */
+    int64_t weighted; /* not 0 divides each cost by its k-mer's deviation, which the model must have */
 } wm_reference_options;
 #define WM_REFERENCE_OPTIONS                                                                                 \
     { sizeof(wm_reference_options), WM_MOLECULE_AUTO, NULL, 0 }

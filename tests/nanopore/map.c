@@ -100,7 +100,7 @@ static double least_sum(trial *t, const world *w, const wm_reference *reference,
 static double weight_of(const world *w, int64_t kmer) {
     double sum = 0;
     for (int64_t i = 0; i < INT64_C(1) << 2 * w->k; i++) sum += w->deviations[i];
-    return sum / (double)(INT64_C(1) << 2 * w->k) / w->deviations[kmer];
+    return sqrt(sum / (double)(INT64_C(1) << 2 * w->k) / w->deviations[kmer]);
 }
 
 /* It takes each event and each k-mer of the match in turn, and costs the distance. */

@@ -104,7 +104,8 @@ static void check_row(trial *t, const definition *d, const wm_reference *referen
     const int64_t kmer = held_kmer(d, at.target, at.strand, at.begin);
     TRIAL_CHECK(t, kmer >= 0 && at.end == at.begin + d->w->k && is_level_of(d, kmer, values[row * channels]));
     if (reference->weighted)
-        TRIAL_CHECK(t, fabs(values[2 * row + 1] - d->typical_deviation / d->w->deviations[kmer]) < 1e-5);
+        TRIAL_CHECK(t,
+                    fabs(values[2 * row + 1] - sqrt(d->typical_deviation / d->w->deviations[kmer])) < 1e-5);
     if (row == 0 || isinf(values[(row - 1) * channels])) return;
     const bool backwards = d->w->rna || at.strand == '-';
     const wm_locus both = wm_locus_of(reference, row - 1, row + 1);

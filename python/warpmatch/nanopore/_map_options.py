@@ -63,7 +63,7 @@ def _add_reference(add: Callable[..., object]) -> None:
     add("--model", metavar="FILE", required=True, help="The table of each k-mer's current. It is needed.")
     add("--rna", action="store_true", help="Direct RNA: the given strand, from 3' to 5'.")
     add("--bed", metavar="FILE", help="Include only these regions.")
-    add("--weighted", action="store_true", help="Divide each difference by its k-mer's deviation.")
+    add("--weighted", action="store_true", help="Divide each cost by its k-mer's deviation.")
     add("--ignore-chemistry", action="store_true", help="Go on if the model contradicts the reads.")
 
 

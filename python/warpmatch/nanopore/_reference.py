@@ -34,7 +34,7 @@ class Reference(Loaded):
         molecule: "dna" is read on either strand, and "rna" on the given one from 3' to 5'. The default is
             what the model says of itself, or else "dna".
         bed: A BED file of the only regions to include.
-        weighted: Divide each difference by its k-mer's deviation, which the model must have.
+        weighted: Divide each cost by its k-mer's deviation, which the model must have.
         check_chemistry: Refuse `Reads` whose chemistry contradicts the model.
         **settings: `device`, `threads`, `memory` and `progress`, for loading and mapping; see `Settings`.
 

@@ -81,7 +81,7 @@ static wm_status copy_model(draft *d, const wm_pore_model_info *model) {
         r->levels[i] = model->levels[row] - model->levels[0]; /* an offset would cost the tally accuracy */
         add_to(&levels, r->levels[i]);
         if (!d->weights) continue;
-        const double weight = mean_of(deviations) / model->deviations[row];
+        const double weight = sqrt(mean_of(deviations) / model->deviations[row]);
         d->weights[i] = (float)fmin(fmax(weight, 1.0 / MOST_WEIGHT), MOST_WEIGHT);
     }
     standardize(d, levels);

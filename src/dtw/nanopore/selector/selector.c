@@ -6,9 +6,13 @@
 #include "runtime/arithmetic.h"
 #include "runtime/error.h"
 
-enum { USUAL_CHANNELS = 512, USUAL_MIN_MAPQ = 20, USUAL_MAX_BASES = 1200, LEAST_EVENTS = 100 };
+enum { USUAL_CHANNELS = 512, USUAL_MIN_MAPQ = 20, LEAST_EVENTS = 100 };
 
-/* A read from elsewhere gets under ten looks at the usual chunks of 0.4 s, so under 1% are placed. */
+/* What passes the pore before a read counts as off target. RNA's adapter is slow, and takes a part of this.
+ */
+enum { USUAL_DNA_BASES = 800, USUAL_RNA_BASES = 1200 };
+
+/* A DNA read from elsewhere gets under ten looks at the usual chunks of 0.4 s, so under 1% are placed. */
 static const double USUAL_MAX_P_VALUE = 0.001;
 
 /* ---- Options ---- */
@@ -39,7 +43,8 @@ static void fill_in_defaults(wm_selector_options *options, const wm_event_rules 
     if (options->channels == 0) options->channels = USUAL_CHANNELS;
     if (options->min_mapq == 0) options->min_mapq = USUAL_MIN_MAPQ;
     if (options->max_p_value == 0) options->max_p_value = USUAL_MAX_P_VALUE;
-    if (options->max_seconds == 0) options->max_seconds = USUAL_MAX_BASES / rules->bases_per_second;
+    if (options->max_seconds == 0)
+        options->max_seconds = (rules->rna ? USUAL_RNA_BASES : USUAL_DNA_BASES) / rules->bases_per_second;
 }
 
 /* All of a read's looks share one run-up, which suits the bases that pass the pore before the last. */
