@@ -88,11 +88,10 @@ typedef struct wm_reads {
 
 /* Which events give the mean and deviation that scale an event. */
 typedef enum wm_normalization {
-    WM_NORMALIZATION_AUTO =
-        0,                /* WM_RUNNING_EVENTS for a wm_selector, which takes no other; else WM_ALL_EVENTS */
-    WM_ALL_EVENTS = 1,    /* all that are used */
-    WM_WINDOW_EVENTS = 2, /* the `window` around it, which follows a drifting current */
-    WM_RUNNING_EVENTS = 3 /* those up to it, or the first `window` */
+    WM_NORMALIZATION_AUTO = 0, /* running for a wm_selector, which takes no other; else all */
+    WM_ALL_EVENTS = 1,         /* all that are used */
+    WM_WINDOW_EVENTS = 2,      /* the `window` around it, which follows a drifting current */
+    WM_RUNNING_EVENTS = 3      /* those up to it, or the first `window` */
 } wm_normalization;
 
 enum { WM_SKIP_ADAPTER = -1 };
@@ -128,9 +127,8 @@ WM_API void wm_events_free(wm_events *events);
 /* ---- Mapping ---- */
 
 typedef enum wm_map_search {
-    WM_EXACT_SEARCH = 0, /* subsequence DTW of all the events that are used, everywhere */
-    WM_ANCHORED_SEARCH =
-        1 /* blocks of them everywhere, then DTW around chains; by default of the whole read */
+    WM_EXACT_SEARCH = 0,   /* subsequence DTW of all the events that are used, everywhere */
+    WM_ANCHORED_SEARCH = 1 /* blocks of the whole read everywhere, then DTW around chains */
 } wm_map_search;
 
 /* A number that is 0 takes its default. */

@@ -2,6 +2,7 @@
 #include "dtw/nanopore/reference.h"
 #include "nanopore/suites.h"
 #include "nanopore/world.h"
+#include "runtime/arithmetic.h"
 
 /* ---- The definition ---- */
 
@@ -118,16 +119,18 @@ static void check_rows(trial *t, const definition *d, const wm_reference *refere
     on_worker(t, find_rows, &on_device);
     const int64_t count = reference->signal->rows, channels = reference->weighted ? 2 : 1;
     const float *values = fetch(&t->store, t->device, on_device.values, 4 * channels * count);
-    int64_t levels = 0;
+    int64_t levels = 0, in_long_runs = 0;
     for (int64_t row = 0; row < reference->decoy_row; row++) {
-        if (isinf(values[row * channels])) continue;
-        check_row(t, d, reference, values, row);
-        levels++;
+        const int64_t first = row;
+        for (; row < reference->decoy_row && !isinf(values[row * channels]); row++)
+            check_row(t, d, reference, values, row);
+        levels += row - first;
+        if (row - first >= WM_LONG_RUN) in_long_runs += row - first;
     }
     CHECK_EQUAL(levels, d->levels);
 
     const int64_t decoy = count - reference->decoy_row;
-    CHECK_EQUAL(decoy, levels < WM_LEAST_REFERENCE_ROWS ? WM_LEAST_REFERENCE_ROWS - levels : 0);
+    CHECK_EQUAL(decoy, wm_max(WM_LEAST_REFERENCE_ROWS - in_long_runs, 0));
     double sum = 0, squares = 0;
     for (int64_t row = reference->decoy_row; row < count; row++) {
         sum += values[row * channels];
@@ -139,7 +142,9 @@ static void check_rows(trial *t, const definition *d, const wm_reference *refere
 
 void reference_case(const dtw_rig *r, uint64_t number) {
     trial t = open_trial(r, number);
-    const int64_t bases = number % 8 == 7 ? WM_LEAST_REFERENCE_ROWS + 5000 : 100 + any_magnitude(&t, 6000);
+    const int64_t bases = number % 8 == 7   ? WM_LEAST_REFERENCE_ROWS + 5000
+                          : number % 5 == 2 ? WM_LONG_RUN + between(&t, -2, 6)
+                                            : 100 + any_magnitude(&t, 6000);
     const int k = (int)between(&t, 1, 6);
     world w = open_world(&t, (world_wish){k, between(&t, 1, 6), bases, number % 3 == 1, number % 5 != 2});
     definition d = {.w = &w, .covered = scrap(&t, w.offsets[w.count], sizeof *d.covered)};

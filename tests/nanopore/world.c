@@ -50,6 +50,15 @@ static void make_model(trial *t, world *w) {
     w->model = model_of(t, w->k, w->rna, levels, deviations);
 }
 
+void set_genome(trial *t, world *w, const char *letters, const int64_t *offsets, int64_t count) {
+    wm_context *ctx = t->rig->rig.inputs;
+    wm_sequences_free(w->sequences);
+    CHECK_OK(ctx, wm_sequences_create(ctx, letters, offsets, NULL, count, &w->sequences));
+    w->letters = letters;
+    w->offsets = offsets;
+    w->count = count;
+}
+
 static void make_genome(trial *t, world *w, int64_t bases, bool ambiguous) {
     int64_t *offsets = scrap(t, w->count + 1, sizeof *offsets);
     for (int64_t i = 0; i < w->count; i++)
@@ -57,10 +66,7 @@ static void make_genome(trial *t, world *w, int64_t bases, bool ambiguous) {
     char *letters = scrap(t, offsets[w->count] + 1, 1);
     for (int64_t i = 0; i < offsets[w->count]; i++)
         letters[i] = (char)(ambiguous && rarely(t, 200) ? 'N' : BASES[between(t, 0, 3)]);
-    wm_context *ctx = t->rig->rig.inputs;
-    CHECK_OK(ctx, wm_sequences_create(ctx, letters, offsets, NULL, w->count, &w->sequences));
-    w->letters = letters;
-    w->offsets = offsets;
+    set_genome(t, w, letters, offsets, w->count);
 }
 
 world open_world(trial *t, world_wish wish) {

@@ -30,6 +30,9 @@ typedef struct world {
 world open_world(trial *t, world_wish wish);
 void close_world(world *w);
 
+/* Gives the world other sequences, whose arrays must last as long as it does. */
+void set_genome(trial *t, world *w, const char *letters, const int64_t *offsets, int64_t count);
+
 /* Reads a table of these, to four decimals, in the rig's context. `deviations` may be NULL. */
 wm_pore_model *model_of(trial *t, int k, bool rna, const float *levels, const float *deviations);
 

@@ -2,13 +2,9 @@
 
 #include <stdlib.h>
 
-#include "dtw/nanopore/significance.h"
 #include "runtime/arithmetic.h"
 #include "runtime/progress.h"
 #include "runtime/threads.h"
-
-/* Two copies of a repeat in one bin pass for one, so bins are as small as the host has time to rank. */
-enum { LEAST_BIN_ROWS = 512, MOST_BIN_ROWS = 8192, USUAL_BINS = 2048 };
 
 /* Run-ups then add a thirty-second to the work. */
 enum { LEAST_RUN_UP = 2048, MOST_RUN_UP = 1 << 25, RUN_UPS_PER_TILE = 32 };
@@ -22,16 +18,6 @@ wm_status wm_atlas_open(wm_worker *worker, const wm_reference *reference, wm_atl
                       .backend = wm_dtw_backend_of(worker),
                       .rules = {.radius = WM_NO_RADIUS, .channels = 1, .weighted = reference->weighted}};
     return wm_signal_rows(reference->signal, worker, false, &out->rows);
-}
-
-int32_t wm_bin_rows(const wm_reference *reference) {
-    int32_t rows = LEAST_BIN_ROWS;
-    while (rows < MOST_BIN_ROWS && 2 * (int64_t)rows * USUAL_BINS <= reference->signal->rows) rows *= 2;
-    return rows;
-}
-
-int64_t wm_bin_count(const wm_reference *reference) {
-    return wm_divide_up(reference->signal->rows, wm_bin_rows(reference));
 }
 
 int32_t wm_run_up_for(int64_t events) {
@@ -89,37 +75,111 @@ wm_status wm_atlas_profile(const wm_atlas *atlas, wm_event_rack queries, int32_t
     return status == WM_OK ? wm_progress_add(atlas->worker->ctx, (double)columns * (double)rows) : status;
 }
 
+/* ---- Ranking ---- */
+
+typedef struct ranking {
+    const wm_reference *reference;
+    const wm_span *spans;
+    const wm_low *lows;
+    wm_low_ranks *ranks;
+} ranking;
+
+static wm_status rank_query(void *user, int64_t place, int thread) {
+    (void)thread;
+    const ranking *r = user;
+    const wm_span span = r->spans[place];
+    const int64_t bins = wm_bin_count(r->reference);
+    wm_rank_lows(r->lows + span.number * bins, bins, wm_bin_rows(r->reference), span.length,
+                 &r->ranks[span.number]);
+    return WM_OK;
+}
+
+/* The best match may hide a copy of itself in the two bins in which its shoulders end. This lists their rows
+ * beyond the shoulders, where a low beats the runner-up, and gives how many stretches that makes. */
+static int64_t list_hidden(const ranking *r, int32_t place, wm_stretch *stretches) {
+    const wm_span span = r->spans[place];
+    const wm_low_ranks *ranks = &r->ranks[span.number];
+    if (ranks->count < 2) return 0;
+    const wm_low *lows = r->lows + span.number * wm_bin_count(r->reference);
+    const int64_t bin = wm_bin_rows(r->reference), rows = r->reference->signal->rows;
+    const int64_t top = wm_max(ranks->lows[0].row - wm_shoulder_rows(span.length), 0),
+                  bottom = wm_min(ranks->lows[0].row + wm_shoulder_rows(span.length) + 1, rows);
+    const int64_t sides[2][2] = {{top - top % bin, top}, {bottom, wm_min(wm_round_up(bottom, bin), rows)}};
+    int64_t count = 0;
+    for (int side = 0; side < 2; side++) {
+        const int64_t begin = sides[side][0], end = sides[side][1];
+        if (begin == end || !(lows[begin / bin].bound < ranks->lows[1].bound)) continue;
+        const int64_t first = wm_max(begin - span.length - span.length / 2, 0);
+        stretches[count++] = (wm_stretch){first, (int32_t)(end - first), (int32_t)(end - begin), place, true};
+    }
+    return count;
+}
+
+static void rank_endings(const ranking *r, const wm_stretches *call) {
+    const wm_ending *ending = call->endings;
+    for (const wm_stretch *it = call->list; it < call->list + call->count; it++) {
+        wm_low low = {INFINITY, 0};
+        for (int64_t end = it->first + it->rows, row = end - it->endings; row < end; row++, ending++)
+            if (ending->sum < low.bound) low = (wm_low){ending->sum, row};
+        wm_rank_rival(&r->ranks[r->spans[it->query].number], low);
+    }
+}
+
+static wm_status rank_hidden(const wm_atlas *atlas, wm_rack queries, const ranking *r) {
+    wm_context *ctx = atlas->worker->ctx;
+    const int64_t room = wm_max(queries.count * wm_bin_count(r->reference), wm_bin_rows(r->reference));
+    wm_stretch *list = NULL;
+    wm_stretches call = {.queries = queries, .signal = atlas->rows};
+    wm_status status = wm_alloc(ctx, 2 * (int64_t)queries.count, sizeof *list, &list);
+    if (status == WM_OK) status = wm_alloc(ctx, room, sizeof *call.endings, &call.endings);
+    int64_t count = 0;
+    for (int32_t place = 0; place < queries.count && status == WM_OK; place++)
+        count += list_hidden(r, place, list + count);
+    for (int64_t next = 0; next < count && status == WM_OK;) {
+        call.list = list + next;
+        for (int64_t left = room; next < count && list[next].endings <= left; next++)
+            left -= list[next].endings;
+        call.count = list + next - call.list;
+        status = atlas->backend->follow(atlas->worker, &atlas->rules, &call);
+        if (status == WM_OK) rank_endings(r, &call);
+    }
+    wm_free(call.endings);
+    wm_free(list);
+    return status;
+}
+
+wm_status wm_atlas_rank(const wm_atlas *atlas, wm_event_rack queries, const wm_low *lows,
+                        wm_low_ranks *ranks) {
+    wm_context *ctx = atlas->worker->ctx;
+    const int32_t count = queries.rack.count;
+    ranking r = {atlas->reference, queries.spans, lows, ranks};
+    const double seconds = (double)count * (double)wm_bin_count(atlas->reference) / LOWS_PER_SECOND;
+    const wm_status status =
+        wm_parallel_for(ctx, atlas->worker->card ? 1 : wm_threads_for(ctx, seconds), count, rank_query, &r);
+    return status == WM_OK ? rank_hidden(atlas, queries.rack, &r) : status;
+}
+
 /* ---- Placing ---- */
 
 typedef struct placing {
     const wm_atlas *atlas;
     wm_event_rack queries;
-    const wm_low *lows;
     wm_placement *placements;
     wm_stretch *stretches;
     wm_ending *endings;
 } placing;
 
 /* Leaves the begin to be found. */
-static wm_status judge(void *user, int64_t place, int thread) {
-    (void)thread;
-    const placing *p = user;
-    const wm_reference *reference = p->atlas->reference;
-    const wm_span span = p->queries.spans[place];
-    const int64_t bins = wm_bin_count(reference);
-    wm_low_ranks ranks;
-    wm_rank_lows(p->lows + span.number * bins, bins, wm_bin_rows(reference), span.length, &ranks);
-    p->placements[span.number] = WM_NOT_PLACED;
-    if (ranks.count == 0 || ranks.lows[0].row >= reference->decoy_row) return WM_OK;
-    const wm_significance significance = wm_significance_of(&ranks);
-    p->placements[span.number] = (wm_placement){.begin_row = WM_BEGUN_ABOVE,
-                                                .end_row = ranks.lows[0].row + 1,
-                                                .end_event = span.length,
-                                                .sum = ranks.lows[0].bound,
-                                                .p_value = significance.p_value,
-                                                .mapq = significance.mapq,
-                                                .runner_up = ranks.count > 1 ? ranks.lows[1].row : -1};
-    return WM_OK;
+static wm_placement judge(const wm_reference *reference, const wm_low_ranks *ranks) {
+    if (ranks->count == 0 || ranks->lows[0].row >= reference->decoy_row) return WM_NOT_PLACED;
+    const wm_significance significance = wm_significance_of(ranks);
+    return (wm_placement){.begin_row = WM_BEGUN_ABOVE,
+                          .end_row = ranks->lows[0].row + 1,
+                          .end_event = ranks->events,
+                          .sum = ranks->lows[0].bound,
+                          .p_value = significance.p_value,
+                          .mapq = significance.mapq,
+                          .runner_up = ranks->count > 1 ? ranks->lows[1].row : -1};
 }
 
 /* Follows the last rows of each match that lacks its begin, `reach` for each event. It has begun among them
@@ -154,10 +214,13 @@ wm_status wm_atlas_place(const wm_atlas *atlas, wm_event_rack queries, const wm_
                          wm_placement *placements) {
     wm_context *ctx = atlas->worker->ctx;
     const int32_t count = queries.rack.count;
-    placing p = {.atlas = atlas, .queries = queries, .lows = lows, .placements = placements};
-    const double seconds = (double)count * (double)wm_bin_count(atlas->reference) / LOWS_PER_SECOND;
-    wm_status status =
-        wm_parallel_for(ctx, atlas->worker->card ? 1 : wm_threads_for(ctx, seconds), count, judge, &p);
+    wm_low_ranks *ranks = NULL;
+    wm_status status = wm_alloc(ctx, count, sizeof *ranks, &ranks);
+    if (status == WM_OK) status = wm_atlas_rank(atlas, queries, lows, ranks);
+    for (int32_t i = 0; i < count && status == WM_OK; i++) placements[i] = judge(atlas->reference, &ranks[i]);
+    wm_free(ranks);
+
+    placing p = {.atlas = atlas, .queries = queries, .placements = placements};
     if (status == WM_OK) status = wm_alloc(ctx, count, sizeof *p.stretches, &p.stretches);
     if (status == WM_OK) status = wm_alloc(ctx, count, sizeof *p.endings, &p.endings);
     bool more = true;

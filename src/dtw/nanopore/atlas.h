@@ -9,6 +9,7 @@
 
 #include "dtw/backend.h"
 #include "dtw/nanopore/reference.h"
+#include "dtw/nanopore/significance.h"
 #include "runtime/loan.h"
 
 typedef struct wm_atlas {
@@ -21,10 +22,6 @@ typedef struct wm_atlas {
 
 /* It loads the reference if this device lacks it, and holds nothing that needs freeing. */
 WM_MUST_CHECK wm_status wm_atlas_open(wm_worker *worker, const wm_reference *reference, wm_atlas *out);
-
-/* The rows of a bin, a power of two, and the bins of a profile. */
-int32_t wm_bin_rows(const wm_reference *reference);
-int64_t wm_bin_count(const wm_reference *reference);
 
 /* The run-up for a query of so many events. It is the same for a wide range of them. */
 int32_t wm_run_up_for(int64_t events);
@@ -49,6 +46,11 @@ void wm_event_rack_close(wm_event_rack *rack);
  * NULL or as for a wm_profile. */
 WM_MUST_CHECK wm_status wm_atlas_profile(const wm_atlas *atlas, wm_event_rack queries, int32_t run_up,
                                          const wm_memo *memos, wm_low *lows);
+
+/* Ranks the lows of each query's number, with any runner-up that the best match hides in a bin. For a while
+ * it takes about as much memory again as the lows. */
+WM_MUST_CHECK wm_status wm_atlas_rank(const wm_atlas *atlas, wm_event_rack queries, const wm_low *lows,
+                                      wm_low_ranks *ranks);
 
 typedef struct wm_placement {
     int64_t begin_row, end_row;     /* equal if it is unmapped */

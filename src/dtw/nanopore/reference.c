@@ -17,6 +17,9 @@ enum {
 
 #define LEAST_OWN_DEVIATION 0.25 /* of the model's; a reference with less is one simple repeat */
 
+/* Bins are as small as the host has time to rank. */
+enum { MOST_BIN_ROWS = 8192, USUAL_BINS = 2048 };
+
 /* What is needed only while a reference is made. */
 typedef struct draft {
     wm_reference *reference;
@@ -90,15 +93,28 @@ static wm_status copy_model(draft *d, const wm_pore_model_info *model) {
 
 /* ---- The signal ---- */
 
-static wm_status tally_levels(const wm_reference *r, tally *out) {
+int32_t wm_bin_rows(const wm_reference *reference) {
+    int32_t rows = WM_LEAST_BIN_ROWS;
+    while (rows < MOST_BIN_ROWS && 2 * (int64_t)rows * USUAL_BINS <= reference->info.levels) rows *= 2;
+    return rows;
+}
+
+int64_t wm_bin_count(const wm_reference *reference) {
+    return wm_divide_up(reference->signal->rows, wm_bin_rows(reference));
+}
+
+static wm_status tally_levels(const wm_reference *r, tally *out, int64_t *in_long_runs) {
     int32_t kmers[WM_KMERS_AT_ONCE];
     tally t = {0};
     wm_status status = WM_OK;
     for (int64_t s = 0; s < r->region_count && status == WM_OK; s++) {
         wm_region rest = r->regions[s];
-        for (int64_t count; status == WM_OK && (count = wm_take_kmers(r, &rest, kmers)) > 0;) {
-            for (int64_t i = 0; i < count; i++)
-                if (kmers[i] != WM_AMBIGUOUS_KMER) add_to(&t, r->levels[kmers[i]]);
+        for (int64_t count, run = 0; status == WM_OK && (count = wm_take_kmers(r, &rest, kmers)) > 0;) {
+            for (int64_t i = 0; i < count; i++) {
+                run = kmers[i] == WM_AMBIGUOUS_KMER ? 0 : run + 1;
+                if (run > 0) add_to(&t, r->levels[kmers[i]]);
+                if (run >= WM_LONG_RUN) *in_long_runs += run == WM_LONG_RUN ? run : 1;
+            }
             status = wm_progress_add(r->ctx, (double)count);
         }
     }
@@ -145,11 +161,12 @@ static wm_status write_regions(const draft *d) {
 static wm_status write_levels(draft *d) {
     wm_reference *r = d->reference;
     tally own;
-    wm_status status = tally_levels(r, &own);
+    int64_t in_long_runs = 0;
+    wm_status status = tally_levels(r, &own, &in_long_runs);
     if (status != WM_OK) return status;
     r->info.levels = (int64_t)own.count;
     const int64_t samples = d->offsets[r->region_count];
-    const int64_t decoy = wm_max(WM_LEAST_REFERENCE_ROWS - r->info.levels, 0);
+    const int64_t decoy = wm_max((int64_t)WM_LEAST_BINS * wm_bin_rows(r) - in_long_runs, 0);
     d->offsets[r->region_count + 1] = samples + decoy;
     status = wm_alloc(r->ctx, (samples + decoy) * channels_of(r), sizeof *d->values, &d->values);
     if (status != WM_OK) return status;
@@ -160,7 +177,7 @@ static wm_status write_levels(draft *d) {
 
 static wm_status load_signal(const draft *d) {
     wm_reference *r = d->reference;
-    const bool decoy = r->info.levels < WM_LEAST_REFERENCE_ROWS;
+    const bool decoy = d->offsets[r->region_count + 1] > d->offsets[r->region_count];
     const int64_t subjects = r->region_count + decoy;
     int64_t shape[] = {d->offsets[subjects], channels_of(r)}, bounds = subjects + 1;
     const wm_array values = {

@@ -1,8 +1,8 @@
 /* The inside of a reference.
  *
  * Its signal has a subject for each strand of each region, with the levels in the order in which they pass
- * the pore. A small reference ends in a *decoy*, the levels of a fixed random sequence, since a p-value needs
- * enough unrelated signal to compare a match with. */
+ * the pore. A small or fragmented reference ends in a *decoy*, the levels of a fixed random sequence, since a
+ * p-value needs enough unrelated signal, with room for the whole read, to compare a match with. */
 #ifndef WM_DTW_NANOPORE_REFERENCE_H
 #define WM_DTW_NANOPORE_REFERENCE_H
 
@@ -10,8 +10,10 @@
 
 #include "dtw/signal/signal.h"
 
-/* The decoy brings the rows that are not gaps up to this many. */
-enum { WM_LEAST_REFERENCE_ROWS = 48 << 10 };
+/* A profile keeps one match in each *bin* of rows. The decoy brings the rows that lie in *long runs*, of at
+ * least so many without a gap, up to so many bins. */
+enum { WM_LEAST_BIN_ROWS = 512, WM_LONG_RUN = 8192, WM_LEAST_BINS = 96 };
+enum { WM_LEAST_REFERENCE_ROWS = WM_LEAST_BINS * WM_LEAST_BIN_ROWS };
 
 struct wm_reference {
     wm_context *ctx;
@@ -26,6 +28,10 @@ struct wm_reference {
     int64_t region_count;
     float *levels; /* of each k-mer, as in the signal */
 };
+
+/* The rows of a bin, a power of two, and the bins of a profile. */
+int32_t wm_bin_rows(const wm_reference *reference);
+int64_t wm_bin_count(const wm_reference *reference);
 
 typedef struct wm_locus {
     int64_t target;

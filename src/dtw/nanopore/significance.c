@@ -32,10 +32,12 @@ static void insert(wm_low_ranks *ranks, wm_low low) {
     ranks->lows[at] = low;
 }
 
+int64_t wm_shoulder_rows(int32_t events) { return events / EVENTS_PER_SHOULDER_ROW; }
+
 /* Only the best can be a real match, with wide shoulders. Those of the others end within a neighbouring bin.
  */
 void wm_rank_lows(const wm_low *lows, int64_t bins, int32_t bin_rows, int32_t events, wm_low_ranks *ranks) {
-    const int64_t wide = events / EVENTS_PER_SHOULDER_ROW, narrow = wm_min(wide, bin_rows / 4);
+    const int64_t wide = wm_shoulder_rows(events), narrow = wm_min(wide, bin_rows / 4);
     wm_low best = {INFINITY, 0};
     for (int64_t bin = 0; bin < bins; bin++)
         if (lows[bin].bound < best.bound) best = lows[bin];
@@ -51,6 +53,12 @@ void wm_rank_lows(const wm_low *lows, int64_t bins, int32_t bin_rows, int32_t ev
         insert(ranks, low);
         if (ranks->count == WM_RANKED_LOWS) worst = ranks->lows[WM_RANKED_LOWS - 1].bound;
     }
+}
+
+/* A path that is longer than a tile's run-up could beat the best, and then counts as its equal. */
+void wm_rank_rival(wm_low_ranks *ranks, wm_low low) {
+    if (low.bound < ranks->lows[1].bound)
+        insert(ranks, (wm_low){fmax(low.bound, ranks->lows[0].bound), low.row});
 }
 
 /* In an exponential tail, the i-th spacing times i is exponential with the tail's scale, and the values
@@ -92,9 +100,8 @@ int32_t wm_mapq_of(double surprise, double lead) {
 wm_significance wm_significance_of(const wm_low_ranks *ranks) {
     tail t;
     fit_tail(ranks, &t);
-    if (t.total == 0) return (wm_significance){.p_value = 1, .scale = INFINITY};
+    if (t.total == 0) return (wm_significance){.p_value = 1};
     const double surprise = fmax(surprise_at(&t, 0), 0), scale = t.total / t.spacings;
     return (wm_significance){.p_value = wm_exp(-surprise),
-                             .scale = scale * (ranks->lows[0].bound + LEAST_COST * ranks->events),
                              .mapq = wm_mapq_of(surprise, (t.values[1] - t.values[0]) / scale)};
 }

@@ -22,9 +22,14 @@ typedef struct wm_low_ranks {
  * *shoulders*: lows that merely end a better match a little early or late. */
 void wm_rank_lows(const wm_low *lows, int64_t bins, int32_t bin_rows, int32_t events, wm_low_ranks *ranks);
 
+/* How far those of the best match reach, on either side of its end. */
+int64_t wm_shoulder_rows(int32_t events);
+
+/* Adds a low that the profile lacked, if it beats the runner-up. There are two or more ranks. */
+void wm_rank_rival(wm_low_ranks *ranks, wm_low low);
+
 typedef struct wm_significance {
     double p_value;
-    double scale; /* the small fall in the best sum that makes it e times as unlikely by chance */
     int32_t mapq;
 } wm_significance;
 
