@@ -173,6 +173,10 @@ static void tables_are_guessed(void) {
         {"\"x\"\n\"1\" 4\n\"2\" 6\n", GUESS, "4 6"},
         {"0,1,2,3,4,5,6,7\n.5,1,1,1,1,1,1,1\n", GUESS, "0.5 1 1 1 1 1 1 1!"},
         {"0,1,2\n.5,1,1\n", GUESS, "0 1 2|0.5 1 1!"},
+        {"0\n5.0\n", GUESS, "0 5!"},
+        {"0.0\n5.5\n", GUESS, "0 5.5"},
+        {"0\n7\n9\n8\n7\n9\n8\n7\n", GUESS, "0 7 9 8 7 9 8 7!"},
+        {"name,10,20,50\nx,1,2,3\n", GUESS, "name=10 20 50|x=1 2 3!"},
         {"2 .1 .2 .3 .4 .5 .6 .7 .8\n1 .1 .2 .3 .4 .5 NaN NaN NaN\n", GUESS,
          "2=0.1 0.2 0.3 0.4 0.5 0.6 0.7 0.8|1=0.1 0.2 0.3 0.4 0.5!"},
         {"time (s),x,y\n0,1,2\n0.5,3,4\n", GUESS, "1:2 3:4!"},
@@ -323,6 +327,36 @@ static void tall_tables_are_guessed_with_a_warning(void) {
     check_shape(labelled, (wm_series_file_options)SIGNAL, 1, 2);
 }
 
+/* Gives the warnings for rows of eight samples, whole or not, between two pieces of text. */
+static int warnings_for_rows(const char *before, const char *after, bool whole,
+                             wm_series_file_options options) {
+    blob text = BLOB("");
+    for (int i = 0; i < 8 * 8; i++) {
+        char cell[32];
+        const int size = snprintf(cell, sizeof cell, "%s%d%s%s%s", i % 8 ? "" : before, 50 + i * i % 37,
+                                  whole ? "" : ".5", i % 8 == 7 ? after : "", i % 8 == 7 ? "\n" : ",");
+        text = joined(text, blob_of(cell, (size_t)size));
+    }
+    wm_series_file *file = NULL;
+    put_file("in", text);
+    warnings = 0;
+    CHECK_OK(ctx, wm_series_file_read(ctx, "in", &options, &file));
+    CHECK_EQUAL(file->series.values->shape[0], 8 * (8 + (*before || *after)));
+    wm_series_file_free(file);
+    return warnings;
+}
+
+static void ends_that_may_be_labels_get_a_warning(void) {
+    const wm_series_file_options guess = GUESS, unlabelled = OPTIONS(.label = "none");
+    for (int whole = 0; whole <= 1; whole++) {
+        CHECK_EQUAL(warnings_for_rows("", "", whole, guess), 0);
+        CHECK_EQUAL(warnings_for_rows("0,", "", whole, guess), 1);
+        CHECK_EQUAL(warnings_for_rows("", ",0", whole, guess), 1);
+        CHECK_EQUAL(warnings_for_rows("a,3,", "", whole, guess), 1);
+        CHECK_EQUAL(warnings_for_rows("0,", "", whole, unlabelled), 0);
+    }
+}
+
 /* ---- Binary ---- */
 
 static blob npy_of(float *items, int32_t axes, int64_t *shape) {
@@ -399,6 +433,7 @@ int main(void) {
     RUN(faults_are_named_with_their_place);
     RUN(what_follows_the_sample_is_checked);
     RUN(tall_tables_are_guessed_with_a_warning);
+    RUN(ends_that_may_be_labels_get_a_warning);
     RUN(arrays_are_read_in_each_layout);
     RUN(raw_binary_is_read);
     RUN(wrong_options_are_refused);

@@ -18,7 +18,7 @@ typedef struct profile {
     bool guessed; /* its use is not that of its name */
     use use;
     wm_span first;
-    double latest, step;
+    double latest, step, least, most;
 } profile;
 
 typedef struct plan {
@@ -47,6 +47,8 @@ static void add_number(profile *c, double value) {
     if (seen > 0 && !(step > 0 && fabs(step - c->step) <= c->step / 2)) c->uneven++; /* times get rounded */
     if (value != floor(value)) c->fractions++;
     if (value == 0) c->zeros++;
+    if (seen == 0 || value < c->least) c->least = value;
+    if (seen == 0 || value > c->most) c->most = value;
     c->latest = value;
 }
 
@@ -195,7 +197,7 @@ static void guess_uses(plan *p) {
     const wm_table *t = p->t;
     for (int64_t i = t->margin; i < t->width; i++) p->columns[i].use = use_by_content(p, i);
     if (!has_header(p)) keep_inner_text(p);
-    if (t->label != WM_NO_COLUMN) p->columns[t->label].use = IDS;
+    if (t->label != WM_NO_COLUMN) p->columns[t->label].use = t->r->options.label ? IDS : CLASSES;
     if (!t->r->options.columns) guess_edges(p);
 
     /* Whatever its name, the last column of numbers holds the values if no other does. */
@@ -296,6 +298,34 @@ static bool is_doubtful(const plan *p, const profile *c) {
     return c->guessed || (c->use != TIMES && c->use != INDICES) || c->uneven > 0 || c->rises == 0;
 }
 
+/* Whole numbers at an end of the rows that are unlike their neighbours: beside fractions, far less spread, or
+ * counting the rows. They may be labels, or where every series starts or ends. */
+static bool stands_apart(const plan *p, int64_t column, int64_t neighbour) {
+    enum { SPREAD_RATIO = 4 };
+    const profile *c = &p->columns[column], *next = &p->columns[neighbour];
+    if (c->kinds[WM_CELL_NUMBER] < p->rows || c->fractions > 0) return false;
+    if (2 * p->fractions > p->numbers - p->rows) return true;
+    if (p->rows < WM_SHORT_SERIES) return false;
+    return SPREAD_RATIO * (c->most - c->least) < next->most - next->least || c->most < next->least ||
+           (c->uneven == 0 && next->uneven > 0);
+}
+
+static void doubt_ends(const plan *p) {
+    const wm_table *t = p->t;
+    if (t->layout != WM_LAYOUT_ROWS || t->r->options.label || p->rows < 2 ||
+        t->column_count < WM_SHORT_SERIES)
+        return;
+    if (t->label != WM_NO_COLUMN && p->columns[t->label].use == CLASSES && !p->columns[t->label].guessed)
+        return;
+    const int64_t *first = t->columns, *last = first + t->column_count - 1;
+    words ends = {""};
+    if (stands_apart(p, first[0], first[1])) append_column(p, *first, &ends);
+    if (stands_apart(p, last[0], last[-1])) append_column(p, *last, &ends);
+    if (*ends.text)
+        wm_warn(t->r->ctx, "%s: the whole numbers in %s are read as values; state the label column, or none",
+                t->r->name, ends.text);
+}
+
 static void report(const plan *p) {
     const wm_table *t = p->t;
     const wm_series_file_options *o = &t->r->options;
@@ -324,6 +354,7 @@ static void report(const plan *p) {
     if (*labels.text && p->columns[t->label].guessed)
         wm_warn(t->r->ctx, "%s: the numbers in %s are read as labels; state the label column, or none",
                 t->r->name, labels.text);
+    doubt_ends(p);
 }
 
 /* ---- The plan ---- */

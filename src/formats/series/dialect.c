@@ -131,7 +131,9 @@ static char guess_mark(wm_table *t) {
     }
     if (commas <= points) return '.';
     if (doubtful == commas)
-        wm_warn(t->r->ctx, "%s: numbers such as 1,234 are read with a decimal comma, not as thousands",
+        wm_warn(t->r->ctx,
+                "%s: numbers such as 1,234 are read with a decimal comma, not as thousands; state the "
+                "decimal mark to be sure",
                 t->r->name);
     return ',';
 }

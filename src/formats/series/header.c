@@ -37,13 +37,24 @@ wm_meaning wm_meaning_of(wm_span name) {
 typedef struct census {
     int64_t filled, words; /* cells that are not empty, and those of them that are text */
     int64_t dates;
-    int64_t dashes;    /* cells that say "-" */
+    int64_t dashes; /* cells that say "-" */
+    int64_t numbers;
     int64_t fractions; /* numbers that are not whole */
+    int64_t adorned;   /* numbers with more than digits, unlike pandas' names */
     int64_t steps;     /* numbers, if they count up by one or many of them rise evenly; otherwise 0 */
     bool counts;       /* they are whole, and count up by one */
     double first_number;
     wm_cell_kind first; /* the kind of the first cell */
 } census;
+
+static bool read_count(wm_span s, int64_t *out) {
+    *out = 0;
+    for (const char *at = s.at; at < s.end; at++) {
+        if (!wm_is_digit(*at)) return false;
+        *out = wm_min(10 * *out + (*at - '0'), INT32_MAX);
+    }
+    return s.at < s.end;
+}
 
 static census take_census(const wm_table *t, const wm_row *row) {
     census c = {0};
@@ -62,6 +73,8 @@ static census take_census(const wm_table *t, const wm_row *row) {
         if (c.steps == 1) step = value - latest;
         even &= c.steps++ == 0 || fabs(value - latest - step) < step / 1024;
         c.fractions += value != floor(value);
+        c.adorned += !read_count(row->cells[i].text, &(int64_t){0});
+        c.numbers++;
         latest = value;
     }
     c.counts = step == 1 && c.fractions == 0;
@@ -104,13 +117,32 @@ static bool has_heading_cell(const wm_table *t, const census *c) {
            wm_meaning_of(t->row.cells[t->row.width - 1].text) == WM_MEANS_CLASS;
 }
 
+static bool has_many_rows(wm_table *t) {
+    wm_sampler s = {t->body, 0};
+    while (s.rows < WM_SHORT_SERIES && wm_next_sample(t, &s)) continue;
+    return s.rows == WM_SHORT_SERIES;
+}
+
+/* Numbers that follow no rule may still be names, such as wavelengths. The latest row is the first. */
+static void doubt_lone_name(const wm_table *t, const census *top) {
+    const wm_span first = t->row.cells[0].text;
+    const wm_meaning meaning = wm_meaning_of(first);
+    if (top->numbers > 0 && (meaning == WM_MEANS_ID || meaning == WM_MEANS_CLASS))
+        wm_warn(t->r->ctx,
+                "%s: the first row, which starts with %s, is read as values; state whether there is a header",
+                t->r->name, wm_span_quote(first).text);
+}
+
 /* Whether the first row of the body names the columns by counting, as pandas does, or by their times. */
 static bool starts_with_numbered_header(wm_table *t) {
     enum { FIRST_YEAR = 1000 };
     wm_span rest = t->body;
     if (!wm_next_row(t, &rest, &t->row)) return false;
     const census top = take_census(t, &t->row);
-    if (top.steps == 0) return false;
+    if (top.steps == 0) {
+        doubt_lone_name(t, &top);
+        return false;
+    }
     const bool headed = has_heading_cell(t, &top);
     if (!wm_next_row(t, &rest, &t->row)) return false;
     const census next = take_census(t, &t->row);
@@ -119,7 +151,8 @@ static bool starts_with_numbered_header(wm_table *t) {
     const bool usual = top.first == WM_CELL_TEXT ? top.first_number >= FIRST_YEAR && top.steps > 1
                                                  : top.first_number == 0 && top.counts;
     const bool many = top.steps >= WM_SHORT_SERIES, header = usual && many;
-    if (next.steps >= WM_SHORT_SERIES || !(many || (usual && next.fractions > 0))) return false;
+    const bool doubtful = many || (usual && top.adorned == 0 && (next.adorned > 0 || has_many_rows(t)));
+    if (next.steps >= WM_SHORT_SERIES || !doubtful) return false;
     wm_warn(t->r->ctx,
             "%s: the first row, which counts from %g, is read as %s; state whether there is a header",
             t->r->name, top.first_number, header ? "a header" : "values");
@@ -205,15 +238,6 @@ void wm_find_header(wm_table *t) {
 }
 
 /* ---- Columns that the caller names ---- */
-
-static bool read_count(wm_span s, int64_t *out) {
-    *out = 0;
-    for (const char *at = s.at; at < s.end; at++) {
-        if (!wm_is_digit(*at)) return false;
-        *out = wm_min(10 * *out + (*at - '0'), INT32_MAX);
-    }
-    return s.at < s.end;
-}
 
 /* An exact match comes before one that ignores case. */
 static int64_t find_name(const wm_table *t, wm_span word) {
