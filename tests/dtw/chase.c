@@ -5,6 +5,7 @@
 #include "dtw/signal/locate_chase.h"
 #include "dtw/suites.h"
 #include "runtime/arithmetic.h"
+#include "runtime/memory.h"
 
 typedef struct scene {
     wm_warp_rules rules;
@@ -29,7 +30,8 @@ static void separate_subjects(scene *s) {
 }
 
 /* It leaves every low at 0. */
-static void prepare_chase(trial *t, scene *s, int64_t k, int64_t bin, int64_t most_endings) {
+static void prepare_chase(trial *t, scene *s, int64_t k, int64_t bin, int64_t usual_endings,
+                          int64_t most_endings) {
     const int32_t count = s->queries.rack.count;
     const int64_t bins = wm_divide_up(s->signal.rows, bin);
     wm_load *load = scrap(t, 1, sizeof *load);
@@ -38,13 +40,14 @@ static void prepare_chase(trial *t, scene *s, int64_t k, int64_t bin, int64_t mo
     wm_low *lows = scrap(t, count * bins, sizeof *lows);
     for (int32_t i = 0; i < count; i++) numbers[i] = i;
     for (int64_t i = 0; i < count * bins; i++) lows[i].row = i % bins * bin;
-    s->chase = (wm_chase){.rules = s->rules,
-                          .queries = load,
-                          .rows = place_cells(t, s->rules, s->rows, s->signal.rows * s->rules.channels),
-                          .terrain = {&s->signal, WM_ISA_PORTABLE, k, DBL_MAX, bin, bins, most_endings},
-                          .lows = lows,
-                          .most_cells = INFINITY,
-                          .numbers = numbers};
+    s->chase = (wm_chase){
+        .rules = s->rules,
+        .queries = load,
+        .rows = place_cells(t, s->rules, s->rows, s->signal.rows * s->rules.channels),
+        .terrain = {&s->signal, WM_ISA_PORTABLE, k, DBL_MAX, bin, bins, usual_endings, most_endings},
+        .lows = lows,
+        .most_cells = INFINITY,
+        .numbers = numbers};
 }
 
 /* A worker's back end, and the rows that it has been asked for. */
@@ -78,7 +81,10 @@ static wm_status run_on_worker(void *user, wm_worker *worker) {
     tally.rows = 0;
     chase.worker = worker;
     chase.backend = &counting;
-    return wm_chase_run(&chase);
+    chase.endings = &(wm_ending_room){0};
+    const wm_status status = wm_chase_run(&chase);
+    wm_free(chase.endings->items);
+    return status;
 }
 
 static wm_matches *run_chase(trial *t, scene *s, double least_sum) {
@@ -140,7 +146,8 @@ static void random_scene(trial *t, scene *s) {
     separate_subjects(s);
 
     const int64_t k = rarely(t, 5) ? WM_ALL_MATCHES : any_magnitude(t, 30), bin = any_magnitude(t, 200);
-    prepare_chase(t, s, k, bin, bin + any_magnitude(t, rows.length) - 1);
+    const int64_t usual = bin + any_magnitude(t, rows.length) - 1;
+    prepare_chase(t, s, k, bin, usual, usual + any_magnitude(t, rows.length) - 1);
     if (rarely(t, 4)) s->chase.most_cells = (double)any_magnitude(t, 10000);
     tell(t, ", texture %d, %" PRId64 " rows in bins of %" PRId64 ", k %" PRId64, kind, rows.length, bin, k);
 }
@@ -171,7 +178,7 @@ void chase_case(const dtw_rig *r, uint64_t number) { run_rounds(r, number, check
  * They are flat, and the query is 1, 0. Every bound is then 0 until its run-up reaches the start, so bin by
  * bin a chase would take some 250 passes. */
 
-enum { FLAT_ROWS = 16000, FLAT_BIN = 32, MOST_PASSES = 24 };
+enum { FLAT_ROWS = 16000, FLAT_BIN = 32, MOST_PASSES = 8 };
 
 static wm_matches *chase_over_zeros(trial *t, double first_sample, int64_t k, int64_t most_endings) {
     scene s = {.rules = {.radius = WM_NO_RADIUS, .channels = 1}};
@@ -179,7 +186,7 @@ static wm_matches *chase_over_zeros(trial *t, double first_sample, int64_t k, in
     memset(s.rows, 0, FLAT_ROWS * sizeof *s.rows);
     s.rows[0] = first_sample;
     s.queries = draft_windows(t, (double[]){1, 0}, 1, 2);
-    prepare_chase(t, &s, k, FLAT_BIN, most_endings);
+    prepare_chase(t, &s, k, FLAT_BIN, FLAT_BIN, most_endings);
     wm_matches *matches = run_chase(t, &s, 1 - first_sample);
     tell(t, "k %" PRId64 ", %" PRId64 " rows computed", k, tally.rows);
     TRIAL_CHECK(t, tally.rows <= MOST_PASSES * FLAT_ROWS);

@@ -15,15 +15,22 @@
 /* Cells of one channel of floats, between two counts of progress. */
 static const double CELLS_PER_CARD = 0x1p39, CELLS_PER_THREAD = 0x1p32;
 
-enum { MOST_HOST_BYTES = 1 << 28, MOST_BIN = 1 << 24 };
+enum { MOST_HOST_BYTES = 1 << 28, MOST_BIN = 1 << 24, MOST_ENDINGS = 1 << 26 };
 
 /* Queries of one type, in a row. */
 typedef struct batch {
     int64_t place;
     int32_t count;
     int64_t bin;
-    wm_low *lows;
+    wm_low *lows; /* only if its profile is dealt in parts */
 } batch;
+
+/* What a worker keeps from one batch to the next. */
+typedef struct kit {
+    wm_low *lows;
+    int64_t low_capacity;
+    wm_ending_room endings;
+} kit;
 
 typedef struct search {
     wm_context *ctx;
@@ -33,7 +40,9 @@ typedef struct search {
     wm_harvest harvest;
 
     wm_crew crew;
-    int64_t room; /* on the host, for a batch's bins and again for its endings */
+    kit *kits;
+    int64_t room; /* on the host, for a batch's bins and again for its usual endings */
+    int64_t most_endings;
     batch *batches;
     int64_t count, capacity;
     int64_t parts; /* if more than 1, each batch is one query, whose profile is dealt in so many */
@@ -46,9 +55,7 @@ static double most_cells(const wm_worker *worker, const wm_warp_rules *rules) {
 
 static int64_t bins_of(const search *s, const batch *b) { return wm_divide_up(s->rows, b->bin); }
 
-static wm_status allocate_lows(const search *s, batch *b) {
-    return wm_alloc(s->ctx, b->count * bins_of(s, b), sizeof *b->lows, &b->lows);
-}
+static int64_t lows_of(const search *s, const batch *b) { return b->count * bins_of(s, b); }
 
 /* ---- Planning ---- */
 
@@ -97,7 +104,13 @@ static wm_status plan_batches(search *s) {
     const bool several_devices = wm_crew_has_several_devices(s->crew);
     const int appetite = several_devices || s->k > 1 ? wm_crew_appetite(s->crew) : 1;
     s->parts = several_devices ? wm_divide_up(appetite, set->count) : 1;
-    s->room = wm_max(wm_min(wm_memory_left(s->ctx) / 4, MOST_HOST_BYTES) / 2 / wm_crew_appetite(s->crew), 1);
+    const int64_t affordable = wm_memory_left(s->ctx) / 4, shares = wm_crew_appetite(s->crew);
+    s->room = wm_max(wm_min(affordable, MOST_HOST_BYTES) / 2 / shares, 1);
+    s->most_endings = wm_min(affordable / 2 / WM_CHASE_ENDING_BYTES, MOST_ENDINGS) / shares;
+    for (const wm_worker *w = s->crew.workers; w < s->crew.workers + s->crew.count; w++)
+        if (w->card)
+            s->most_endings =
+                wm_min(s->most_endings, wm_scratch_allowance(w) / 4 / (int64_t)sizeof(wm_ending));
 
     const wm_warp_rules widest = wm_query_rules(&s->queries, set->count - 1);
     const double calls =
@@ -114,6 +127,8 @@ static wm_status plan_batches(search *s) {
 
 /* ---- A batch on a worker ---- */
 
+static kit *kit_of(const search *s, const wm_worker *worker) { return &s->kits[worker - s->crew.workers]; }
+
 /* Unload the queries afterwards, even after a failure. */
 static wm_status open_chase(search *s, const batch *b, wm_worker *worker, wm_load *queries, wm_chase *out) {
     const wm_warp_rules rules = wm_query_rules(&s->queries, b->place);
@@ -124,13 +139,16 @@ static wm_status open_chase(search *s, const batch *b, wm_worker *worker, wm_loa
                                 .cutoff = fmin(cutoff, DBL_MAX),
                                 .bin = b->bin,
                                 .bins = bins_of(s, b),
-                                .most_endings = wm_max(s->room / WM_CHASE_ENDING_BYTES, b->bin)};
+                                .usual_endings =
+                                    wm_max(wm_min(s->room / WM_CHASE_ENDING_BYTES, s->most_endings), b->bin),
+                                .most_endings = wm_max(s->most_endings, b->bin)};
     *out = (wm_chase){.worker = worker,
                       .backend = wm_dtw_backend_of(worker),
                       .rules = rules,
                       .queries = queries,
                       .terrain = terrain,
-                      .lows = b->lows,
+                      .lows = b->lows ? b->lows : kit_of(s, worker)->lows,
+                      .endings = &kit_of(s, worker)->endings,
                       .most_cells = most_cells(worker, &rules),
                       .harvest = &s->harvest,
                       .numbers = s->queries.order + b->place};
@@ -154,17 +172,17 @@ static wm_status profile_part(void *user, int64_t item, wm_worker *worker) {
 /* The batches of the longest queries go first. */
 static wm_status search_batch(void *user, int64_t item, wm_worker *worker) {
     search *s = user;
-    batch *b = &s->batches[s->count - 1 - item];
+    const batch *b = &s->batches[s->count - 1 - item];
+    kit *own = kit_of(s, worker);
     const bool profiled = s->parts > 1;
     wm_load queries = {0};
     wm_chase chase;
-    wm_status status = profiled ? WM_OK : allocate_lows(s, b);
+    wm_status status =
+        wm_reserve(s->ctx, profiled ? 0 : lows_of(s, b), sizeof *own->lows, &own->lows, &own->low_capacity);
     if (status == WM_OK) status = open_chase(s, b, worker, &queries, &chase);
     if (status == WM_OK && !profiled) status = wm_chase_profile(&chase, 0, bins_of(s, b));
     if (status == WM_OK) status = wm_chase_run(&chase);
     wm_unload(&queries);
-    wm_free(b->lows);
-    b->lows = NULL;
     return status;
 }
 
@@ -172,16 +190,24 @@ static wm_status search_batch(void *user, int64_t item, wm_worker *worker) {
 
 static wm_status share_profiles(search *s) {
     wm_status status = WM_OK;
-    for (int64_t i = 0; i < s->count && status == WM_OK; i++) status = allocate_lows(s, &s->batches[i]);
+    for (batch *b = s->batches; b < s->batches + s->count && status == WM_OK; b++)
+        status = wm_alloc(s->ctx, lows_of(s, b), sizeof *b->lows, &b->lows);
     return status == WM_OK ? wm_crew_share(s->crew, s->count * s->parts, profile_part, s) : status;
 }
 
 static wm_status run_batches(search *s) {
-    wm_status status = plan_batches(s);
+    wm_status status = wm_alloc_zeroed(s->ctx, s->crew.count, sizeof *s->kits, &s->kits);
+    if (status != WM_OK) return status;
+    status = plan_batches(s);
     if (status == WM_OK && s->parts > 1) status = share_profiles(s);
     if (status == WM_OK) status = wm_crew_share(s->crew, s->count, search_batch, s);
     for (int64_t i = 0; i < s->count; i++) wm_free(s->batches[i].lows);
     wm_free(s->batches);
+    for (int i = 0; i < s->crew.count; i++) {
+        wm_free(s->kits[i].lows);
+        wm_free(s->kits[i].endings.items);
+    }
+    wm_free(s->kits);
     return status;
 }
 

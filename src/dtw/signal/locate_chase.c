@@ -44,12 +44,12 @@ wm_status wm_chase_profile(const wm_chase *chase, int64_t first, int64_t end) {
     return profile_bins(chase, whole, (double)samples, first, end);
 }
 
-static wm_status profile_again(const wm_chase *c, wm_hunt *hunt) {
+static wm_status profile_again(const wm_chase *c, wm_hunt *hunt, int64_t run_up) {
     const wm_span span = wm_load_span(c->queries, hunt->query);
     const char *query = (const char *)c->queries->rack.samples + span.start * wm_sample_bytes(&c->rules);
     wm_profile whole = {
         .queries = {.samples = query, .count = 1, .shortest = span.length, .longest = span.length},
-        .run_up = hunt->longest_run_up};
+        .run_up = run_up};
     wm_progress_extend(c->worker->ctx, (double)span.length * (double)c->terrain.signal->rows);
     wm_status status = wm_alloc(c->worker->ctx, c->terrain.bins, sizeof *whole.lows, &whole.lows);
     if (status == WM_OK) status = profile_bins(c, whole, span.length, 0, c->terrain.bins);
@@ -65,31 +65,25 @@ typedef struct pack {
     wm_context *ctx;
     wm_hunt *hunts;
     int32_t count;
-    uint8_t *levels;
     uint64_t *words;
     wm_match_list candidates; /* of the hunt whose endings are being read */
 
     wm_stretch *stretches; /* of the round, hunt after hunt */
     int64_t planned, stretch_capacity;
-    wm_ending *endings; /* of the latest call */
-    int64_t ending_capacity;
 } pack;
 
 static wm_status open_pack(pack *p) {
     const wm_chase *c = p->chase;
     const int32_t count = c->queries->rack.count;
     const int64_t bins = c->terrain.bins;
-    wm_status status = wm_alloc_zeroed(p->ctx, count * bins, sizeof *p->levels, &p->levels);
-    if (status == WM_OK) status = wm_alloc(p->ctx, bins, sizeof *p->words, &p->words);
+    wm_status status = wm_alloc(p->ctx, bins, sizeof *p->words, &p->words);
     if (status == WM_OK) status = wm_alloc(p->ctx, count, sizeof *p->hunts, &p->hunts);
     if (status == WM_OK)
         status = wm_reserve(p->ctx, count + bins, sizeof *p->stretches, &p->stretches, &p->stretch_capacity);
     if (status != WM_OK) return status;
     for (int32_t i = 0; i < count; i++)
-        p->hunts[i] = (wm_hunt){.query = i,
-                                .length = wm_load_span(c->queries, i).length,
-                                .lows = c->lows + i * bins,
-                                .levels = p->levels + i * bins};
+        p->hunts[i] =
+            (wm_hunt){.query = i, .length = wm_load_span(c->queries, i).length, .lows = c->lows + i * bins};
     p->count = count;
     return WM_OK;
 }
@@ -97,11 +91,9 @@ static wm_status open_pack(pack *p) {
 static void close_pack(pack *p) {
     for (int32_t i = 0; i < p->count; i++) wm_free(p->hunts[i].taken.items);
     wm_free(p->hunts);
-    wm_free(p->levels);
     wm_free(p->words);
     wm_free(p->candidates.items);
     wm_free(p->stretches);
-    wm_free(p->endings);
 }
 
 static wm_status report(pack *p, wm_hunt *hunt) {
@@ -119,7 +111,8 @@ static wm_status plan_hunt(pack *p, wm_hunt *hunt) {
     const wm_terrain *terrain = &p->chase->terrain;
     wm_status status = wm_reserve(p->ctx, p->planned + terrain->bins, sizeof *p->stretches, &p->stretches,
                                   &p->stretch_capacity);
-    if (status == WM_OK && wm_hunt_wants_profile(terrain, hunt)) status = profile_again(p->chase, hunt);
+    const int64_t run_up = wm_hunt_wanted_profile(terrain, hunt);
+    if (status == WM_OK && run_up > 0) status = profile_again(p->chase, hunt, run_up);
     if (status != WM_OK) return status;
     p->planned += wm_hunt_plan(terrain, hunt, p->words, p->stretches + p->planned);
     return hunt->over ? report(p, hunt) : WM_OK;
@@ -135,15 +128,16 @@ static wm_status follow_some(pack *p, int64_t first, int64_t *count) {
         const wm_stretch *next = &call.list[call.count];
         const double more = (double)next->rows * p->hunts[next->query].length;
         if (call.count > 0 &&
-            (endings + next->endings > c->terrain.most_endings || cells + more > c->most_cells))
+            (endings + next->endings > c->terrain.usual_endings || cells + more > c->most_cells))
             break;
         endings += next->endings;
         cells += more;
     }
     *count = call.count;
     wm_progress_extend(p->ctx, cells);
-    wm_status status = wm_reserve(p->ctx, endings, sizeof *p->endings, &p->endings, &p->ending_capacity);
-    call.endings = p->endings;
+    wm_status status =
+        wm_reserve(p->ctx, endings, sizeof(wm_ending), &c->endings->items, &c->endings->capacity);
+    call.endings = c->endings->items;
     if (status == WM_OK) status = c->backend->follow(c->worker, &c->rules, &call);
     return status == WM_OK ? wm_progress_add(p->ctx, cells) : status;
 }
@@ -166,7 +160,8 @@ static wm_status run_round(pack *p) {
     for (int64_t next = 0; next < p->planned && status == WM_OK;) {
         int64_t count = 0;
         status = follow_some(p, next, &count);
-        for (const wm_ending *endings = p->endings; count > 0 && status == WM_OK; count--, next++) {
+        for (const wm_ending *endings = p->chase->endings->items; count > 0 && status == WM_OK;
+             count--, next++) {
             status = read_stretch(p, next, endings);
             endings += p->stretches[next].endings;
         }

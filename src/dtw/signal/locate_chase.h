@@ -7,9 +7,16 @@
 
 /* The most host memory that a chase takes, with its lows: for each query, each bin of each, and each of the
  * terrain's `most_endings`. The matches come on top. */
-enum { WM_CHASE_QUERY_BYTES = 128, WM_CHASE_BIN_BYTES = 72, WM_CHASE_ENDING_BYTES = 96 };
+enum { WM_CHASE_QUERY_BYTES = 128, WM_CHASE_BIN_BYTES = 72, WM_CHASE_ENDING_BYTES = 64 };
 
 enum { WM_MOST_PROFILED_ROWS = 1 << 30 };
+
+/* Fresh pages cost more than reading endings does, so a worker's chases share this. Its owner frees `items`.
+ */
+typedef struct wm_ending_room {
+    wm_ending *items;
+    int64_t capacity;
+} wm_ending_room;
 
 typedef struct wm_chase {
     wm_worker *worker;
@@ -18,8 +25,9 @@ typedef struct wm_chase {
     const wm_load *queries; /* each has its place as its number */
     const void *rows;       /* of the signal, in the worker's memory */
     wm_terrain terrain;
-    wm_low *lows;      /* for each query, its bins */
-    double most_cells; /* of a call, unless one stretch has more */
+    wm_low *lows;            /* for each query, its bins */
+    wm_ending_room *endings; /* of the latest call */
+    double most_cells;       /* of a call, unless one stretch has more */
 
     wm_harvest *harvest;
     const int64_t *numbers; /* for each place, its query in the harvest */

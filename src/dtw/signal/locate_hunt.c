@@ -25,19 +25,24 @@ static bool is_probing(const wm_terrain *t, const wm_hunt *h) { return t->k == 1
 /* ---- Run-ups ---- */
 
 /* At first it holds nearly any path that is worth having, and each level makes it four times as long. */
-static int64_t run_up_of(const wm_hunt *h, int64_t bin) {
-    return ((int64_t)h->length * 3 / 2 + 16) << 2 * h->levels[bin];
+static int64_t run_up_at(const wm_hunt *h, int level) {
+    return ((int64_t)h->length * 3 / 2 + 16) << 2 * level;
+}
+static int64_t run_up_of(const wm_hunt *h) { return run_up_at(h, h->level); }
+
+static void lengthen_run_up(wm_hunt *h, int64_t too_short) {
+    while (run_up_of(h) <= too_short) h->level++;
 }
 
-static void lengthen_run_up(wm_hunt *h, int64_t bin, int64_t too_short) {
-    while (run_up_of(h, bin) <= too_short) h->levels[bin]++;
-    h->longest_run_up = wm_max(h->longest_run_up, run_up_of(h, bin));
+/* With fewer endings than its run-up has rows, a hunt would cross the same rows in round after round. */
+static int64_t endings_allowed(const wm_terrain *t, const wm_hunt *h) {
+    return wm_clamp(run_up_of(h), t->usual_endings, t->most_endings);
 }
 
 /* The stretch that reports the rows from `begin` to `end`, of one bin. */
 static wm_stretch stretch_to(const wm_terrain *t, const wm_hunt *h, int64_t begin, int64_t end) {
     const int64_t start = wm_first_row_of(t->signal, wm_subject_at(t->signal, begin));
-    const int64_t first = wm_max(begin - run_up_of(h, begin / t->bin), start);
+    const int64_t first = wm_max(begin - run_up_of(h), start);
     return (wm_stretch){first, (int32_t)(end - first), (int32_t)(end - begin), h->query, first == start};
 }
 
@@ -49,12 +54,11 @@ static int64_t first_ending_of(wm_stretch s) { return end_of(s) - s.endings; }
  * save little more, and leave a device's other threads idle. */
 static bool join(const wm_terrain *t, const wm_hunt *h, wm_stretch *s, wm_stretch next) {
     enum { RUN_UPS_PER_STRETCH = 8 };
-    const int64_t bin = first_ending_of(next) / t->bin, endings = end_of(next) - first_ending_of(*s);
-    if (end_of(*s) < (h->levels[bin] > 0 ? next.first : first_ending_of(next))) return false;
-    if (endings > wm_min(RUN_UPS_PER_STRETCH * run_up_of(h, bin), t->most_endings)) return false;
-    const wm_stretch upper = next.first < s->first ? next : *s;
-    *s = (wm_stretch){upper.first, (int32_t)(end_of(next) - upper.first), (int32_t)endings, h->query,
-                      upper.fresh};
+    const int64_t endings = end_of(next) - first_ending_of(*s);
+    if (end_of(*s) < (h->level > 0 ? next.first : first_ending_of(next))) return false;
+    if (endings > wm_min(RUN_UPS_PER_STRETCH * run_up_of(h), endings_allowed(t, h))) return false;
+    s->rows = (int32_t)(end_of(next) - s->first);
+    s->endings = (int32_t)endings;
     return true;
 }
 
@@ -62,17 +66,20 @@ static bool join(const wm_terrain *t, const wm_hunt *h, wm_stretch *s, wm_stretc
  *
  * Where the signal lingers near a value of the query, a path from a border of zeros can stay cheap for very
  * many rows. Following those bins takes memory for all their endings, or else the same run-up again and
- * again. A profile takes neither, but a short signal is not worth a call of its own. */
+ * again. A profile takes neither, but a short signal is not worth a call of its own. It is a level
+ * ahead of the hunt, which seldom stops at the first that it strains at. */
 
-bool wm_hunt_wants_profile(const wm_terrain *terrain, const wm_hunt *hunt) {
+int64_t wm_hunt_wanted_profile(const wm_terrain *terrain, const wm_hunt *hunt) {
     enum { FEW_ROWS = 1 << 18 };
-    return hunt->longest_run_up > hunt->profiled_run_up &&
-           hunt->strained_rows > wm_max(terrain->signal->rows / 4, wm_min(terrain->most_endings, FEW_ROWS));
+    const int64_t enough = wm_max(terrain->signal->rows / 4, wm_min(terrain->usual_endings, FEW_ROWS));
+    return hunt->level > hunt->profiled_level && hunt->strained_rows > enough
+               ? run_up_at(hunt, hunt->level + 1)
+               : 0;
 }
 
 void wm_hunt_take_profile(const wm_terrain *terrain, wm_hunt *hunt, const wm_low *lows) {
     for (int64_t bin = 0; bin < terrain->bins; bin++) hunt->lows[bin] = later(hunt->lows[bin], lows[bin]);
-    hunt->profiled_run_up = hunt->longest_run_up;
+    hunt->profiled_level = hunt->level + 1;
     hunt->strained_rows = 0;
     hunt->opened = 0;
 }
@@ -117,12 +124,12 @@ static bool is_due(const wm_terrain *t, const wm_hunt *h, int64_t bin) {
     return is_live(t, h->lows[bin]) && is_before(h->lows[bin], h->first_shut);
 }
 
+/* A match can rule out about as many rows as its run-up has, which every round pays for anyway. */
 static int64_t count_to_open(const wm_terrain *t, const wm_hunt *h) {
-    const int64_t most = t->most_endings / t->bin;
-    if (h->opened == 0) return wm_min(2 * wm_min(t->k, most), most);
-    int64_t unfinished = 0;
-    for (int64_t bin = 0; bin < t->bins; bin++) unfinished += is_due(t, h, bin);
-    return wm_min(2 * h->opened - unfinished, most);
+    const int64_t most = endings_allowed(t, h) / t->bin, least = wm_min(2 * wm_min(t->k, most), most);
+    if (h->opened == 0) return least;
+    if (is_before(h->horizon, h->first_shut)) return wm_max(h->opened / 2, least);
+    return wm_min(wm_max(2 * h->opened, h->taken.count > 0 ? run_up_of(h) / t->bin : 0), most);
 }
 
 static int64_t plan_opening(const wm_terrain *t, wm_hunt *h, uint64_t *words, wm_stretch *stretches) {
@@ -149,11 +156,11 @@ int64_t wm_hunt_plan(const wm_terrain *terrain, wm_hunt *hunt, uint64_t *words, 
 
 static wm_status read_probe(const wm_terrain *t, wm_hunt *h, wm_stretch stretch, wm_ending ending,
                             wm_match_list *candidates) {
-    const int64_t row = first_ending_of(stretch), bin = row / t->bin;
-    if (ending.sum > h->lows[bin].bound) {
+    const int64_t row = first_ending_of(stretch);
+    if (ending.sum > h->lows[row / t->bin].bound) {
         h->doubts = true;
     } else if (ending.begin == WM_BEGUN_ABOVE) {
-        lengthen_run_up(h, bin, row - stretch.first);
+        lengthen_run_up(h, row - stretch.first);
     } else {
         h->horizon = NOTHING;
         return wm_match_list_add(t->signal->ctx, candidates, (wm_match){ending.sum, ending.begin, row + 1});
@@ -188,11 +195,12 @@ static wm_status read_bin(const wm_terrain *t, wm_hunt *h, int64_t bin, int64_t 
     const int64_t top = bin * t->bin, end = end_of_bin(t, bin);
     wm_low low = NOTHING, lost = NOTHING;
     wm_ending shorter = {INFINITY, 0};
+    double bar = t->cutoff; /* a higher sum can be neither a candidate nor the low */
     wm_status status = WM_OK;
     for (int64_t row = top, next = count_taken_before(h, top); row < end && status == WM_OK; row++) {
         const wm_ending ending = endings[row - top];
+        if (ending.sum > bar) continue;
         const wm_low own = {ending.sum, row};
-        if (!is_live(t, own)) continue;
         const bool exact = ending.begin != WM_BEGUN_ABOVE;
         if (meets_taken(h, &next, exact ? ending.begin : row, row)) continue;
         if (!exact) {
@@ -202,13 +210,13 @@ static wm_status read_bin(const wm_terrain *t, wm_hunt *h, int64_t bin, int64_t 
             if (is_before(own, h->horizon))
                 status = wm_match_list_add(t->signal->ctx, candidates,
                                            (wm_match){ending.sum, ending.begin, row + 1});
-            else
-                low = earlier(low, own);
+            else if (is_before(own, low))
+                low = own, bar = own.bound;
         }
     }
     if (is_live(t, lost)) {
-        lengthen_run_up(h, bin, run_up);
         lost = later(lost, h->lows[bin]); /* which may come from a longer run-up */
+        if (is_before(lost, h->first_shut)) lengthen_run_up(h, run_up);
         h->horizon = earlier(h->horizon, lost);
     }
     h->lows[bin] = earlier(low, lost);
@@ -219,7 +227,7 @@ wm_status wm_hunt_read(const wm_terrain *terrain, wm_hunt *hunt, wm_stretch stre
                        wm_match_list *candidates) {
     if (is_probing(terrain, hunt)) return read_probe(terrain, hunt, stretch, *endings, candidates);
     const int64_t begin = first_ending_of(stretch);
-    if (hunt->levels[(end_of(stretch) - 1) / terrain->bin] > 0) hunt->strained_rows += stretch.rows;
+    if (hunt->level > 0) hunt->strained_rows += stretch.rows;
     wm_status status = WM_OK;
     for (int64_t top = begin; top < end_of(stretch) && status == WM_OK; top += terrain->bin)
         if (is_live(terrain, hunt->lows[top / terrain->bin]))
@@ -241,6 +249,31 @@ static void return_uncertain_candidates(const wm_terrain *t, wm_hunt *h, wm_matc
             h->lows[own.row / t->bin] = earlier(h->lows[own.row / t->bin], own);
     }
     list->count = certain;
+}
+
+/* Of a chain from `first` to `end`, in which each is better than the one before, keeps the last and the
+ * others that are then picked. Gives the new end. */
+static int64_t pick_from_chain(wm_match *items, int64_t first, int64_t end) {
+    int64_t kept = end;
+    for (int64_t i = end - 1; i >= first; i--)
+        if (kept == end || items[i].end <= items[kept].begin) items[--kept] = items[i];
+    memmove(items + first, items + kept, (size_t)(end - kept) * sizeof *items);
+    return first + end - kept;
+}
+
+/* Keeps all that a greedy choice would take, in one pass. Traces do not cross, so the candidates, which come
+ * in the order of their ends, are in that of their begins too. The best since the latest pick is thus sure
+ * once a candidate begins after it, and only those that were the best before it can be picked between the
+ * two. */
+static void pick_apart(wm_match_list *list) {
+    int64_t picked = 0, end = 0;
+    for (int64_t i = 0; i < list->count; i++) {
+        const wm_match next = list->items[i];
+        if (end > picked && next.begin >= list->items[end - 1].end)
+            picked = end = pick_from_chain(list->items, picked, end);
+        if (end == picked || wm_ranks_before(next, list->items[end - 1])) list->items[end++] = next;
+    }
+    if (end > picked) list->count = pick_from_chain(list->items, picked, end);
 }
 
 static int by_row(const void *a, const void *b) {
@@ -266,8 +299,9 @@ static wm_status take(wm_context *ctx, wm_match_list *taken, wm_match_list *pick
 wm_status wm_hunt_settle(const wm_terrain *terrain, wm_hunt *hunt, wm_match_list *candidates) {
     wm_context *ctx = terrain->signal->ctx;
     return_uncertain_candidates(terrain, hunt, candidates);
-    const wm_status status = wm_match_list_pick(ctx, candidates, terrain->k - hunt->taken.count);
-    if (status != WM_OK) return status;
+    pick_apart(candidates);
+    wm_match_list_rank(candidates);
+    candidates->count = wm_min(candidates->count, terrain->k - hunt->taken.count);
     hunt->over = hunt->taken.count + candidates->count == terrain->k;
     return candidates->count == terrain->k ? WM_OK : take(ctx, &hunt->taken, candidates);
 }

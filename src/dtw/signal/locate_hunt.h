@@ -6,10 +6,10 @@
  *
  * A round opens the lowest bins, by following their rows. The *horizon* is the least that remains unknown:
  * the low of a bin that stays shut, or an ending that has lost its begin. The greedy choice among the
- * candidates before the horizon is what it would be among all. The rest go back into their bins' lows. Each
- * bin that a round is done with lets the next open two. One that has lost a begin gets a longer run-up, and
- * if that goes on for long, a new profile with such a run-up raises all the lows at once. So the matches
- * depend on neither the bins nor the tightness of the bounds. */
+ * candidates before the horizon is what it would be among all. The rest go back into their bins' lows. After
+ * a round that has lost a begin the run-up is longer, and after any other more bins are opened. If long
+ * run-ups go on, a new profile with such a run-up raises all the lows at once. So the matches depend on
+ * neither the bins nor the tightness of the bounds. */
 #ifndef WM_DTW_SIGNAL_LOCATE_HUNT_H
 #define WM_DTW_SIGNAL_LOCATE_HUNT_H
 
@@ -25,28 +25,30 @@ typedef struct wm_terrain {
     int64_t k;
     double cutoff; /* the largest sum of a match; finite */
     int64_t bin, bins;
-    int64_t most_endings; /* of a stretch, and of the bins that a hunt opens in a round: a bin or more */
+
+    /* Of a stretch, and of the bins that a hunt opens in a round: a bin or more. Only a run-up that is longer
+     * than the usual number allows more. */
+    int64_t usual_endings, most_endings;
 } wm_terrain;
 
-/* Give it the first four, with zeros in `levels` and all else. Its owner frees `taken.items`. */
+/* Give it the first three, and zeros in all else. Its owner frees `taken.items`. */
 typedef struct wm_hunt {
     int32_t query, length; /* its place in the rack, and its samples */
     wm_low *lows;
-    uint8_t *levels; /* how often each bin's run-up has grown */
 
-    int64_t opened;          /* the bins of the latest round */
-    int64_t longest_run_up;  /* that a bin has grown to */
-    int64_t profiled_run_up; /* that the latest profile was asked for */
-    int64_t strained_rows;   /* followed since then, for bins whose run-ups have grown */
-    bool doubts;             /* a probe has found a bound below its cell */
+    int64_t opened;        /* the bins of the latest round */
+    int level;             /* how often the run-up has grown */
+    int profiled_level;    /* that of the latest profile's run-up */
+    int64_t strained_rows; /* followed since then, with a run-up that has grown */
+    bool doubts;           /* a probe has found a bound below its cell */
     bool over;
     wm_low first_shut; /* the lowest bin that the latest round did not open */
     wm_low horizon;
     wm_match_list taken; /* in the order of their rows */
 } wm_hunt;
 
-/* Between rounds, tells whether a profile with the longest run-up would repay its cost. */
-bool wm_hunt_wants_profile(const wm_terrain *terrain, const wm_hunt *hunt);
+/* Between rounds, gives the run-up of a new profile that would repay its cost, or 0. */
+int64_t wm_hunt_wanted_profile(const wm_terrain *terrain, const wm_hunt *hunt);
 void wm_hunt_take_profile(const wm_terrain *terrain, wm_hunt *hunt, const wm_low *lows);
 
 /* Begins a round: writes its stretches, at most one for each bin, and counts them. With none the hunt is
