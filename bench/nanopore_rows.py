@@ -12,7 +12,7 @@ ROWS = {
     "map-r10": "the same with a 9-mer model",
     "map-null": "20,000 reads from elsewhere: how many get small p-values",
     "map-anchored": "the anchored search of 500 reads of 10 kb against 5 Mbp, beside the exact one",
-    "select": "512 busy channels against 5 Mbp, half of it the target: the time for a chunk of 0.4 s on each",
+    "select": "512 busy channels against 5 Mbp, 1 read in 4 from elsewhere: the time for 0.4 s of each",
 }
 
 

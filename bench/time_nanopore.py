@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 SMALL_GENOME, LARGE_GENOME = 30_000, 5_000_000
 DISTINCT_READS = 10_000  # more are repeats, since simulating a read takes longer than mapping it
+WHOLE_SHARE = 0.1  # of the anchored search's reads, for the exact search to take whole
 
 CHUNK_SECONDS = 0.4
 ROUNDS = 30  # of chunks
@@ -50,6 +51,11 @@ class Bench:
 
     def scaled(self, count: int) -> int:
         return math.ceil(count * self.scale)
+
+    def strangers(self, count: int, bases: int = 450) -> Reads:
+        """Reads from another genome."""
+        elsewhere = simulator.random_genome([LARGE_GENOME], seed=1)
+        return simulator.simulate(self.model, elsewhere, count, bases=bases, seed=1)
 
     def reference(self) -> "Reference":
         from warpmatch.nanopore import Reference
@@ -101,28 +107,37 @@ def map_row(bench: Bench) -> Report:
 
 
 def null_row(bench: Bench) -> Report:
-    elsewhere = simulator.random_genome([LARGE_GENOME], seed=1)
-    reference, found, seconds = bench.timed(simulator.simulate(bench.model, elsewhere, bench.scaled(20_000)))
+    reference, found, seconds = bench.timed(bench.strangers(bench.scaled(20_000)))
     check = ", ".join(f"{np.mean(found.p_value < p):.2%} have p < {p}" for p in (0.01, 0.001))
     passed = is_plausible(int(np.sum(found.p_value < 0.01)), len(found), 0.02)
     return Report(seconds, int(found.events.sum()) * reference.size, passed, check)
 
 
-def anchored_row(bench: Bench) -> Report:
-    reads = simulator.simulate(bench.model, bench.genome, bench.scaled(500), bases=10_000)
-    reference, found, seconds = bench.timed(reads, "anchored")
+def compare_exact(
+    reference: "Reference", reads: Reads, right: Array, max_events: Literal["all"] | None
+) -> tuple[str, bool]:
+    """Times the exact search. `right` is the anchored one's record, on reads that begin with these."""
     start = time.perf_counter()
-    exact = are_right(reads, reference.map((reads.samples, reads.offsets)))
-    exact_seconds = time.perf_counter() - start
+    found = reference.map((reads.samples, reads.offsets), max_events=max_events)
+    seconds = time.perf_counter() - start
+    exact = are_right(reads, found)
+    placed, kept = int(exact.sum()), int(np.sum(exact & right[: len(exact)]))
+    text = f"{len(exact) / seconds:,.1f} reads/s, and {kept} of its {placed} right places are kept"
+    return text, placed > 0 and is_plausible(placed - kept, placed, 0.05)
+
+
+def anchored_row(bench: Bench) -> Report:
+    count = bench.scaled(500)
+    reads = simulator.simulate(bench.model, bench.genome, count, bases=10_000)
+    reference, found, seconds = bench.timed(reads, "anchored")
     right = are_right(reads, found)
-    lost = int(np.sum(exact & ~right))
     covered = (found.target_end - found.target_begin)[right].sum() / (reads.end - reads.begin).sum()
-    check = (
-        f"{len(right) / seconds:,.0f} reads/s; {right.mean():.1%} right, covering {covered:.0%} of the bases"
-    )
-    check += f"; keeps {exact.sum() - lost} of the {exact.sum()} that the exact search places"
-    check += f" by their starts, at {len(right) / exact_seconds:,.0f} reads/s"
-    return Report(seconds, 0, bool(exact.any()) and is_plausible(lost, int(exact.sum()), 0.05), check)
+    few = math.ceil(WHOLE_SHARE * count)
+    starts, keeps_starts = compare_exact(reference, reads, right, None)
+    wholes, keeps_wholes = compare_exact(reference, reads.first(few), right, "all")
+    check = f"{count / seconds:,.1f} reads/s; {right.mean():.1%} right, covering {covered:.0%} of the bases"
+    check += f"; exact on the reads' starts: {starts}; exact on {few} whole reads: {wholes}"
+    return Report(seconds, 0, keeps_starts and keeps_wholes, check)
 
 
 class Session(NamedTuple):
@@ -135,23 +150,19 @@ class Session(NamedTuple):
     decision: Array
 
 
-def sequence(selector: "Selector", reads: Reads, size: int, rounds: int) -> Session:
+def sequence(selector: "Selector", pool: list[Array], size: int, rounds: int) -> Session:
     """Every channel delivers a chunk of `size` samples at the same instants, which is the hardest case, and
-    starts its next read right after a decision. A round that finds the selector busy waits."""
-    channels, pool = selector.channels, len(reads.target)
+    starts its next read right after a decision. A round that finds the selector busy waits. The reads take
+    their samples from the pool in turn."""
+    channels = selector.channels
     began, chunks, decision = np.zeros((3, channels * (rounds + 1)), int)
     read, fed = np.arange(channels), np.zeros(channels, int)
     began[read] = opening = np.arange(channels) % PROMPT_CHUNKS  # so that the reads are out of step
     started, late, seconds, answers = channels, 0.0, [], []
     for now in range(rounds):
         live = np.flatnonzero(opening <= now)
-        firsts, ends = (
-            reads.offsets[read[live] % pool] + fed[live] * size,
-            reads.offsets[read[live] % pool + 1],
-        )
-        signal = [
-            reads.samples[first : min(first + size, end)] for first, end in zip(firsts, ends, strict=True)
-        ]
+        rests = [pool[read[i] % len(pool)][fed[i] * size :] for i in live]
+        signal = [rest[:size] for rest in rests]
         start = time.perf_counter()
         said = selector.decide(signal, live, read[live])
         seconds.append(time.perf_counter() - start)
@@ -160,11 +171,21 @@ def sequence(selector: "Selector", reads: Reads, size: int, rounds: int) -> Sess
 
         fed[live] += 1
         decision[read[live]], chunks[read[live]] = said, np.where(said, fed[live], 0)
-        free = live[(said != 0) | (firsts + size >= ends)]
+        free = live[(said != 0) | [len(rest) <= size for rest in rests]]
         read[free], fed[free] = started + np.arange(len(free)), 0
         began[read[free]] = now + 1
         started += len(free)
     return Session(np.array(seconds), np.array(answers), *(x[:started] for x in (began, chunks, decision)))
+
+
+def judge_decisions(run: Session, among: Array, right: Array) -> tuple[str, bool]:
+    """Both arrays have an item for each read that began."""
+    judged = among & (run.began <= ROUNDS - PROMPT_CHUNKS)  # the others had no chance to be late
+    prompt = judged & (run.chunks > 0) & (run.chunks <= PROMPT_CHUNKS)
+    count, decided, wrong = int(judged.sum()), int(prompt.sum()), int(np.sum(prompt & ~right))
+    text = f"{decided / max(count, 1):.1%} of {count:,} decided within 2 s"
+    text += f", {1 - wrong / max(decided, 1):.2%} of them rightly"
+    return text, is_plausible(count - decided, count, 0.1) and is_plausible(wrong, decided, 0.01)
 
 
 def select_row(bench: Bench) -> Report:
@@ -173,24 +194,26 @@ def select_row(bench: Bench) -> Report:
     channels, targets = bench.scaled(512), bench.scratch / "targets.bed"
     halves = np.array([len(letters) // 2 for letters in bench.genome])
     targets.write_text("".join(f"s{i}\t0\t{half}\n" for i, half in enumerate(halves)))
-    reads = simulator.simulate(bench.model, bench.genome, 8 * channels, bases=2500)
+    own = simulator.simulate(bench.model, bench.genome, 6 * channels, bases=2500)
+    reads = simulator.joined([own, bench.strangers(2 * channels, bases=2500)])
+    order = np.random.default_rng(0).permutation(len(reads.target))
+    pool = [reads.samples[reads.offsets[i] : reads.offsets[i + 1]] for i in order]
     size = round(CHUNK_SECONDS * simulator.usual_chemistry(bench.model).sample_rate)
     with bench.watch:
         reference = bench.reference()
-        sequence(Selector(reference, channels, targets=targets), reads, size, PROMPT_CHUNKS + 1)
-    run = sequence(Selector(reference, channels, targets=targets), reads, size, ROUNDS)
+        sequence(Selector(reference, channels, targets=targets), pool, size, PROMPT_CHUNKS + 1)
+    run = sequence(Selector(reference, channels, targets=targets), pool, size, ROUNDS)
 
-    judged = run.began <= ROUNDS - PROMPT_CHUNKS  # the others had no chance to be late
-    prompt = np.flatnonzero(judged & (run.chunks > 0) & (run.chunks <= PROMPT_CHUNKS))
-    wanted = np.where(reads.strand == "+", reads.begin, reads.end) < halves[reads.target]
-    wrong = int(np.sum((run.decision[prompt] == KEEP) != wanted[prompt % len(wanted)]))
-    count = int(judged.sum())
+    source = np.resize(order, len(run.began))
+    inside = source < len(own.target)
+    in_first_half = np.where(reads.strand == "+", reads.begin, reads.end) < halves[reads.target]
+    right = (run.decision == KEEP) == (inside & in_first_half[source])
+    insiders, insiders_pass = judge_decisions(run, inside, right)
+    outsiders, outsiders_pass = judge_decisions(run, ~inside, right)
     median, most, worst = np.percentile(run.answers, [50, 99, 100]) * 1e3
     check = f"answers in {median:.0f} ms, 99% in {most:.0f}, all in {worst:.0f}"
-    check += f"; {len(prompt) / count:.1%} of {count:,} reads decided within 2 s"
-    check += f", {1 - wrong / max(len(prompt), 1):.2%} of them rightly"
-    passed = is_plausible(count - len(prompt), count, 0.1) and is_plausible(wrong, len(prompt), 0.01)
-    return Report(float(np.median(run.seconds)), 0, passed, check)
+    check += f"; reads from the reference: {insiders}; from elsewhere: {outsiders}"
+    return Report(float(np.median(run.seconds)), 0, insiders_pass and outsiders_pass, check)
 
 
 ROWS: dict[str, Callable[[Bench], Report]] = {

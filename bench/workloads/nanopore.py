@@ -77,6 +77,9 @@ class Reads(NamedTuple):
     first_sample: Array  # of the read, after the adapter and any tail
     chimeric: Array
 
+    def first(self, count: int) -> "Reads":
+        return Reads(self.samples, self.offsets[: count + 1], *(column[:count] for column in self[2:]))
+
     def are_placed(self, target: Array, strand: Array, begin: Array, end: Array) -> Array:
         """Which of these places have the right sequence and strand, and overlap the truth."""
         on_strand = (target == self.target) & (np.asarray(strand).astype("U1") == self.strand)
