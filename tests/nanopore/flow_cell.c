@@ -5,6 +5,7 @@
 typedef struct pore {
     bool busy;
     int64_t read, fed;
+    int64_t number; /* of the read, for the selector: 0 and 1 in turn, so that all are reused */
 } pore;
 
 /* The arrays of a feed. */
@@ -27,7 +28,7 @@ static void add_chunk(const flow_cell *cell, int32_t channel, pore *p, tray *to)
            (size_t)length * sizeof *to->samples);
     p->fed += length;
     to->channels[to->count] = channel;
-    to->reads[to->count] = p->read;
+    to->reads[to->count] = p->number;
     to->offsets[to->count + 1] = to->offsets[to->count] + length;
     to->count++;
 }
@@ -72,7 +73,7 @@ void play_reads(const flow_cell *cell) {
         for (int32_t i = 0; i < channels; i++) {
             const int32_t channel = (int32_t)((first + i) % channels);
             pore *p = &pores[channel];
-            if (!p->busy && begun < cell->reads.count) *p = (pore){true, begun++, 0};
+            if (!p->busy && begun < cell->reads.count) *p = (pore){true, begun++, 0, !p->number};
             if (p->busy && !(cell->erratic && rarely(t, 6))) add_chunk(cell, channel, p, &it);
         }
         ended += feed_tray(cell, &it, pores);

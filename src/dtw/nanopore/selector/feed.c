@@ -87,19 +87,26 @@ static wm_status tabulate(const wm_selector *s, const wm_look *looks, int64_t co
     return wm_map_table_finish(table, out);
 }
 
+/* A channel keeps its samples and its column only while they hold something of an undecided read. */
 static wm_decision keep_look(const wm_selector *s, const wm_look *look) {
     wm_pore_channel *channel = look->channel;
     channel->read = look->read;
     if (look->samples) channel->read.decision = wm_decide(s, &look->read);
-    if (channel->read.decision != WM_WAIT) {
+    const bool waits = channel->read.decision == WM_WAIT;
+    if (waits && look->memo.done > 0) {
+        channel->memo = look->memo;
+    } else {
         wm_depot_take_back(channel->depot, channel->memo.column);
-        channel->memo.column = NULL;
-        return channel->read.decision;
+        channel->memo = (wm_memo){NULL, 0};
     }
-    channel->memo = look->memo;
-    if (look->samples && look->samples != channel->samples)
+    if (!waits || look->read.length == 0) {
+        wm_free(channel->samples);
+        channel->samples = NULL;
+        channel->capacity = 0;
+    } else if (look->samples && look->samples != channel->samples) {
         memcpy(channel->samples, look->samples, (size_t)look->read.length * sizeof *look->samples);
-    return WM_WAIT;
+    }
+    return channel->read.decision;
 }
 
 wm_status wm_selector_feed(wm_context *ctx, wm_selector *selector, const wm_chunks *chunks,

@@ -10,7 +10,7 @@
 
 static const double MOST_BATCH_CELLS = 0x1p40;
 
-enum { LISTING_BYTES = 256 }; /* of a look in a batch, beside its events and its lows */
+enum { LISTING_BYTES = 1024 }; /* of a look in a batch, beside its events, its lows and as many endings */
 
 /* Roughly the cells of its profile. */
 static double cells_for(const wm_selector *s, const wm_look *look) {
@@ -22,7 +22,7 @@ static double cells_for(const wm_selector *s, const wm_look *look) {
 
 static int64_t bytes_for(const wm_selector *s, const wm_look *look) {
     return wm_event_bytes(&s->event_rules, look->read.length) + LISTING_BYTES +
-           wm_bin_count(s->reference) * (int64_t)sizeof(wm_low);
+           2 * wm_bin_count(s->reference) * (int64_t)sizeof(wm_low);
 }
 
 /* ---- A batch ---- */

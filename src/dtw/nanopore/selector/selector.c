@@ -47,14 +47,15 @@ static void fill_in_defaults(wm_selector_options *options, const wm_event_rules 
         options->max_seconds = (rules->rna ? USUAL_RNA_BASES : USUAL_DNA_BASES) / rules->bases_per_second;
 }
 
-/* All of a read's looks share one run-up, which suits the bases that pass the pore before the last. */
+/* All of a read's looks share one run-up, which suits the bases that pass the pore before the last. One that
+ * passes the whole reference would only lengthen the columns. */
 static void set_limits(wm_selector *s) {
     const wm_event_rules *rules = &s->event_rules;
     const double samples = fmin(round(s->options.max_seconds * rules->sample_rate), WM_MAX_READ_SAMPLES);
     s->most_samples = wm_max(wm_samples_needed(rules, (int64_t)samples), 1);
     s->least_events = (int32_t)wm_min(LEAST_EVENTS, rules->max_events);
-    const double bases = s->options.max_seconds * rules->bases_per_second;
-    s->run_up = wm_run_up_for((int64_t)fmin(bases, (double)wm_most_events(rules, s->most_samples)));
+    const int64_t most = wm_min(wm_most_events(rules, s->most_samples), s->reference->signal->rows / 2);
+    s->run_up = wm_run_up_for((int64_t)fmin(s->options.max_seconds * rules->bases_per_second, (double)most));
 }
 
 static wm_status read_options(wm_selector *s, const wm_event_options *event_options,
