@@ -1,8 +1,8 @@
 /* The anchored search: chains against a brute force, partial matches, paths, and p-values. */
 #include "dtw/nanopore/anchors/chain.h"
 #include "dtw/nanopore/reference.h"
+#include "nanopore/errand.h"
 #include "nanopore/suites.h"
-#include "nanopore/world.h"
 
 /* ---- Chains ---- */
 
@@ -38,6 +38,16 @@ static double best_score(const wm_chain_rules *rules, const wm_anchor *anchors, 
 
 static bool are_close(double x, double y) { return x == y || fabs(x - y) < 1e-9; }
 
+static bool is_rival(const wm_chain *chain, wm_anchor a, int64_t margin) {
+    const wm_anchor *above = NULL, *below = NULL;
+    for (const wm_anchor *own = chain->anchors; own < chain->anchors + chain->count; own++) {
+        if (own->block <= a.block) above = own;
+        if (own->block >= a.block && !below) below = own;
+    }
+    return above && below &&
+           (a.subject != above->subject || a.row < above->row - margin || a.row > below->row + margin);
+}
+
 void chain_case(const dtw_rig *r, uint64_t number) {
     trial own = open_trial(r, number), *t = &own;
     const wm_chain_rules rules = {(int32_t)between(t, 1, 6), (double)between(t, 2, 40) / 4,
@@ -57,12 +67,9 @@ void chain_case(const dtw_rig *r, uint64_t number) {
     TRIAL_CHECK(t, are_close(chain.score, score_of(&rules, chain.anchors, chain.count)));
     TRIAL_CHECK(t, are_close(chain.score, best_score(&rules, anchors, count)));
 
-    const wm_anchor first = chain.anchors[0], last = chain.anchors[chain.count - 1];
     int elsewhere = 0;
-    for (const wm_anchor *a = anchors; a < anchors + count; a++)
-        if (a->block >= first.block && a->block <= last.block &&
-            (a->subject != first.subject || a->row < first.row - margin || a->row > last.row + margin))
-            rivals[elsewhere++] = *a;
+    for (int i = 0; i < count; i++)
+        if (is_rival(&chain, anchors[i], margin)) rivals[elsewhere++] = anchors[i];
     const wm_chain_verdict verdict = wm_judge_chain(&rules, anchors, count, &chain, margin);
     TRIAL_CHECK(t, are_close(verdict.lead, chain.score - best_score(&rules, rivals, elsewhere)));
     TRIAL_CHECK(t, verdict.surprise >= 0 && verdict.surprise <= fmax(chain.score, 0));
@@ -184,25 +191,28 @@ void partial_case(const dtw_rig *r, uint64_t number) {
     close_trial(t);
 }
 
-/* ---- Any options, on any device ---- */
+/* ---- Repeats ---- */
 
-#define CHECK_COLUMN(t, a, b, column, count)                                                                 \
-    TRIAL_CHECK(t, memcmp((a)->column, (b)->column, (size_t)(count) * sizeof *(a)->column) == 0)
-
-static void check_same_rows(trial *t, const wm_mappings *a, const wm_mappings *b) {
-    CHECK_COLUMN(t, a, b, target, a->count);
-    CHECK_COLUMN(t, a, b, strand, a->count);
-    CHECK_COLUMN(t, a, b, target_begin, a->count);
-    CHECK_COLUMN(t, a, b, target_end, a->count);
-    CHECK_COLUMN(t, a, b, sample_begin, a->count);
-    CHECK_COLUMN(t, a, b, sample_end, a->count);
-    CHECK_COLUMN(t, a, b, events, a->count);
-    CHECK_COLUMN(t, a, b, mapq, a->count);
-    for (int64_t row = 0; row < a->count; row++) {
-        check_same(t, "distance", row, a->distance[row], b->distance[row]);
-        check_same(t, "p-value", row, a->p_value[row], b->p_value[row]);
-    }
+/* The genome is copies of one unit in a row, and a read has over two of them. So it fits as well a unit
+ * further on, or further back, where it overlaps itself. */
+void tandem_case(const dtw_rig *r, uint64_t number) {
+    enum { UNIT = 700, COPIES = 5 };
+    trial own = open_trial(r, number), *t = &own;
+    world w = open_world(t, (world_wish){.bases = (int64_t)COPIES * UNIT});
+    for (int64_t i = UNIT; i < w.offsets[1]; i++) ((char *)w.letters)[i] = w.letters[i - UNIT];
+    wm_sequences_free(w.sequences);
+    CHECK_OK(r->rig.inputs, wm_sequences_create(r->rig.inputs, w.letters, w.offsets, NULL, 1, &w.sequences));
+    wm_reference *reference = reference_of(t, &w, NULL);
+    const simulation s = simulate_reads(t, &w, (read_wish){.count = 2, .bases = 2000, .bare = true});
+    wm_mappings *m = map(t, reference, &s.reads, anchored(false));
+    for (int64_t row = 0; row < m->count; row++) TRIAL_CHECK(t, m->p_value[row] < 1e-6 && m->mapq[row] < 10);
+    wm_mappings_free(m);
+    wm_reference_free(reference);
+    close_world(&w);
+    close_trial(t);
 }
+
+/* ---- Any options, on any device ---- */
 
 /* The plain run is on one thread of the CPU, with little memory and without paths. */
 void anchored_case(const dtw_rig *r, uint64_t number) {
@@ -233,7 +243,7 @@ void anchored_case(const dtw_rig *r, uint64_t number) {
              wm_context_set_memory(t->ctx, wm_memory_used(t->ctx) + by_size(t, 1 << 20, 4 << 20, 16 << 20)));
     options.paths = false;
     wm_mappings *plain = map(t, reference, &s.reads, options);
-    check_same_rows(t, m, plain);
+    check_same_rows(t, plain, m, 0);
     wm_mappings_free(plain);
     wm_mappings_free(m);
     wm_reference_free(reference);

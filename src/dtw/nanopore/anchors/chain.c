@@ -61,8 +61,8 @@ static int32_t link_anchors(const wm_chain_rules *rules, wm_anchor *anchors, int
 static void chain_sorted(const wm_chain_rules *rules, wm_anchor *anchors, int32_t count, wm_chain *best) {
     const int32_t last = link_anchors(rules, anchors, count);
     best->score = anchors[last].total;
-    best->count = 0;
-    for (int32_t i = last; i != WM_NO_ANCHOR; i = anchors[i].before) best->count++;
+    best->count = 1;
+    for (int32_t i = last; anchors[i].before != WM_NO_ANCHOR; i = anchors[i].before) best->count++;
     for (int32_t i = last, at = best->count; at > 0; i = anchors[i].before) best->anchors[--at] = anchors[i];
 }
 
@@ -80,15 +80,24 @@ void wm_best_chain(const wm_chain_rules *rules, wm_anchor *anchors, int32_t coun
 
 static const wm_anchor *last_of(const wm_chain *chain) { return &chain->anchors[chain->count - 1]; }
 
+/* Whether it lies where the chain has its block. In a tandem repeat the chain's other rows are elsewhere. */
+static bool lies_along(const wm_chain *chain, wm_anchor a, int64_t margin) {
+    const wm_anchor *above = chain->anchors, *below = last_of(chain);
+    if (a.subject != above->subject || a.row < above->row - margin || a.row > below->row + margin)
+        return false;
+    while (above < below && above[1].block <= a.block) above++;
+    while (below > above && below[-1].block >= a.block) below--;
+    return a.row >= above->row - margin && a.row <= below->row + margin;
+}
+
 /* Keeps the anchors among the blocks of `best` that are away from `taken`, and gives their number. */
 static int32_t keep_rivals(wm_anchor *anchors, int32_t count, const wm_chain *best, const wm_chain *taken,
                            int64_t margin) {
     int32_t kept = 0;
     for (int32_t i = 0; i < count; i++) {
         const wm_anchor a = anchors[i];
-        const bool near = a.subject == taken->anchors[0].subject && a.row >= taken->anchors[0].row - margin &&
-                          a.row <= last_of(taken)->row + margin;
-        if (!near && a.block >= best->anchors[0].block && a.block <= last_of(best)->block)
+        if (a.block >= best->anchors[0].block && a.block <= last_of(best)->block &&
+            !lies_along(taken, a, margin))
             anchors[kept++] = a;
     }
     return kept;

@@ -53,8 +53,8 @@ typedef struct wm_chain_verdict {
 } wm_chain_verdict;
 
 /* Compares the best chain with those elsewhere among the blocks that it spans, so that the other part of a
- * chimera is no rival. Anchors within `margin` rows of a chain are not elsewhere. It takes the sorted
- * anchors, and spoils them. */
+ * chimera is no rival. An anchor is not elsewhere within `margin` rows of the chain's own for its block, or
+ * else of the rows between those on either side. It takes the sorted anchors, and spoils them. */
 wm_chain_verdict wm_judge_chain(const wm_chain_rules *rules, wm_anchor *anchors, int32_t count,
                                 const wm_chain *best, int64_t margin);
 

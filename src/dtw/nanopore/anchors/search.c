@@ -18,8 +18,7 @@ static const double USUAL_WARP_LIMIT = 2;
  * choose from. */
 static const double LENIENCE = 1.25;
 
-/* What a thread does in a second. */
-static const double LOWS_PER_SECOND = 1e8, CHAINED_BLOCKS_PER_SECOND = 1e5;
+static const double CHAINED_BLOCKS_PER_SECOND = 1e5; /* by a thread */
 
 wm_status wm_anchor_options_resolve(wm_context *ctx, wm_map_options *options) {
     if (options->block_events == 0) options->block_events = USUAL_BLOCK_EVENTS;
@@ -111,54 +110,31 @@ static wm_status plan_reads(search *s) {
     return status;
 }
 
-/* A card's workers are threads already. */
-static int threads_for(const search *s, double seconds) {
-    return s->terrain.atlas->worker->card ? 1 : wm_threads_for(s->ctx, seconds);
-}
-
 /* ---- Profiles ---- */
 
-/* The blocks that are profiled together. */
-typedef struct group {
-    const wm_reference *reference;
-    wm_span *spans;
-    wm_low *lows;
-    wm_low_ranks *ranks;
-} group;
-
-static wm_status rank_block(void *user, int64_t place, int thread) {
-    (void)thread;
-    const group *g = user;
-    const wm_span span = g->spans[place];
-    const int64_t bins = wm_bin_count(g->reference);
-    wm_rank_lows(g->lows + span.number * bins, bins, wm_bin_rows(g->reference), span.length,
-                 &g->ranks[span.number]);
-    return WM_OK;
-}
-
-static wm_status profile_group(const search *s, group g, int32_t count) {
+static wm_status profile_group(const search *s, int64_t first, int32_t count, wm_low *lows) {
     const wm_atlas *atlas = s->terrain.atlas;
-    for (int32_t i = 0; i < count; i++) g.spans[i].number = i;
+    wm_span *spans = s->spans + first;
+    for (int32_t i = 0; i < count; i++) spans[i].number = i;
     const int32_t run_up = wm_run_up_for(2 * (int64_t)s->options->block_events); /* no block is longer */
     wm_event_rack queries;
-    wm_status status = wm_event_rack_open(atlas->worker, s->terrain.events->levels, g.spans, count, &queries);
-    if (status == WM_OK) status = wm_atlas_profile(atlas, queries, run_up, NULL, g.lows);
+    wm_status status = wm_event_rack_open(atlas->worker, s->terrain.events->levels, spans, count, &queries);
+    if (status == WM_OK) status = wm_atlas_profile(atlas, queries, run_up, NULL, lows);
+    if (status == WM_OK) status = wm_atlas_rank(atlas, queries, lows, s->ranks + first);
     wm_event_rack_close(&queries);
-    const double seconds = (double)count * (double)wm_bin_count(g.reference) / LOWS_PER_SECOND;
-    return status == WM_OK ? wm_parallel_for(s->ctx, threads_for(s, seconds), count, rank_block, &g) : status;
+    return status;
 }
 
+/* The lows of a group of blocks keep within `room`, and ranking them takes as much again. */
 static wm_status profile_blocks(const search *s, int64_t room) {
-    const wm_reference *reference = s->terrain.atlas->reference;
-    const int64_t bins = wm_bin_count(reference);
+    const int64_t bins = wm_bin_count(s->terrain.atlas->reference);
     const int64_t groups =
         wm_divide_up(s->blocks, wm_clamp(room / bins / (int64_t)sizeof(wm_low), 1, INT32_MAX));
     const int64_t size = wm_divide_up(s->blocks, groups);
     wm_low *lows = NULL;
     wm_status status = wm_alloc(s->ctx, size * bins, sizeof *lows, &lows);
     for (int64_t first = 0; first < s->blocks && status == WM_OK; first += size)
-        status = profile_group(s, (group){reference, s->spans + first, lows, s->ranks + first},
-                               (int32_t)wm_min(size, s->blocks - first));
+        status = profile_group(s, first, (int32_t)wm_min(size, s->blocks - first), lows);
     wm_free(lows);
     return status;
 }
@@ -239,7 +215,8 @@ static wm_status chain_read(void *user, int64_t read, int thread) {
     if (chain.anchors[0].row >= reference->decoy_row) return WM_OK;
     s->courses[read] = course_of(s, plan, &chain);
 
-    const wm_chain_verdict verdict = wm_judge_chain(&rules, anchors, count, &chain, plan->blocks.length / 4);
+    const wm_chain_verdict verdict =
+        wm_judge_chain(&rules, anchors, count, &chain, wm_shoulder_rows(plan->blocks.length));
     wm_significance judged = {.p_value = wm_exp(-verdict.surprise),
                               .mapq = wm_mapq_of(verdict.surprise, verdict.lead)};
     /* A lone block has no choice of chains to pay for. */
@@ -251,7 +228,9 @@ static wm_status chain_read(void *user, int64_t read, int thread) {
 
 static wm_status chain_reads(search *s) {
     const int32_t count = s->terrain.events->count;
-    const int threads = (int)wm_min(threads_for(s, (double)s->blocks / CHAINED_BLOCKS_PER_SECOND), count);
+    const double seconds = (double)s->blocks / CHAINED_BLOCKS_PER_SECOND;
+    const bool on_card = s->terrain.atlas->worker->card; /* whose workers are threads already */
+    const int threads = on_card ? 1 : (int)wm_min(wm_threads_for(s->ctx, seconds), count);
     wm_status status = wm_alloc(s->ctx, (int64_t)threads * s->options->blocks * WM_RANKED_LOWS,
                                 sizeof *s->anchors, &s->anchors);
     if (status == WM_OK) status = wm_parallel_for(s->ctx, threads, count, chain_read, s);
