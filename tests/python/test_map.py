@@ -1,6 +1,7 @@
 """warpmatch map, and the picture of its lines. Most tests call it in this process, which is quicker."""
 
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -98,6 +99,12 @@ def test_the_other_options_reach_the_library(run, mapped):
         assert mapped(f"--events 200 {line}") != plain, line
 
 
+def test_a_sequence_without_a_name_is_given_one(run, mapped):
+    os.remove("genome.fasta")
+    Path("genome.fasta").write_text(run.fasta.read_text().replace(">s1", ">"))
+    assert {row[5] for row in mapped("--events 200")[:6]} == {"s0", "unnamed_2"}
+
+
 def test_a_replay_decides_each_read_whatever_the_channels(run, mapped, capsys):
     Path("s0.bed").write_text("s0\t0\t1500\n")
     rows = mapped("--replay --deplete --targets s0.bed --chunk 0.25 --channels 3")
@@ -119,6 +126,7 @@ def test_a_replay_decides_each_read_whatever_the_channels(run, mapped, capsys):
     ("line", "message"),
     [
         ("--blocks 3", "--blocks needs --search anchored"),
+        ("--search anchored --blocks 257", "'257' is not from 1 to 256"),
         ("--deplete", "--deplete needs --replay"),
         ("--replay --fdr 0.1", "--fdr is not for --replay"),
         ("--replay --enrich --deplete", "do not go together"),
@@ -147,20 +155,21 @@ def test_a_late_failure_leaves_no_output(run, command):
     assert not os.path.exists("x.paf")
 
 
-def test_ctrl_c_ends_it_quietly(executable, monkeypatch):
+@pytest.mark.parametrize("output", ["x.paf", "-"])
+def test_ctrl_c_ends_it_and_its_reader_quietly(executable, monkeypatch, output):
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
     os.mkfifo("pipe")
-    before = sorted(os.listdir())
     process = subprocess.Popen(
-        [executable, "map", "pipe", *FILES[1:], "-o", "x.paf"],
+        [executable, "map", "pipe", *FILES[1:], "-o", output],
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
     )
-    with process, open("pipe", "wb"):  # which waits until the command has begun to read
+    with process, open("pipe", "wb") as pipe:  # which waits until the command has begun to read
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == -signal.SIGINT
         assert process.stderr.read() == b""
-    assert sorted(os.listdir()) == before
+        assert select.select([pipe], [], [], 60)[0], "the reader still has the pipe open"
+    assert [name for name in os.listdir() if "x.paf" in name] == []
 
 
 def test_the_help_fits_a_terminal():

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from warpmatch import nanopore
+from warpmatch.nanopore import _reader
 
 from .pores import R9, R10, RNA002, RNA004, id_of, write_fast5, write_pod5, write_slow5
 
@@ -54,18 +55,30 @@ def test_a_folder_of_every_format_is_read_in_order_and_by_content(tmp_path, capf
     assert capfd.readouterr() == ("", "")
 
 
-def test_batches_from_a_pipe_are_bounded(tmp_path):
+def test_batches_from_descriptors_and_a_pipe_are_bounded(tmp_path):
     signals = [*SIGNALS[:5], np.arange(9000, dtype=np.int16), SIGNALS[5]]
-    write_slow5("reads.blow5", signals)
+    for first, last in (0, 1), (1, 2), (2, 7):
+        write_slow5(f"{first}.blow5", signals[first:last], first=first)
     os.mkfifo("pipe")
-    writer = threading.Thread(
-        target=(tmp_path / "pipe").write_bytes, args=[(tmp_path / "reads.blow5").read_bytes()]
-    )
+    content = (tmp_path / "2.blow5").read_bytes()
+    writer = threading.Thread(target=(tmp_path / "pipe").write_bytes, args=[content], daemon=True)
     writer.start()
-    batches = list(nanopore.read("pipe", 2500))
+    with open("0.blow5", "rb") as named, open("1.blow5", "rb") as nameless:
+        os.remove(nameless.name)
+        batches = list(
+            nanopore.read([f"/dev/fd/{named.fileno()}", f"/dev/fd/{nameless.fileno()}", "pipe"], 2500)
+        )
     writer.join()
     assert_holds(batches, signals)
     assert list(map(len, batches)) == [2, 2, 1, 1, 1]
+
+
+def test_pod5_is_read_on_after_each_opening(monkeypatch):
+    signals = [np.array([i], np.int16) for i in range(1001)]  # a batch of the file has 1000
+    write_pod5("x.pod5", signals)
+    monkeypatch.setattr(_reader, "_POD5_SAMPLES_AN_OPENING", 1)
+    reads = [(name, read.tolist()) for name, read, _ in _reader._reads_of(("x", "x.pod5", "pod5"), 1)]
+    assert reads == [(id_of(i), [i]) for i in range(1001)]
 
 
 def test_a_reader_that_is_left_early_ends():
@@ -95,6 +108,7 @@ def smudge(content):
         ("x.blow5", write_slow5, lambda content: cut(content) + b"5WOLB", "Malformed"),
         ("x.blow5", write_slow5, smudge, "inflate"),
         ("x.slow5", write_slow5, smudge, "could not be parsed"),
+        ("x.slow5", write_slow5, lambda content: content.replace(b"\n", b"\r\n"), "carriage return"),
         ("x.fast5", write_fast5, cut, "truncated"),
         ("x.pod5", write_pod5, cut, "signature"),
     ],

@@ -34,6 +34,12 @@ _ENDINGS = tuple(f".{kind}" for kind in FORMATS)
 # ---- Finding ----
 
 
+def _resolved(path: str) -> str:
+    """A path that means the same to another process, as /dev/stdin does not, or "" if there is none."""
+    real = os.path.realpath(path)
+    return real if path != "-" and os.path.exists(real) else ""
+
+
 def _files_under(folder: str, seen: set[tuple[int, int]]) -> Iterator[File]:
     """A file that is no signal is passed over, unless its name says that it should be."""
     status = os.stat(folder)
@@ -44,17 +50,17 @@ def _files_under(folder: str, seen: set[tuple[int, int]]) -> Iterator[File]:
         path = os.path.join(folder, name)
         if os.path.isdir(path):
             yield from _files_under(path, seen)
-        elif name.lower().endswith(_ENDINGS):
+        elif name.lower().endswith(_ENDINGS) or (
+            os.path.isfile(path) and os.access(path, os.R_OK) and _reader.format_of(path)
+        ):
             yield _file_at(path)
-        elif os.path.isfile(path) and os.access(path, os.R_OK) and (kind := _reader.format_of(path)):
-            yield path, None, kind
 
 
 def _file_at(path: str) -> File:
     status = os.stat(path)
     if not (stat.S_ISREG(status.st_mode) and (kind := _reader.format_of(path))):
         raise _reader.unknown_format(path, status.st_size)
-    return path, None, kind
+    return path, _resolved(path), kind
 
 
 def find(paths: list[str]) -> list[File]:
@@ -66,7 +72,7 @@ def find(paths: list[str]) -> list[File]:
                 raise ValueError(f"{path}: the folder holds no POD5, BLOW5, SLOW5 or FAST5 files")
             files += found
         elif path == "-" or not stat.S_ISREG(os.stat(path).st_mode):
-            files.append((path, None, None))
+            files.append((path, _resolved(path), None))
         else:
             files.append(_file_at(path))
     return files
@@ -75,28 +81,29 @@ def find(paths: list[str]) -> list[File]:
 # ---- Receiving ----
 
 
-def _with_pipe_open(file: File, stack: contextlib.ExitStack) -> File:
-    path, _, kind = file
-    if kind:
+def _reachable(file: File, stack: contextlib.ExitStack) -> File:
+    """Opens a file that the reader cannot."""
+    name, source, kind = file
+    if source:
         return file
-    pipe = os.dup(0) if path == "-" else os.open(path, os.O_RDONLY)
-    stack.callback(os.close, pipe)
-    return name_of(path), pipe, None
+    descriptor = os.dup(0) if name == "-" else os.open(name, os.O_RDONLY)
+    stack.callback(os.close, descriptor)
+    return name_of(name), descriptor, kind
 
 
 @contextlib.contextmanager
 def _started(order: _reader.Order, log: IO[bytes]) -> Iterator["subprocess.Popen[bytes]"]:
     """The reader has a process group of its own, so that Ctrl-C is for this process alone to handle."""
     modules = os.pathsep.join(map(os.path.abspath, sys.path))
-    with tempfile.TemporaryFile() as source:
-        pickle.dump(order, source)
-        source.seek(0)
+    with tempfile.TemporaryFile() as pickled:
+        pickle.dump(order, pickled)
+        pickled.seek(0)
         reader = subprocess.Popen(
             [sys.executable, "-P", _reader.__file__],
-            stdin=source,
+            stdin=pickled,
             stdout=subprocess.PIPE,
             stderr=log,
-            pass_fds=[pipe for _, pipe, _ in order[0] if pipe is not None],
+            pass_fds=[source for _, source, _ in order[0] if isinstance(source, int)],
             env=os.environ | {"PYTHONPATH": modules, "OPENBLAS_NUM_THREADS": "1"},
             start_new_session=True,
         )
@@ -164,7 +171,7 @@ def _receive(reader: "subprocess.Popen[bytes]", files: list[File], log: IO[bytes
 def stream(files: list[File], batch_samples: int, threads: int | None) -> Generator[Reads, None, None]:
     threads = min(threads or len(os.sched_getaffinity(0)), _MOST_THREADS)
     with contextlib.ExitStack() as stack:
-        files = [_with_pipe_open(file, stack) for file in files]
+        files = [_reachable(file, stack) for file in files]
         log = stack.enter_context(tempfile.TemporaryFile(buffering=0))
         fcntl.fcntl(log, fcntl.F_SETFL, os.O_APPEND)  # for the reader, which empties it now and then
         reader = stack.enter_context(_started((files, batch_samples, threads), log))

@@ -18,9 +18,10 @@ def matches(found: Mappings, reference: Reference, rows: Sequence[int] | slice) 
         if target < 0:
             yield f"{UNMAPPED}\tev:i:{events}\tpv:f:1"
         else:
+            name = reference.names[target] or f"unnamed_{target + 1}"
             yield (
                 f"{first}\t{last}\t{'+' if strand > 0 else '-'}\t"
-                f"{reference.names[target]}\t{reference.lengths[target]}\t{begin}\t{end}\t"
+                f"{name}\t{reference.lengths[target]}\t{begin}\t{end}\t"
                 f"{min(events, end - begin)}\t{end - begin}\t{mapq}\t"
                 f"tp:A:P\tdt:f:{distance:.6g}\tev:i:{events}\tpv:f:{p:.6g}"
             )

@@ -5,7 +5,6 @@ import contextlib
 import logging
 import os
 import pathlib
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -38,7 +37,7 @@ class _Progress:
     """Counts the reads that have come, and shows them with the share of the current call that is done."""
 
     def __init__(self, options: argparse.Namespace) -> None:
-        self._verbose, self._shown = options.verbose, not options.quiet and sys.stderr.isatty()
+        self._verbose, self._shown = options.verbose, not options.quiet and os.isatty(2)
         self._bar, self._began = Bar(forced=False), time.monotonic()
         self._reads = self._samples = 0
         self._waited = 0.0
@@ -195,7 +194,9 @@ def _load(options: argparse.Namespace, settings: Settings) -> Reference:
     )
     if options.verbose:
         kind = f"{reference.molecule.upper()} {reference.k}-mers"
-        say(f"{options.reference}: {reference.lengths.sum():,} bases give {reference.size:,} levels of {kind}")
+        say(
+            f"{options.reference}: {reference.lengths.sum():,} bases give {reference.size:,} levels of {kind}"
+        )
     return reference
 
 

@@ -43,10 +43,13 @@ _factor = _real(lambda value: 1 < value < math.inf, "a factor above 1")
 _chance = _real(lambda value: 0 < value <= 1, "a number above 0 and up to 1")
 
 
-def _quality(text: str) -> int:
-    if number(text) > 60:
-        raise argparse.ArgumentTypeError(f"{text!r} is above the top mapping quality, 60")
-    return int(text)
+def _whole(least: int, most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not least <= number(text) <= most:
+            raise argparse.ArgumentTypeError(f"{text!r} is not from {least} to {most}")
+        return int(text)
+
+    return read
 
 
 def _or_word(word: str, read: Callable[[str], int]) -> Callable[[str], int | str]:
@@ -76,7 +79,7 @@ def _add_events(add: Callable[..., object]) -> None:
         "--skip", metavar="N|adapter", type=skip, help="Samples to leave out; by default, adapter and poly-A."
     )
     add("--events", metavar="N|all", type=most, help="The most events of a read to use.")
-    add("--min-events", metavar="N", type=count, help="A read with fewer is unmapped.")
+    add("--min-events", metavar="N", type=_whole(1, 2**31 - 1), help="A read with fewer is unmapped.")
     add("--sample-rate", metavar="HZ", type=_amount, help="By default, what the files say.")
     add("--speed", metavar="X", type=_amount, help="Bases a second; by default, the usual for the model.")
 
@@ -84,13 +87,13 @@ def _add_events(add: Callable[..., object]) -> None:
 def _add_search(add: Callable[..., object]) -> None:
     searches = ("exact", "anchored")
     add("--search", choices=searches, metavar="|".join(searches), help="The default is exact.")
-    add("--block-events", metavar="N", type=count, help="Anchored: the events of a block.")
-    add("--blocks", metavar="N", type=count, help="Anchored: the most blocks of a read.")
+    add("--block-events", metavar="N", type=_whole(16, 2**16), help="Anchored: the events of a block.")
+    add("--blocks", metavar="N", type=_whole(1, 256), help="Anchored: the most blocks of a read.")
     add("--warp-limit", metavar="X", type=_factor, help="Anchored: the factor by which the pace may vary.")
 
 
 def _add_results(add: Callable[..., object]) -> None:
-    add("--min-mapq", metavar="Q", type=_quality, help="Report a read of lower quality as unmapped.")
+    add("--min-mapq", metavar="Q", type=_whole(0, 60), help="Report a read of lower quality as unmapped.")
     add("--p-value", metavar="P", type=_chance, help="Likewise one with a higher p-value.")
     add("--fdr", metavar="Q", type=_chance, help="Likewise, for a false discovery rate of Q.")
     add("--path", action="store_true", help="Add the path from events to positions, for plot.")
@@ -102,7 +105,7 @@ def _add_replay(add: Callable[..., object]) -> None:
     add("--deplete", action="store_true", help="Eject them, and keep the rest.")
     add("--targets", metavar="FILE", help="A BED file; by default, the whole reference.")
     add("--chunk", metavar="SECONDS", type=_amount, help=f"The default is {CHUNK_SECONDS}.")
-    add("--channels", metavar="N", type=count, help=f"The default is {CHANNELS}.")
+    add("--channels", metavar="N", type=_whole(1, 2**20), help=f"The default is {CHANNELS}.")
     add("--max-seconds", metavar="X", type=_amount, help="Signal after which an unplaced read is off target.")
 
 

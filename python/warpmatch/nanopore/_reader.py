@@ -16,18 +16,21 @@ import importlib
 import logging
 import os
 import pickle
+import re
+import select
 import shlex
 import shutil
 import signal
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, BinaryIO, NamedTuple, TypeAlias
+from typing import Any, BinaryIO, NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
 
-File: TypeAlias = tuple[str, int | None, str | None]  # its name; a pipe's descriptor, or else its format
+File: TypeAlias = tuple[str, str | int, str | None]  # its name, path or descriptor, and format unless a pipe
 Order: TypeAlias = tuple[list[File], int, int]  # the files, the samples of a batch, and the threads
 Chemistry: TypeAlias = tuple[float, str, str, str]  # the sample rate, kit, flow cell and experiment
 Batch: TypeAlias = tuple[Chemistry, list[str], list[int], list[int]]  # and the reads' ids, files and lengths
@@ -38,6 +41,7 @@ TERMINATED = 128 + signal.SIGTERM  # the exit code, as in a shell
 _TAGS = ("sequencing_kit", "flow_cell_product_code", "experiment_type")
 _READ_COST = 256  # in samples, for its id and its row, so that a batch of empty reads is bounded too
 _SLOW5_READS_A_THREAD = 64
+_POD5_SAMPLES_AN_OPENING = 1 << 26
 
 
 def _text(value: object) -> str:
@@ -53,17 +57,30 @@ def _chemistry(sample_rate: float, tags: Mapping[str, object]) -> Chemistry:
 # ---- POD5 ----
 
 
-def _open_pod5(path: str) -> Any:
+def _open_pod5(path: str) -> BinaryIO:
+    return open(path, "rb")
+
+
+def _pod5_batches(file: BinaryIO) -> Iterator[Any]:
+    """All that has been read stays resident while pod5 has the file open, so it is opened again and again."""
     import pod5
 
-    return pod5.Reader(path)
+    done = 0
+    while True:
+        with pod5.Reader(f"/proc/self/fd/{file.fileno()}") as reader:
+            samples = 0
+            while samples < _POD5_SAMPLES_AN_OPENING:
+                if done == reader.batch_count:
+                    return
+                yield (batch := reader.get_batch(done))
+                done, samples = done + 1, samples + int(batch.columns.num_samples.to_numpy().sum())
 
 
-def _pod5_reads(file: Any, threads: int) -> Iterator[Read]:
+def _pod5_reads(file: BinaryIO, threads: int) -> Iterator[Read]:
     import pod5
 
     runs: dict[str, Chemistry] = {}
-    for batch in file.read_batches():
+    for batch in _pod5_batches(file):
         ids, lengths = pod5.format_read_ids(batch.read_id_column), batch.columns.num_samples.to_pylist()
         rows = zip(batch.reads(), ids, lengths, batch.columns.run_info.to_pylist(), strict=True)
         for record, name, length, run in rows:
@@ -91,6 +108,8 @@ def _open_slow5(path: str) -> Any:
 
     ending = b"5WOLB" if path.endswith(".blow5") else b"\n"
     with open(path, "rb") as file:
+        if re.match(rb"#slow5_version\s\S*\r", file.read(32)):
+            raise ValueError("its lines end with a carriage return, which SLOW5 forbids")
         file.seek(-len(ending), os.SEEK_END)
         if file.read() != ending:
             raise ValueError("its end is missing")
@@ -191,19 +210,29 @@ def _load_libraries(kind: str) -> None:
             ) from None
 
 
+def _copy(name: str, source: str | int, path: str) -> None:
+    with open(source, "rb") as pipe:
+        try:
+            with open(path, "wb") as copy:
+                shutil.copyfileobj(pipe, copy)
+        except OSError as error:
+            raise OSError(
+                f"cannot copy {name} to TMPDIR, {tempfile.gettempdir()}: {error.strerror}"
+            ) from None
+
+
 @contextlib.contextmanager
-def _path_for_library(name: str, pipe: int | None, kind: str | None) -> Iterator[tuple[str, str]]:
+def _path_for_library(name: str, source: str | int, kind: str | None) -> Iterator[tuple[str, str]]:
     """Gives a path and its format. The libraries must seek, and slow5lib goes by the ending."""
-    if kind and name.isascii() and name.endswith(f".{kind}"):
-        yield name, kind
+    if kind and isinstance(source, str) and source.isascii() and source.endswith(f".{kind}"):
+        yield source, kind
         return
     with tempfile.TemporaryDirectory() as folder:
         path = os.path.join(folder, "reads")
-        if pipe is None:
-            os.symlink(os.path.abspath(name), path)
+        if kind and isinstance(source, str):
+            os.symlink(source, path)
         else:
-            with open(pipe, "rb") as source, open(path, "wb") as copy:
-                shutil.copyfileobj(source, copy)
+            _copy(name, source, path)
         if not (kind := kind or format_of(path)):
             raise unknown_format(name, os.path.getsize(path))
         os.rename(path, f"{path}.{kind}")
@@ -274,8 +303,24 @@ def _serve(files: list[File], threads: int, sender: _Sender) -> None:
     sender.send()
 
 
+def _end(number: int, frame: object) -> NoReturn:
+    signal.signal(number, signal.SIG_IGN)  # so that a second one leaves no temporary file
+    sys.exit(TERMINATED)
+
+
+def _end_when_unheard(pipe: int, thread: int) -> None:
+    """A caller that is killed cannot end this process, which may be waiting for input."""
+    poll = select.poll()
+    poll.register(pipe, select.POLLERR)
+    poll.poll()
+    signal.pthread_kill(thread, signal.SIGTERM)
+
+
 def main() -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+    signal.signal(signal.SIGTERM, _end)
+    watch = os.dup(sys.stdout.fileno()), threading.get_ident()
+    threading.Thread(target=_end_when_unheard, args=watch, daemon=True).start()
+    os.chdir(tempfile.gettempdir())  # some versions of pod5 convert older files in the working directory
     files, batch_samples, threads = pickle.load(sys.stdin.buffer)
     with open(os.dup(sys.stdout.fileno()), "wb", buffering=1 << 20) as pipe:
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # for what the libraries print

@@ -3,6 +3,7 @@
 import array
 import dataclasses
 import itertools
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 
@@ -57,7 +58,7 @@ class Replay:
 
     def _feed(self, selector: Selector, playing: dict[int, _Playing], rate: float) -> dict[int, str]:
         """Feeds a chunk of each read. Returns the lines of those that are over, by channel."""
-        size = max(1, round(self._chunk_seconds * rate))
+        size = max(1, round(min(self._chunk_seconds * rate, sys.maxsize)))
         channels, reads = list(playing), list(playing.values())
         chunks = [read.samples[read.fed : read.fed + size] for read in reads]
         began = time.perf_counter()
