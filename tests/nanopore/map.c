@@ -1,5 +1,6 @@
 /* wm_map as a whole: where it places reads, that its matches are the best, and that nothing else sways them.
  */
+#include "dtw/nanopore/reference.h"
 #include "nanopore/errand.h"
 #include "nanopore/suites.h"
 
@@ -67,6 +68,70 @@ void unmapped_case(const dtw_rig *r, uint64_t number) {
     TRIAL_CHECK(&t, m->count == 0 && m->path_offsets[0] == 0);
     wm_mappings_free(m);
     close_world(&w);
+    close_trial(&t);
+}
+
+/* ---- Uneven references ---- */
+
+/* Each sequence is followed by its copy, which mostly ends in the same bin or near its edge. */
+static void check_twins(trial *t) {
+    enum { PAIRS = 8, BASES = 200 };
+    world w = open_world(t, (world_wish){.sequences = 2 * PAIRS, .bases = BASES, .rna = true});
+    char *letters = scrap(t, w.offsets[w.count], 1);
+    for (int64_t i = 0; i < w.count; i++) memcpy(letters + w.offsets[i], w.letters + w.offsets[i / 2], BASES);
+    set_genome(t, &w, letters, w.offsets, w.count);
+    const read_wish reads = {.count = by_size(t, 8, 40, 400), .bases = BASES, .bare = true};
+    errand e = errand_of(&w, simulate_reads(t, &w, reads).reads);
+    e.event_options.skip = 0;
+    wm_mappings *m = NULL;
+    TRIAL_OK(t, attempt_errand(t->ctx, &e, &m));
+    int64_t significant = 0;
+    for (int64_t i = 0; i < m->count; i++) {
+        TRIAL_CHECK(t, m->mapq[i] == 0);
+        significant += m->p_value[i] < 0.01;
+    }
+    TRIAL_CHECK(t, significant > m->count / 2);
+    wm_mappings_free(m);
+    close_world(&w);
+}
+
+/* Of many sequences only the first has room for a read, so reads from elsewhere match it far the best. */
+static void check_fragments(trial *t) {
+    enum { FRAGMENTS = 600, BASES = 50, ROOMY = 500 };
+    world w = open_world(t, (world_wish){.bases = ROOMY + FRAGMENTS * BASES});
+    int64_t *offsets = scrap(t, FRAGMENTS + 2, sizeof *offsets);
+    for (int64_t i = 0; i <= FRAGMENTS; i++) offsets[i + 1] = ROOMY + i * BASES;
+    set_genome(t, &w, w.letters, offsets, FRAGMENTS + 1);
+    const int64_t count = by_size(t, 2, 40, 400);
+    errand e = errand_of(&w, simulate_reads(t, &w, (read_wish){count, 250, count, true}).reads);
+    e.event_options.skip = 0;
+    wm_mappings *m = NULL;
+    TRIAL_OK(t, attempt_errand(t->ctx, &e, &m));
+    int64_t significant = 0;
+    for (int64_t i = 0; i < count; i++) significant += m->p_value[i] < 0.01;
+    TRIAL_CHECK(t, significant <= count / 40);
+    wm_mappings_free(m);
+    close_world(&w);
+}
+
+/* Ambiguous letters do not widen the bins, which would leave few that hold any level. */
+static void check_masked(trial *t) {
+    enum { BASES = 1 << 20 };
+    world w = open_world(t, (world_wish){0});
+    char *letters = memset(scrap(t, BASES, 1), 'N', BASES);
+    memcpy(letters, w.letters, (size_t)w.offsets[1]);
+    const int64_t offsets[] = {0, BASES};
+    set_genome(t, &w, letters, offsets, 1);
+    wm_reference *reference = reference_of(t, &w, NULL);
+    CHECK_EQUAL(wm_bin_rows(reference), WM_LEAST_BIN_ROWS);
+    wm_reference_free(reference);
+    close_world(&w);
+}
+
+void uneven_case(const dtw_rig *r, uint64_t number) {
+    static void (*const checks[])(trial * t) = {check_twins, check_fragments, check_masked};
+    trial t = open_trial(r, number);
+    checks[number % COUNT_OF(checks)](&t);
     close_trial(&t);
 }
 
