@@ -103,23 +103,31 @@ int64_t wm_bin_count(const wm_reference *reference) {
     return wm_divide_up(reference->signal->rows, wm_bin_rows(reference));
 }
 
-static wm_status tally_levels(const wm_reference *r, tally *out, int64_t *in_long_runs) {
+typedef struct census {
+    tally levels;
+    int64_t run, in_long_runs;
+} census;
+
+static void count_kmer(const wm_reference *r, int32_t kmer, census *c) {
+    c->run = kmer == WM_AMBIGUOUS_KMER ? 0 : c->run + 1;
+    if (c->run > 0) add_to(&c->levels, r->levels[kmer]);
+    if (c->run >= WM_LONG_RUN) c->in_long_runs += c->run == WM_LONG_RUN ? c->run : 1;
+}
+
+static wm_status take_census(const wm_reference *r, census *out) {
     int32_t kmers[WM_KMERS_AT_ONCE];
-    tally t = {0};
+    census c = {0};
     wm_status status = WM_OK;
     for (int64_t s = 0; s < r->region_count && status == WM_OK; s++) {
         wm_region rest = r->regions[s];
-        for (int64_t count, run = 0; status == WM_OK && (count = wm_take_kmers(r, &rest, kmers)) > 0;) {
-            for (int64_t i = 0; i < count; i++) {
-                run = kmers[i] == WM_AMBIGUOUS_KMER ? 0 : run + 1;
-                if (run > 0) add_to(&t, r->levels[kmers[i]]);
-                if (run >= WM_LONG_RUN) *in_long_runs += run == WM_LONG_RUN ? run : 1;
-            }
+        c.run = 0;
+        for (int64_t count; status == WM_OK && (count = wm_take_kmers(r, &rest, kmers)) > 0;) {
+            for (int64_t i = 0; i < count; i++) count_kmer(r, kmers[i], &c);
             status = wm_progress_add(r->ctx, (double)count);
         }
     }
-    *out = t;
-    if (status != WM_OK || t.count > 0) return status;
+    *out = c;
+    if (status != WM_OK || c.levels.count > 0) return status;
     return wm_fail(r->ctx, WM_EINVAL, "the reference has no %d bases in a row that are all A, C, G, T or U",
                    r->info.k);
 }
@@ -160,13 +168,13 @@ static wm_status write_regions(const draft *d) {
 /* Reads are scaled to their own mean and deviation, so the sequences and the decoy each are too. */
 static wm_status write_levels(draft *d) {
     wm_reference *r = d->reference;
-    tally own;
-    int64_t in_long_runs = 0;
-    wm_status status = tally_levels(r, &own, &in_long_runs);
+    census c;
+    wm_status status = take_census(r, &c);
     if (status != WM_OK) return status;
+    const tally own = c.levels;
     r->info.levels = (int64_t)own.count;
     const int64_t samples = d->offsets[r->region_count];
-    const int64_t decoy = wm_max((int64_t)WM_LEAST_BINS * wm_bin_rows(r) - in_long_runs, 0);
+    const int64_t decoy = wm_max((int64_t)WM_LEAST_BINS * wm_bin_rows(r) - c.in_long_runs, 0);
     d->offsets[r->region_count + 1] = samples + decoy;
     status = wm_alloc(r->ctx, (samples + decoy) * channels_of(r), sizeof *d->values, &d->values);
     if (status != WM_OK) return status;

@@ -66,14 +66,14 @@ void wm_rank_rival(wm_low_ranks *ranks, wm_low low) {
  * total of m spacings passes r with the chance (1 + r)^-m. */
 typedef struct tail {
     double values[WM_RANKED_LOWS];
-    double total; /* 0 if the lows are too few */
-    int spacings;
+    double total;
+    int spacings; /* 0 if the lows are too few */
 } tail;
 
 static void fit_tail(const wm_low_ranks *ranks, tail *t) {
+    *t = (tail){0};
+    if (ranks->count < WM_CONTENDERS + LEAST_SPACINGS) return;
     t->spacings = ranks->count - WM_CONTENDERS;
-    t->total = 0;
-    if (t->spacings < LEAST_SPACINGS) return;
     for (int i = 0; i < ranks->count; i++)
         t->values[i] = wm_log(ranks->lows[i].bound + LEAST_COST * ranks->events);
     for (int i = WM_CONTENDERS; i < ranks->count; i++) t->total += i * (t->values[i] - t->values[i - 1]);
@@ -81,7 +81,7 @@ static void fit_tail(const wm_low_ranks *ranks, tail *t) {
 }
 
 static double surprise_at(const tail *t, int rank) {
-    if (t->total == 0) return -wm_log(WM_RANKED_LOWS);
+    if (t->spacings == 0) return -wm_log(WM_RANKED_LOWS);
     if (rank >= WM_CONTENDERS - 1) return -wm_log(rank + 1);
     const double ratio = (t->values[WM_CONTENDERS - 1] - t->values[rank]) / t->total;
     return t->spacings * wm_log(1 + ratio) - wm_log(WM_CONTENDERS - 1);
@@ -100,7 +100,7 @@ int32_t wm_mapq_of(double surprise, double lead) {
 wm_significance wm_significance_of(const wm_low_ranks *ranks) {
     tail t;
     fit_tail(ranks, &t);
-    if (t.total == 0) return (wm_significance){.p_value = 1};
+    if (t.spacings == 0) return (wm_significance){.p_value = 1};
     const double surprise = fmax(surprise_at(&t, 0), 0), scale = t.total / t.spacings;
     return (wm_significance){.p_value = wm_exp(-surprise),
                              .mapq = wm_mapq_of(surprise, (t.values[1] - t.values[0]) / scale)};
