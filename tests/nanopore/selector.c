@@ -1,5 +1,5 @@
 /* Selectors: their decisions on simulated reads, their use of memory, and what they refuse. */
-#include "dtw/nanopore/reference.h"
+#include "dtw/nanopore/selector/selector.h"
 #include "nanopore/flow_cell.h"
 #include "nanopore/suites.h"
 #include "runtime/memory.h"
@@ -137,6 +137,43 @@ void selector_memory_case(const dtw_rig *r, uint64_t number) {
     TRIAL_OK(&t, create_and_feed(&t, reference, &options, &chunks, frugal));
     for (int i = 0; i < READS; i++) TRIAL_CHECK(&t, decisions[i] == WM_KEEP && frugal[i] == WM_KEEP);
     CHECK(remove(bed.path) == 0);
+    wm_reference_free(reference);
+    close_world(&w);
+    close_trial(&t);
+}
+
+/* Feeds channel 0 the first samples of a read. */
+static int32_t begin_read(trial *t, wm_selector *selector, int64_t number, const wm_reads *read,
+                          int64_t samples) {
+    const wm_chunks chunks = {{read->samples, (int64_t[]){0, samples}, 1}, (int32_t[]){0}, &number};
+    int32_t decision = WM_WAIT;
+    TRIAL_OK(t, wm_selector_feed(t->ctx, selector, &chunks, &decision, NULL));
+    return decision;
+}
+
+/* Even without a limit of time a column is about as large as the reference, and a channel holds nothing once
+ * its read is decided, or ended by an empty chunk of another. */
+void selector_thrift_case(const dtw_rig *r, uint64_t number) {
+    trial t = open_trial(r, number);
+    world w = open_world(&t, (world_wish){0});
+    wm_reference *reference = reference_of(&t, &w, NULL);
+    const wm_reads own = simulate_reads(&t, &w, (read_wish){.count = 1, .bases = 700}).reads,
+                   stranger =
+                       simulate_reads(&t, &w, (read_wish){.count = 1, .bases = 700, .strangers = 1}).reads;
+    wm_selector_options options = WM_SELECTOR_OPTIONS;
+    options.channels = 1;
+    options.max_seconds = 1e9;
+    wm_selector *selector = selector_of(&t, reference, options, NULL);
+    const wm_pore_channel *channel = selector->channels;
+    TRIAL_CHECK(&t, wm_column_bytes(reference, selector->run_up) <= 12 * reference->signal->rows);
+
+    TRIAL_CHECK(&t, begin_read(&t, selector, 1, &stranger, stranger.offsets[1]) == WM_WAIT);
+    TRIAL_CHECK(&t, channel->samples && channel->depot->idle_count == 0);
+    TRIAL_CHECK(&t, begin_read(&t, selector, 2, &own, 0) == WM_WAIT);
+    TRIAL_CHECK(&t, !channel->samples && channel->depot->idle_count == 1);
+    TRIAL_CHECK(&t, begin_read(&t, selector, 1, &own, own.offsets[1]) == WM_KEEP);
+    TRIAL_CHECK(&t, !channel->samples && channel->depot->idle_count == 1);
+    wm_selector_free(selector);
     wm_reference_free(reference);
     close_world(&w);
     close_trial(&t);

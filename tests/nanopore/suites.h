@@ -16,6 +16,7 @@ void event_refusal_case(const dtw_rig *r, uint64_t number);
 /* wm_map as a whole. */
 void placing_case(const dtw_rig *r, uint64_t number);
 void unmapped_case(const dtw_rig *r, uint64_t number);
+void uneven_case(const dtw_rig *r, uint64_t number);
 void matching_case(const dtw_rig *r, uint64_t number);
 void map_agreement_case(const dtw_rig *r, uint64_t number);
 void map_refusal_case(const dtw_rig *r, uint64_t number);
@@ -30,9 +31,13 @@ void repeat_selection_case(const dtw_rig *r, uint64_t number);
 void looks_case(const dtw_rig *r, uint64_t number);
 void selector_mishap_case(const dtw_rig *r, uint64_t number);
 void selector_memory_case(const dtw_rig *r, uint64_t number);
+void selector_thrift_case(const dtw_rig *r, uint64_t number);
 void selector_refusal_case(const dtw_rig *r, uint64_t number);
+
+/* The anchored search. */
 void chain_case(const dtw_rig *r, uint64_t number);
 void partial_case(const dtw_rig *r, uint64_t number);
+void tandem_case(const dtw_rig *r, uint64_t number);
 void anchored_case(const dtw_rig *r, uint64_t number);
 void lone_block_case(const dtw_rig *r, uint64_t number);
 void stranger_case(const dtw_rig *r, uint64_t number);
