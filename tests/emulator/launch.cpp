@@ -37,10 +37,10 @@ cudaError_t check_shape(const Launch &shape, const void *kernel) {
     return shape.shared_bytes > size_t(shared_allowed(kernel)) ? cudaErrorInvalidValue : cudaSuccess;
 }
 
-std::function<void()> copy_of(const Body &body) {
+std::function<void()> work_of(const Launch &shape, const Body &body) {
     std::vector<std::max_align_t> bytes(body.size / sizeof(std::max_align_t) + 1);
     std::memcpy(bytes.data(), body.bytes, body.size);
-    return [run = body.run, bytes = std::move(bytes)] { run(bytes.data()); };
+    return [shape, run = body.run, bytes = std::move(bytes)] { run_grid(shape, [&] { run(bytes.data()); }); };
 }
 
 } // namespace
@@ -49,7 +49,7 @@ void emulator::queue_launch(const Launch &shape, const void *kernel, cudaStream_
     const Call call("cudaLaunchKernel");
     cudaError_t error = check_kernel(call, kernel);
     if (!error) error = check_shape(shape, kernel);
-    if (!error) error = enqueue(stream, [shape, work = copy_of(body)] { run_grid(shape, work); });
+    if (!error) error = enqueue(stream, work_of(shape, body));
     if (report(error)) return;
     machine().counts.launches++;
     machine().counts.launches_on[current_card]++;

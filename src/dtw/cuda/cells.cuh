@@ -164,7 +164,7 @@ struct Weighted : OneChannel<float, K, false> {
     __device__ __forceinline__ float add(const Meeting &meeting, int i, int c, float sum,
                                          bool inside = true) const {
         const float cell = add_cost(false, (this->a[i] - meeting.b[c]) * weight[i], sum);
-        return inside ? cell : ENDLESS<float>;
+        return inside ? cell : INFINITY;
     }
 };
 

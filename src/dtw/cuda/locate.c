@@ -143,7 +143,7 @@ typedef struct bundle {
     wm_ending *results;
 } bundle;
 
-static int64_t carve_bundle(bundle *b, char *memory) {
+static int64_t carve_bundle(bundle *b, void *memory) {
     wm_carver carver = {memory, 0};
     WM_CARVE(&carver, b->list, b->count);
     WM_CARVE(&carver, b->firsts, b->count);

@@ -92,7 +92,8 @@ __device__ __forceinline__ T left_cell(const wm_patch &patch, int row) {
 
 template <class Metric, class T = typename Metric::Value>
 __device__ __forceinline__ void fill_strip(const wm_warp_rules &rules, const wm_card_patch &work, int top,
-                                           int32_t *progress, T *leg, double *sum) {
+                                           int32_t *progress, // NOLINT(readability-non-const-parameter)
+                                           T *leg, double *sum) {
     constexpr int K = Metric::ROWS, HEIGHT = WM_WARP * K;
     const wm_patch &patch = work.patch;
     const int seat = int(threadIdx.x) % WM_WARP, spacing = work.grid.spacing;

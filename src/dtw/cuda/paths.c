@@ -112,7 +112,7 @@ static wm_card_patch carve_cells(wm_carver *carver, const wm_warp_rules *rules, 
     return work;
 }
 
-static int64_t carve_bundle(bundle *b, char *memory) {
+static int64_t carve_bundle(bundle *b, void *memory) {
     wm_carver carver = {memory, 0};
     wm_carve_patches(&carver, &b->patches);
     b->cells = wm_carve(&carver, b->cell_bytes);

@@ -45,7 +45,7 @@ static wm_team_plan plan_with(const wm_worker *worker, const wm_warp_rules *rule
         groups * edge_steps * WM_STEP_COLUMNS * wm_cell_bytes(rules) * (workload.labelled ? 2 : 1);
 
     int64_t resident = wm_min(warps, wm_resident_warps(worker));
-    if (resident * warp_bytes > room)
+    if (warp_bytes > 0 && resident * warp_bytes > room)
         resident = wm_min(resident, wm_max(room / (warp_bytes * WM_BLOCK_WARPS), 1) * WM_BLOCK_WARPS);
     const int64_t schedulers = (int64_t)SCHEDULERS * worker->card->properties.multiprocessors;
     const int64_t waves = warps / resident, rest = warps % resident;

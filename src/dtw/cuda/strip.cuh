@@ -94,9 +94,8 @@ struct OwnEdge {
     // A lane's place is outside the edge before and after its turns, and a single strip has no edge at all.
     // C++ allows no sum with a pointer there.
     static __device__ __forceinline__ Cells *offset(Cells *from, int64_t count) {
-        return reinterpret_cast<Cells *>(reinterpret_cast<uintptr_t>(from) +
-                                         uint64_t(count) *
-                                             sizeof(Cells)); // NOLINT(performance-no-int-to-ptr)
+        const uintptr_t address = reinterpret_cast<uintptr_t>(from) + uint64_t(count) * sizeof(Cells);
+        return reinterpret_cast<Cells *>(address); // NOLINT(performance-no-int-to-ptr)
     }
 
     __device__ __forceinline__ void read(int column, Cell (&cells)[1]) const {
@@ -134,9 +133,9 @@ struct Lane {
     static constexpr int K = Metric::ROWS;
 
     Metric metric;
-    Cell cells[K]; // of the column that it has reached
-    Cell corner;   // the cell above those
-    wm_band band;  // with diagonals counted from its first row
+    Cell cells[K];     // of the column that it has reached
+    Cell corner = {};  // the cell above those
+    wm_band band = {}; // with diagonals counted from its first row
 
     __device__ __forceinline__ Lane(const wm_warp_rules &rules, typename Metric::Store &store)
         : metric(rules, store) {}

@@ -16,7 +16,7 @@ struct wm_map_table {
     void *steps;      /* the block of the view's paths */
 };
 
-static int64_t carve_table(wm_map_table *t, int64_t count, char *memory) {
+static int64_t carve_table(wm_map_table *t, int64_t count, void *memory) {
     wm_carver carver = {memory, wm_round_up(sizeof *t, WM_CARVED_ALIGNMENT)};
     wm_mappings *view = &t->view;
     view->target = WM_CARVE(&carver, t->target, count);
@@ -42,8 +42,8 @@ wm_status wm_map_table_open(const wm_reference *reference, int64_t count, bool p
         *out = NULL;
         return status;
     }
-    carve_table(&table, count, (char *)*out);
     **out = table;
+    carve_table(*out, count, *out);
     for (int64_t row = 0; row < count; row++)
         wm_map_table_set(*out, row, &WM_NOT_PLACED, (wm_read_range){0}, 0);
     return WM_OK;
@@ -103,7 +103,7 @@ typedef struct path_columns {
     float *level;
 } path_columns;
 
-static int64_t carve_paths(path_columns *columns, int64_t rows, int64_t steps, char *memory) {
+static int64_t carve_paths(path_columns *columns, int64_t rows, int64_t steps, void *memory) {
     wm_carver carver = {memory, 0};
     WM_CARVE(&carver, columns->offsets, rows + 1);
     WM_CARVE(&carver, columns->position, steps);

@@ -45,6 +45,10 @@ static int64_t room_for(const wm_event_rules *rules, int64_t length) {
     return wm_most_events(rules, length) + 1;
 }
 
+static int64_t result_bytes(const wm_event_batch *batch) {
+    return batch->room * (int64_t)(sizeof *batch->levels + sizeof *batch->edges);
+}
+
 static int64_t samples_of(const wm_event_rules *rules, const wm_cutting *read) {
     return (int64_t)read->points * rules->stride;
 }
@@ -135,6 +139,15 @@ static wm_status upload_batch(wm_worker *worker, const wm_event_rules *rules, wm
     return status == WM_OK ? wm_upload_flush(worker) : status;
 }
 
+/* These are fetched whole, with their padding and the room that no event took. */
+static wm_status clear_results(wm_worker *worker, const wm_event_batch *batch, card_batch b) {
+    const int64_t outcome_bytes = batch->count * (int64_t)sizeof *b.outcomes;
+    const wm_status status = wm_stream_zero(worker->ctx, worker->stream, b.outcomes, outcome_bytes);
+    return status == WM_OK
+               ? wm_stream_zero(worker->ctx, worker->stream, batch->loan.data, result_bytes(batch))
+               : status;
+}
+
 static wm_status segment_on_card(wm_worker *worker, const wm_event_rules *rules, wm_cutting *reads,
                                  const wm_event_batch *batch) {
     const int32_t count = batch->count;
@@ -144,7 +157,8 @@ static wm_status segment_on_card(wm_worker *worker, const wm_event_rules *rules,
     wm_status status = wm_borrow(worker, sizer.used, &loan);
     if (status != WM_OK) return status;
     const card_batch b = carve_batch(rules, &(wm_carver){.memory = loan.data}, reads, count);
-    status = upload_batch(worker, rules, reads, count, b);
+    status = clear_results(worker, batch, b);
+    if (status == WM_OK) status = upload_batch(worker, rules, reads, count, b);
     if (status == WM_OK)
         status =
             wm_gpu_check(worker->ctx, wm_segment_launch(rules, b.reads, count, b.outcomes, worker->stream),
@@ -166,8 +180,7 @@ static wm_status lay_out(wm_worker *worker, const wm_event_rules *rules, const w
         reads[i].start = batch->room;
         batch->room += room_for(rules, raw[i].length);
     }
-    const int64_t bytes = batch->room * (int64_t)(sizeof *batch->levels + sizeof *batch->edges);
-    const wm_status status = wm_borrow(worker, bytes, &batch->loan);
+    const wm_status status = wm_borrow(worker, result_bytes(batch), &batch->loan);
     if (status != WM_OK) return status;
     float *levels = batch->loan.data;
     int32_t *edges = (int32_t *)batch->loan.data + batch->room;

@@ -104,6 +104,7 @@ inline int __clz(int x) { return x ? __builtin_clz(unsigned(x)) : 32; }
 
 template <class T>
 T __ldg(const T *from) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it takes an idle lane's number to be negative
     return *from;
 }
 
