@@ -209,11 +209,24 @@ static void check_long_paths(trial *t) {
     wm_matches_free(matches);
 }
 
+/* Each bin has many matches, at all ranks. */
+static void check_dense_matches(trial *t) {
+    scene s = {.rules = {.radius = WM_NO_RADIUS, .channels = 1}};
+    lay_out(t, &s, 1, FLAT_ROWS, NOISE);
+    s.queries = draft_windows(t, (double[]){0}, 1, 1);
+    prepare_chase(t, &s, WM_ALL_MATCHES, FLAT_BIN, FLAT_ROWS / 8, FLAT_ROWS);
+    wm_matches *matches = run_chase(t, &s, 0);
+    tell(t, "noise, %" PRId64 " rows computed", tally.rows);
+    TRIAL_CHECK(t, matches->count == FLAT_ROWS && tally.rows <= MOST_PASSES * FLAT_ROWS);
+    wm_matches_free(matches);
+}
+
 void flat_chase_case(const dtw_rig *r, uint64_t number) {
     trial t = open_trial(r, number);
     check_ties(&t, 1, FLAT_BIN);
     check_ties(&t, 5, FLAT_BIN);
     check_ties(&t, WM_ALL_MATCHES, FLAT_ROWS);
     check_long_paths(&t);
+    check_dense_matches(&t);
     close_trial(&t);
 }

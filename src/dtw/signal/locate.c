@@ -98,12 +98,7 @@ static batch batch_at(const search *s, int64_t place, int64_t share) {
     return (batch){place, count, choose_bin(s, wm_query_length(queries, place + count - 1), count), NULL};
 }
 
-/* One call fills a card. Its other workers help only when there are endings to read, for a k above 1. */
-static wm_status plan_batches(search *s) {
-    const wm_set *set = &s->queries.set;
-    const bool several_devices = wm_crew_has_several_devices(s->crew);
-    const int appetite = several_devices || s->k > 1 ? wm_crew_appetite(s->crew) : 1;
-    s->parts = several_devices ? wm_divide_up(appetite, set->count) : 1;
+static void share_memory(search *s) {
     const int64_t affordable = wm_memory_left(s->ctx) / 4, shares = wm_crew_appetite(s->crew);
     s->room = wm_max(wm_min(affordable, MOST_HOST_BYTES) / 2 / shares, 1);
     s->most_endings = wm_min(affordable / 2 / WM_CHASE_ENDING_BYTES, MOST_ENDINGS) / shares;
@@ -111,6 +106,15 @@ static wm_status plan_batches(search *s) {
         if (w->card)
             s->most_endings =
                 wm_min(s->most_endings, wm_scratch_allowance(w) / 4 / (int64_t)sizeof(wm_ending));
+}
+
+/* One call fills a card. Its other workers help only when there are endings to read, for a k above 1. */
+static wm_status plan_batches(search *s) {
+    const wm_set *set = &s->queries.set;
+    const bool several_devices = wm_crew_has_several_devices(s->crew);
+    const int appetite = several_devices || s->k > 1 ? wm_crew_appetite(s->crew) : 1;
+    s->parts = several_devices ? wm_divide_up(appetite, set->count) : 1;
+    share_memory(s);
 
     const wm_warp_rules widest = wm_query_rules(&s->queries, set->count - 1);
     const double calls =
@@ -128,6 +132,14 @@ static wm_status plan_batches(search *s) {
 /* ---- A batch on a worker ---- */
 
 static kit *kit_of(const search *s, const wm_worker *worker) { return &s->kits[worker - s->crew.workers]; }
+
+static wm_status make_room_for_lows(const search *s, const batch *b, kit *own) {
+    if (own->low_capacity >= lows_of(s, b)) return WM_OK;
+    wm_free(own->lows);
+    const wm_status status = wm_alloc(s->ctx, lows_of(s, b), sizeof *own->lows, &own->lows);
+    own->low_capacity = status == WM_OK ? lows_of(s, b) : 0;
+    return status;
+}
 
 /* Unload the queries afterwards, even after a failure. */
 static wm_status open_chase(search *s, const batch *b, wm_worker *worker, wm_load *queries, wm_chase *out) {
@@ -173,12 +185,10 @@ static wm_status profile_part(void *user, int64_t item, wm_worker *worker) {
 static wm_status search_batch(void *user, int64_t item, wm_worker *worker) {
     search *s = user;
     const batch *b = &s->batches[s->count - 1 - item];
-    kit *own = kit_of(s, worker);
     const bool profiled = s->parts > 1;
     wm_load queries = {0};
     wm_chase chase;
-    wm_status status =
-        wm_reserve(s->ctx, profiled ? 0 : lows_of(s, b), sizeof *own->lows, &own->lows, &own->low_capacity);
+    wm_status status = profiled ? WM_OK : make_room_for_lows(s, b, kit_of(s, worker));
     if (status == WM_OK) status = open_chase(s, b, worker, &queries, &chase);
     if (status == WM_OK && !profiled) status = wm_chase_profile(&chase, 0, bins_of(s, b));
     if (status == WM_OK) status = wm_chase_run(&chase);

@@ -34,9 +34,12 @@ static void lengthen_run_up(wm_hunt *h, int64_t too_short) {
     while (run_up_of(h) <= too_short) h->level++;
 }
 
-/* With fewer endings than its run-up has rows, a hunt would cross the same rows in round after round. */
+/* Rounds that stayed small would cross the same rows again and again: in their run-ups, or for one match in
+ * each bin at a time. Growing with the work done, they reach the whole signal within a few passes. */
+static int64_t endings_earned(const wm_hunt *h) { return wm_max(run_up_of(h), h->followed_rows / 4); }
+
 static int64_t endings_allowed(const wm_terrain *t, const wm_hunt *h) {
-    return wm_clamp(run_up_of(h), t->usual_endings, t->most_endings);
+    return wm_clamp(endings_earned(h), t->usual_endings, t->most_endings);
 }
 
 /* The stretch that reports the rows from `begin` to `end`, of one bin. */
@@ -66,8 +69,8 @@ static bool join(const wm_terrain *t, const wm_hunt *h, wm_stretch *s, wm_stretc
  *
  * Where the signal lingers near a value of the query, a path from a border of zeros can stay cheap for very
  * many rows. Following those bins takes memory for all their endings, or else the same run-up again and
- * again. A profile takes neither, but a short signal is not worth a call of its own. It is a level
- * ahead of the hunt, which seldom stops at the first that it strains at. */
+ * again. A profile takes neither, but a short signal is not worth a call of its own. It is a level ahead of
+ * the hunt, which seldom stops at the first that it strains at. */
 
 int64_t wm_hunt_wanted_profile(const wm_terrain *terrain, const wm_hunt *hunt) {
     enum { FEW_ROWS = 1 << 18 };
@@ -124,12 +127,12 @@ static bool is_due(const wm_terrain *t, const wm_hunt *h, int64_t bin) {
     return is_live(t, h->lows[bin]) && is_before(h->lows[bin], h->first_shut);
 }
 
-/* A match can rule out about as many rows as its run-up has, which every round pays for anyway. */
+/* Until a match is taken the bounds may be loose, and a new profile would do more than many bins. */
 static int64_t count_to_open(const wm_terrain *t, const wm_hunt *h) {
     const int64_t most = endings_allowed(t, h) / t->bin, least = wm_min(2 * wm_min(t->k, most), most);
     if (h->opened == 0) return least;
     if (is_before(h->horizon, h->first_shut)) return wm_max(h->opened / 2, least);
-    return wm_min(wm_max(2 * h->opened, h->taken.count > 0 ? run_up_of(h) / t->bin : 0), most);
+    return wm_min(wm_max(2 * h->opened, h->taken.count > 0 ? endings_earned(h) / t->bin : 0), most);
 }
 
 static int64_t plan_opening(const wm_terrain *t, wm_hunt *h, uint64_t *words, wm_stretch *stretches) {
@@ -227,6 +230,7 @@ wm_status wm_hunt_read(const wm_terrain *terrain, wm_hunt *hunt, wm_stretch stre
                        wm_match_list *candidates) {
     if (is_probing(terrain, hunt)) return read_probe(terrain, hunt, stretch, *endings, candidates);
     const int64_t begin = first_ending_of(stretch);
+    hunt->followed_rows += stretch.rows;
     if (hunt->level > 0) hunt->strained_rows += stretch.rows;
     wm_status status = WM_OK;
     for (int64_t top = begin; top < end_of(stretch) && status == WM_OK; top += terrain->bin)

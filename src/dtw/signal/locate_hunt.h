@@ -26,8 +26,8 @@ typedef struct wm_terrain {
     double cutoff; /* the largest sum of a match; finite */
     int64_t bin, bins;
 
-    /* Of a stretch, and of the bins that a hunt opens in a round: a bin or more. Only a run-up that is longer
-     * than the usual number allows more. */
+    /* Of a stretch, and of the bins that a hunt opens in a round: a bin or more. Only a long hunt gets more
+     * than the usual number. */
     int64_t usual_endings, most_endings;
 } wm_terrain;
 
@@ -40,6 +40,7 @@ typedef struct wm_hunt {
     int level;             /* how often the run-up has grown */
     int profiled_level;    /* that of the latest profile's run-up */
     int64_t strained_rows; /* followed since then, with a run-up that has grown */
+    int64_t followed_rows; /* in all */
     bool doubts;           /* a probe has found a bound below its cell */
     bool over;
     wm_low first_shut; /* the lowest bin that the latest round did not open */
