@@ -88,8 +88,8 @@ static profile_plan plan_profile(const wm_worker *worker, const wm_warp_rules *r
 
 typedef struct gathering {
     const wm_card_profile *profile;
-    wm_low *bins;
-    int32_t slot; /* of the query in hand */
+    wm_low *bin;
+    int32_t slot, part; /* the next of its query, and of its bin */
 } gathering;
 
 static void gather_slots(void *user, int64_t offset, const void *piece, int64_t bytes) {
@@ -97,11 +97,11 @@ static void gather_slots(void *user, int64_t offset, const void *piece, int64_t 
     gathering *g = user;
     const int32_t parts = g->profile->parts, slots = g->profile->slots;
     for (const wm_low *low = piece, *end = low + bytes / (int64_t)sizeof *low; low < end; low++) {
-        wm_low *bin = &g->bins[g->slot / parts];
-        if (g->slot % parts == 0 || low->bound < bin->bound) *bin = *low;
-        if (++g->slot < slots) continue;
-        g->bins = bin + 1;
-        g->slot = 0;
+        if (g->part == 0 || low->bound < g->bin->bound) *g->bin = *low;
+        if (++g->slot == slots) g->slot = 0;
+        if (++g->part < parts && g->slot > 0) continue;
+        g->bin++;
+        g->part = 0;
     }
 }
 
@@ -124,7 +124,7 @@ wm_status wm_card_profile_rows(wm_worker *worker, const wm_warp_rules *rules, co
     /* The first touch of the host's pages takes a millisecond, which the card's work can hide. */
     const int64_t bins = wm_divide_up(plan.profile.rows, plan.profile.bin);
     memset(profile->lows, 0, (size_t)(profile->queries.count * bins) * sizeof *profile->lows);
-    gathering gathered = {&plan.profile, profile->lows, 0};
+    gathering gathered = {.profile = &plan.profile, .bin = profile->lows};
     if (status == WM_OK)
         status = wm_download(worker, lows.data, low_bytes(&plan.profile), gather_slots, &gathered);
     wm_repay(&edges);
