@@ -1,12 +1,6 @@
-/* The harness for the mapping of nanopore signal. Cases are tiny, but large on a real card, unless --size
- * says otherwise. */
+/* The harness for the mapping of nanopore signal. */
+#include "dtw/harness.h"
 #include "nanopore/suites.h"
-
-typedef const dtw_rig *rig_pointer;
-static void check_rig(const dtw_rig *r) { CHECK_EQUAL(wm_memory_used(r->rig.inputs), 0); }
-#define LARGEST_SIZE LARGE
-
-#include "support/harness.h"
 
 static const suite suites[] = {
     {"reference", reference_case, 16, UINT64_MAX},
@@ -45,14 +39,4 @@ static const suite suites[] = {
     {"anchor-faults", anchor_fault_case, 1, 1},
 };
 
-int main(int argc, char **argv) {
-    settings s = parse_settings(argc, argv, suites, COUNT_OF(suites));
-    const int absence = look_for_back_ends(&s);
-    if (absence) return absence;
-
-    if (!s.size) s.size = usual_size(s.devices);
-    const dtw_rig r = {{s.devices, s.isa, test_context()}, (int)s.size, s.verbose};
-    run_suites(&s, &r);
-    wm_context_free(r.rig.inputs);
-    return 0;
-}
+int main(int argc, char **argv) { return run_harness(argc, argv, suites, COUNT_OF(suites)); }
