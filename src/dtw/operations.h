@@ -104,12 +104,20 @@ typedef struct wm_stretch {
     bool fresh;
 } wm_stretch;
 
+/* The first of a stretch's least endings. */
+typedef struct wm_best_ending {
+    wm_ending ending;
+    int64_t row; /* of the signal */
+} wm_best_ending;
+
+/* The results go to the host, and one of the two places for them is NULL. */
 typedef struct wm_stretches {
     wm_rack queries;
     const void *signal;
     const wm_stretch *list; /* on the host */
     int64_t count;
-    wm_ending *endings; /* on the host: those of each stretch in turn */
+    wm_ending *endings;    /* those of each stretch in turn */
+    wm_best_ending *bests; /* one for each stretch */
 } wm_stretches;
 
 /* ---- Paths ---- */

@@ -258,6 +258,14 @@ static void check_stretch(trial *t, wm_stretch s, const wm_ending *endings, cons
     }
 }
 
+static void check_best(trial *t, wm_stretch s, wm_best_ending got, const wm_ending *endings) {
+    int32_t best = 0;
+    for (int32_t k = 1; k < s.endings; k++)
+        if (endings[k].sum < endings[best].sum) best = k;
+    TRIAL_CHECK(t, got.row == s.first + s.rows - s.endings + best && got.ending.sum == endings[best].sum);
+    TRIAL_CHECK(t, isinf(got.ending.sum) || got.ending.begin == endings[best].begin);
+}
+
 static void check_follow(trial *t) {
     const hunt h = random_hunt(t, random_row_rules(t));
     const int64_t rows = h.signal.length * h.queries.rack.count;
@@ -277,8 +285,13 @@ static void check_follow(trial *t) {
 
     on_worker(t, run_follow, &it);
     const wm_ending *next = it.job.endings;
-    for (int64_t k = 0; k < count; next += list[k++].endings)
+    it.job.endings = NULL;
+    it.job.bests = place(&t->store, HOST, NULL, count * (int64_t)sizeof *it.job.bests);
+    on_worker(t, run_follow, &it);
+    for (int64_t k = 0; k < count; next += list[k++].endings) {
         check_stretch(t, list[k], next, keep(t, it.truths[k]));
+        check_best(t, list[k], it.job.bests[k], next);
+    }
 }
 
 void follow_case(const dtw_rig *r, uint64_t number) { run_rounds(r, number, check_follow); }

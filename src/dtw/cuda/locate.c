@@ -141,6 +141,7 @@ typedef struct bundle {
     wm_stretch *list;
     int64_t *firsts;
     wm_ending *results;
+    wm_best_ending *bests;
 } bundle;
 
 static int64_t carve_bundle(bundle *b, void *memory) {
@@ -148,6 +149,7 @@ static int64_t carve_bundle(bundle *b, void *memory) {
     WM_CARVE(&carver, b->list, b->count);
     WM_CARVE(&carver, b->firsts, b->count);
     WM_CARVE(&carver, b->results, b->endings);
+    WM_CARVE(&carver, b->bests, b->count);
     return carver.used;
 }
 
@@ -155,7 +157,8 @@ static bundle bundle_of(const wm_stretches *rest, int64_t room) {
     bundle b = {0};
     for (; b.count < rest->count; b.count++) {
         const wm_stretch *stretch = &rest->list[b.count];
-        room -= (int64_t)(sizeof *b.list + sizeof *b.firsts) + stretch->endings * (int64_t)sizeof *b.results;
+        room -= (int64_t)(sizeof *b.list + sizeof *b.firsts + sizeof *b.bests) +
+                stretch->endings * (int64_t)sizeof *b.results;
         if (room < 0 && b.count > 0) break;
         b.endings += stretch->endings;
         b.longest = wm_max(b.longest, stretch->rows);
@@ -168,6 +171,17 @@ static wm_status upload_bundle(wm_worker *worker, const wm_stretch *list, const 
     for (int64_t i = 0, first = 0; i < b->count && status == WM_OK; first += list[i++].endings)
         status = wm_upload(worker, &b->firsts[i], &first, sizeof first);
     return status == WM_OK ? wm_upload_flush(worker) : status;
+}
+
+/* Moves the place for the results on. */
+static wm_status download_bundle(wm_worker *worker, const bundle *b, wm_stretches *rest) {
+    if (rest->bests) {
+        rest->bests += b->count;
+        return wm_download_to(worker, rest->bests - b->count, b->bests, b->count * (int64_t)sizeof *b->bests);
+    }
+    rest->endings += b->endings;
+    return wm_download_to(worker, rest->endings - b->endings, b->results,
+                          b->endings * (int64_t)sizeof *b->results);
 }
 
 /* Moves `rest` on past those that it did. */
@@ -188,18 +202,17 @@ static wm_status follow_bundle(wm_worker *worker, const wm_warp_rules *rules, wm
     if (status == WM_OK) status = wm_borrow(worker, plan.edge_bytes, &edges);
     carve_bundle(&b, memory.data);
     plan.teams.edges = edges.data;
-    const wm_stretches on_card = {rest->queries, rest->signal, b.list, b.count, b.results};
+    const wm_stretches on_card = {rest->queries, rest->signal, b.list,
+                                  b.count,       b.results,    rest->bests ? b.bests : NULL};
     if (status == WM_OK) status = upload_bundle(worker, rest->list, &b);
     if (status == WM_OK)
         status =
             wm_launched(worker, wm_launch_follow(worker->stream, rules, &on_card, b.firsts, &plan.teams));
-    if (status == WM_OK)
-        status = wm_download_to(worker, rest->endings, b.results, b.endings * (int64_t)sizeof *b.results);
+    if (status == WM_OK) status = download_bundle(worker, &b, rest);
     wm_repay(&edges);
     wm_repay(&memory);
     rest->list += b.count;
     rest->count -= b.count;
-    rest->endings += b.endings;
     return status;
 }
 

@@ -229,6 +229,26 @@ __global__ void __launch_bounds__(BLOCK_THREADS, WM_RESIDENT_BLOCKS)
     fill_stretches<Metric, Labelled<T>>(rules, teams, stretches.count, job);
 }
 
+// A warp for each stretch.
+__global__ void __launch_bounds__(BLOCK_THREADS)
+    pick_bests(const wm_stretches stretches, const int64_t *firsts) {
+    const int64_t item = own_item() / WM_WARP;
+    if (item >= stretches.count) return;
+    const int lane = int(threadIdx.x % WM_WARP);
+    const wm_stretch stretch = stretches.list[item];
+    const wm_ending *endings = stretches.endings + firsts[item];
+    double sum = ENDLESS<double>;
+    int at = 0;
+    for (int i = lane; i < stretch.endings; i += WM_WARP)
+        if (endings[i].sum < sum) sum = endings[i].sum, at = i;
+    for (int flip = 1; flip < WM_WARP; flip *= 2) {
+        const double other = __shfl_xor_sync(WM_ALL_LANES, sum, flip);
+        const int other_at = __shfl_xor_sync(WM_ALL_LANES, at, flip);
+        if (other < sum || (other == sum && other_at < at)) sum = other, at = other_at;
+    }
+    if (lane == 0) stretches.bests[item] = {endings[at], stretch.first + stretch.rows - stretch.endings + at};
+}
+
 } // namespace
 
 int wm_launch_profile(wm_stream stream, const wm_warp_rules *rules, const wm_card_profile *profile,
@@ -245,5 +265,8 @@ int wm_launch_follow(wm_stream stream, const wm_warp_rules *rules, const wm_stre
         using Metric = typename decltype(tag)::Type;
         WM_LAUNCH(follow<typename Metric::template WithRows<Metric::ROWS / 2>>, teams->blocks, BLOCK_THREADS,
                   0, stream, *rules, *stretches, firsts, *teams);
+        if (stretches->bests)
+            WM_LAUNCH(pick_bests, blocks_for(stretches->count * WM_WARP), BLOCK_THREADS, 0, stream,
+                      *stretches, firsts);
     });
 }

@@ -115,35 +115,21 @@ static int64_t list_hidden(const ranking *r, int32_t place, wm_stretch *stretche
     return count;
 }
 
-static void rank_endings(const ranking *r, const wm_stretches *call) {
-    const wm_ending *ending = call->endings;
-    for (const wm_stretch *it = call->list; it < call->list + call->count; it++) {
-        wm_low low = {INFINITY, 0};
-        for (int64_t end = it->first + it->rows, row = end - it->endings; row < end; row++, ending++)
-            if (ending->sum < low.bound) low = (wm_low){ending->sum, row};
-        wm_rank_rival(&r->ranks[r->spans[it->query].number], low);
-    }
-}
-
 static wm_status rank_hidden(const wm_atlas *atlas, wm_rack queries, const ranking *r) {
     wm_context *ctx = atlas->worker->ctx;
-    const int64_t room = wm_max(queries.count * wm_bin_count(r->reference), wm_bin_rows(r->reference));
     wm_stretch *list = NULL;
     wm_stretches call = {.queries = queries, .signal = atlas->rows};
     wm_status status = wm_alloc(ctx, 2 * (int64_t)queries.count, sizeof *list, &list);
-    if (status == WM_OK) status = wm_alloc(ctx, room, sizeof *call.endings, &call.endings);
-    int64_t count = 0;
     for (int32_t place = 0; place < queries.count && status == WM_OK; place++)
-        count += list_hidden(r, place, list + count);
-    for (int64_t next = 0; next < count && status == WM_OK;) {
-        call.list = list + next;
-        for (int64_t left = room; next < count && list[next].endings <= left; next++)
-            left -= list[next].endings;
-        call.count = list + next - call.list;
+        call.count += list_hidden(r, place, list + call.count);
+    call.list = list;
+    if (status == WM_OK) status = wm_alloc(ctx, call.count, sizeof *call.bests, &call.bests);
+    if (status == WM_OK && call.count > 0)
         status = atlas->backend->follow(atlas->worker, &atlas->rules, &call);
-        if (status == WM_OK) rank_endings(r, &call);
-    }
-    wm_free(call.endings);
+    for (int64_t i = 0; i < call.count && status == WM_OK; i++)
+        wm_rank_rival(&r->ranks[r->spans[list[i].query].number],
+                      (wm_low){call.bests[i].ending.sum, call.bests[i].row});
+    wm_free(call.bests);
     wm_free(list);
     return status;
 }
@@ -187,7 +173,7 @@ static wm_placement judge(const wm_reference *reference, const wm_low_ranks *ran
 static wm_status find_begins(const placing *p, int64_t reach, bool *more) {
     const wm_atlas *atlas = p->atlas;
     const wm_signal *signal = atlas->reference->signal;
-    wm_stretches call = {p->queries.rack, atlas->rows, p->stretches, 0, p->endings};
+    wm_stretches call = {p->queries.rack, atlas->rows, p->stretches, .endings = p->endings};
     for (int32_t place = 0; place < p->queries.rack.count; place++) {
         const wm_span span = p->queries.spans[place];
         const wm_placement *match = &p->placements[span.number];

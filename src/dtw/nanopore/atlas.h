@@ -47,8 +47,7 @@ void wm_event_rack_close(wm_event_rack *rack);
 WM_MUST_CHECK wm_status wm_atlas_profile(const wm_atlas *atlas, wm_event_rack queries, int32_t run_up,
                                          const wm_memo *memos, wm_low *lows);
 
-/* Ranks the lows of each query's number, with any runner-up that the best match hides in a bin. For a while
- * it takes about as much memory again as the lows. */
+/* Ranks the lows of each query's number, with any runner-up that the best match hides in a bin. */
 WM_MUST_CHECK wm_status wm_atlas_rank(const wm_atlas *atlas, wm_event_rack queries, const wm_low *lows,
                                       wm_low_ranks *ranks);
 

@@ -16,7 +16,7 @@ enum { USUAL_MIN_EVENTS = 50 };
 /* A batch is a few tens of milliseconds of a card's work, or a few tenths of a second of the CPU's. */
 static const double CELLS_PER_CARD = 0x1p38, CELLS_PER_THREAD = 0x1p32;
 
-/* On the host, beside its lows and as many endings: a read's listings and ranks, and for a path each event's
+/* On the host, beside its lows: a read's listings and ranks, and for a path each event's
  * level, sample and moves. */
 enum { READ_BYTES = 1024, PATH_BYTES_PER_EVENT = 12 };
 
@@ -69,7 +69,7 @@ static int64_t most_events(const mapping *m, int64_t read) {
 
 static int64_t bytes_for(const mapping *m, int64_t read, int64_t bins) {
     return wm_event_bytes(&m->event_rules, wm_read_at(m->reads, read).length) + READ_BYTES +
-           2 * bins * (int64_t)sizeof(wm_low) +
+           bins * (int64_t)sizeof(wm_low) +
            (m->options.paths ? PATH_BYTES_PER_EVENT * most_events(m, read) : 0);
 }
 

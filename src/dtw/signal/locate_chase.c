@@ -121,7 +121,7 @@ static wm_status plan_hunt(pack *p, wm_hunt *hunt) {
 /* Follows as many of the round's stretches from `first` on as one call should take, and counts them. */
 static wm_status follow_some(pack *p, int64_t first, int64_t *count) {
     const wm_chase *c = p->chase;
-    wm_stretches call = {c->queries->rack, c->rows, p->stretches + first, 0, NULL};
+    wm_stretches call = {.queries = c->queries->rack, .signal = c->rows, .list = p->stretches + first};
     int64_t endings = 0;
     double cells = 0;
     for (; first + call.count < p->planned; call.count++) {

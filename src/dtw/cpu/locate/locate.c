@@ -251,26 +251,41 @@ typedef struct follow_job {
 } follow_job;
 
 typedef struct keeping {
+    wm_stretch stretch;
     wm_ending *endings;
-    int64_t first; /* the stretch's first row */
+    wm_best_ending *best;
 } keeping;
+
+/* A descent counts begins from its own first row. */
+static wm_ending in_signal(const keeping *k, wm_ending ending) {
+    return (wm_ending){ending.sum,
+                       ending.begin == WM_BEGUN_ABOVE ? ending.begin : k->stretch.first + ending.begin};
+}
 
 static void keep_endings(void *user, int64_t row, const wm_ending *endings, int64_t count) {
     const keeping *k = user;
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t begin = endings[i].begin;
-        k->endings[row + i] = (wm_ending){endings[i].sum, begin == WM_BEGUN_ABOVE ? begin : k->first + begin};
-    }
+    for (int64_t i = 0; i < count; i++) k->endings[row + i] = in_signal(k, endings[i]);
+}
+
+static void keep_best(void *user, int64_t row, const wm_ending *endings, int64_t count) {
+    const keeping *k = user;
+    const int64_t first = k->stretch.first + k->stretch.rows - k->stretch.endings + row;
+    for (int64_t i = 0; i < count; i++)
+        if (row + i == 0 || endings[i].sum < k->best->ending.sum)
+            *k->best = (wm_best_ending){in_signal(k, endings[i]), first + i};
 }
 
 static wm_status follow_stretch(void *user, int64_t item, int thread) {
     const follow_job *job = user;
-    const wm_stretch stretch = job->stretches->list[item];
+    const wm_stretches *all = job->stretches;
+    const wm_stretch stretch = all->list[item];
     wm_descent descent = descent_of(&job->team, thread, stretch.query, stretch.first, stretch.rows);
     descent.fresh = stretch.fresh;
     descent.traced = true;
-    return descend(&job->team, descent, stretch.rows - stretch.endings, keep_endings,
-                   &(keeping){job->stretches->endings + job->offsets[item], stretch.first});
+    keeping k = all->bests ? (keeping){stretch, .best = all->bests + item}
+                           : (keeping){stretch, .endings = all->endings + job->offsets[item]};
+    return descend(&job->team, descent, stretch.rows - stretch.endings, all->bests ? keep_best : keep_endings,
+                   &k);
 }
 
 wm_status wm_cpu_follow(wm_worker *worker, const wm_warp_rules *rules, const wm_stretches *stretches) {

@@ -12,7 +12,7 @@
 enum { MOST_PAID = 8 };
 
 typedef struct path {
-    const wm_terrain *terrain;
+    const wm_read_terrain *terrain;
     const float *levels;  /* the read's, on the host */
     const uint8_t *moves; /* from the last cell back */
 } path;
@@ -85,7 +85,7 @@ static wm_status settle(const path *p, const wm_course *course, bool trail, wm_p
 /* ---- A batch ---- */
 
 /* Each course's pieces are listed from the last, as its moves are. */
-static wm_status trace_pieces(const wm_terrain *terrain, const wm_course *courses, wm_tracing *tracing) {
+static wm_status trace_pieces(const wm_read_terrain *terrain, const wm_course *courses, wm_tracing *tracing) {
     const wm_event_batch *events = terrain->events;
     int64_t pieces = 0;
     for (int32_t read = 0; read < events->count; read++) pieces += wm_max(courses[read].count - 1, 0);
@@ -108,7 +108,7 @@ static const uint8_t *join(const wm_trail *trails, int32_t count) {
     return trails[0].moves;
 }
 
-wm_status wm_trace_courses(const wm_terrain *terrain, const wm_course *courses, bool trails,
+wm_status wm_trace_courses(const wm_read_terrain *terrain, const wm_course *courses, bool trails,
                            wm_placement *placements) {
     const wm_event_batch *events = terrain->events;
     int64_t total = 0;

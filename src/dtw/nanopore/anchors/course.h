@@ -24,28 +24,28 @@ typedef struct wm_course {
 } wm_course;
 
 /* What the courses of a batch share. */
-typedef struct wm_terrain {
+typedef struct wm_read_terrain {
     const wm_atlas *atlas;
     const wm_event_batch *events;
     const float *rows; /* the atlas's, on the host */
     double events_per_base;
-} wm_terrain;
+} wm_read_terrain;
 
-static inline const float *wm_host_row(const wm_terrain *terrain, int64_t row) {
+static inline const float *wm_host_row(const wm_read_terrain *terrain, int64_t row) {
     return terrain->rows + (terrain->atlas->rules.weighted ? 2 * row : row);
 }
 
 /* How many rows there are before a gap, up to `most`, going up (-1) or down (1) from just above `row`. */
-int64_t wm_open_rows(const wm_terrain *terrain, int64_t row, int direction, int64_t most);
+int64_t wm_open_rows(const wm_read_terrain *terrain, int64_t row, int direction, int64_t most);
 
 /* The most corners that extending adds on a side with so many events. */
 int32_t wm_corners_beyond(int32_t events);
 
-/* Extends each read's course both ways, to two corners or more. It keeps within about `room` bytes. */
-WM_MUST_CHECK wm_status wm_extend_courses(const wm_terrain *terrain, wm_course *courses, int64_t room);
+/* Extends each read's course both ways, to two corners or more. */
+WM_MUST_CHECK wm_status wm_extend_courses(const wm_read_terrain *terrain, wm_course *courses);
 
 /* Sets the bounds and the sum of the placement of each read that has a course, and its trail if `trails`. */
-WM_MUST_CHECK wm_status wm_trace_courses(const wm_terrain *terrain, const wm_course *courses, bool trails,
-                                         wm_placement *placements);
+WM_MUST_CHECK wm_status wm_trace_courses(const wm_read_terrain *terrain, const wm_course *courses,
+                                         bool trails, wm_placement *placements);
 
 #endif

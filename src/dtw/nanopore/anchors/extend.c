@@ -22,19 +22,18 @@ typedef struct tip {
 } tip;
 
 typedef struct extension {
-    const wm_terrain *terrain;
+    const wm_read_terrain *terrain;
     wm_course *courses;
     tip *tips;
-    int64_t open; /* the first tips */
+    int32_t open; /* the first tips */
 
     /* For the tips of a round. */
     wm_span *spans;
     wm_stretch *windows, *stretches; /* in the order of the tips, and of the rack */
-    wm_ending *endings;
-    int64_t capacity; /* of `endings` */
+    wm_best_ending *bests;
 } extension;
 
-int64_t wm_open_rows(const wm_terrain *terrain, int64_t row, int direction, int64_t most) {
+int64_t wm_open_rows(const wm_read_terrain *terrain, int64_t row, int direction, int64_t most) {
     most = wm_min(most, direction < 0 ? row : terrain->atlas->reference->signal->rows - row);
     int64_t count = 0;
     while (count < most && isfinite(*wm_host_row(terrain, direction < 0 ? row - 1 - count : row + count)))
@@ -54,7 +53,7 @@ static int32_t events_beyond(const extension *e, const tip *t) {
     return t->direction < 0 ? event : e->terrain->events->reads[t->read].count - event;
 }
 
-static int64_t reach_of(const wm_terrain *terrain, int32_t events) {
+static int64_t reach_of(const wm_read_terrain *terrain, int32_t events) {
     return (int64_t)ceil(REACH * events / terrain->events_per_base);
 }
 
@@ -74,41 +73,35 @@ static wm_stretch plan_step(const extension *e, tip *t) {
         .first = t->direction < 0 ? row - rows : row, .rows = rows, .endings = rows, .fresh = true};
 }
 
-/* Drops the tips that are closed, and plans a step for as many others as the endings have room for. */
-static int32_t plan_round(extension *e) {
-    int32_t count = 0;
-    for (int64_t endings = 0; count < e->open;) {
-        tip *t = &e->tips[count];
+/* Drops the tips that are closed, and plans a step for each of the others. */
+static void plan_round(extension *e) {
+    for (int32_t i = 0; i < e->open;) {
+        tip *t = &e->tips[i];
         const wm_stretch window = plan_step(e, t);
         if (window.rows == 0) {
             *t = e->tips[--e->open];
             continue;
         }
-        endings += window.rows;
-        if (endings > e->capacity) break;
         const int32_t first = corner_at(e, t).event - (t->direction < 0 ? t->events : 0);
-        e->spans[count] = (wm_span){e->terrain->events->reads[t->read].start + first, t->events, count};
-        e->windows[count++] = window;
+        e->spans[i] = (wm_span){e->terrain->events->reads[t->read].start + first, t->events, i};
+        e->windows[i++] = window;
     }
-    return count;
 }
 
-static void take_step(const extension *e, tip *t, const wm_stretch *window, const wm_ending *endings) {
-    int32_t best = 0;
-    for (int32_t i = 1; i < window->rows; i++)
-        if (endings[i].sum < endings[best].sum) best = i;
+static void take_step(const extension *e, tip *t, wm_best_ending best) {
     wm_course *course = &e->courses[t->read];
     const int32_t event = corner_at(e, t).event + t->direction * t->events;
     if (t->direction < 0)
-        *--course->corners = (wm_corner){endings[best].begin, event};
+        *--course->corners = (wm_corner){best.ending.begin, event};
     else
-        course->corners[course->count] = (wm_corner){window->first + best + 1, event};
+        course->corners[course->count] = (wm_corner){best.row + 1, event};
     course->count++;
-    t->excess = fmax(t->excess + endings[best].sum - t->events * course->allowance, 0);
+    t->excess = fmax(t->excess + best.ending.sum - t->events * course->allowance, 0);
     t->steps_left = t->excess > DROP * course->allowance ? 0 : t->steps_left - 1;
 }
 
-static wm_status run_round(const extension *e, int32_t count) {
+static wm_status run_round(const extension *e) {
+    const int32_t count = e->open;
     const wm_atlas *atlas = e->terrain->atlas;
     wm_event_rack queries;
     wm_status status =
@@ -117,12 +110,11 @@ static wm_status run_round(const extension *e, int32_t count) {
         e->stretches[place] = e->windows[e->spans[place].number];
         e->stretches[place].query = place;
     }
-    const wm_stretches call = {queries.rack, atlas->rows, e->stretches, count, e->endings};
+    const wm_stretches call = {queries.rack, atlas->rows, e->stretches, count, .bests = e->bests};
     if (status == WM_OK) status = atlas->backend->follow(atlas->worker, &atlas->rules, &call);
     wm_event_rack_close(&queries);
-    const wm_ending *endings = e->endings;
-    for (int32_t place = 0; place < count && status == WM_OK; endings += e->stretches[place++].rows)
-        take_step(e, &e->tips[e->spans[place].number], &e->stretches[place], endings);
+    for (int32_t place = 0; place < count && status == WM_OK; place++)
+        take_step(e, &e->tips[e->spans[place].number], e->bests[place]);
     return status == WM_OK ? wm_progress_add(atlas->worker->ctx, 0) : status;
 }
 
@@ -136,25 +128,23 @@ static void open_tips(extension *e) {
         }
 }
 
-wm_status wm_extend_courses(const wm_terrain *terrain, wm_course *courses, int64_t room) {
+wm_status wm_extend_courses(const wm_read_terrain *terrain, wm_course *courses) {
     wm_context *ctx = terrain->atlas->worker->ctx;
     extension e = {.terrain = terrain, .courses = courses};
     wm_status status = wm_alloc(ctx, 2 * (int64_t)terrain->events->count, sizeof *e.tips, &e.tips);
     if (status == WM_OK) open_tips(&e);
-    e.capacity = reach_of(terrain, STEP + STEP / 2);
-    e.capacity *= wm_min(e.open, wm_max(room / (int64_t)sizeof *e.endings / e.capacity, 1));
     if (status == WM_OK) status = wm_alloc(ctx, e.open, sizeof *e.spans, &e.spans);
     if (status == WM_OK) status = wm_alloc(ctx, e.open, sizeof *e.windows, &e.windows);
     if (status == WM_OK) status = wm_alloc(ctx, e.open, sizeof *e.stretches, &e.stretches);
-    if (status == WM_OK) status = wm_alloc(ctx, e.capacity, sizeof *e.endings, &e.endings);
+    if (status == WM_OK) status = wm_alloc(ctx, e.open, sizeof *e.bests, &e.bests);
     while (status == WM_OK && e.open > 0) {
-        const int32_t count = plan_round(&e);
-        if (count > 0) status = run_round(&e, count);
+        plan_round(&e);
+        if (e.open > 0) status = run_round(&e);
     }
     wm_free(e.tips);
     wm_free(e.spans);
     wm_free(e.windows);
     wm_free(e.stretches);
-    wm_free(e.endings);
+    wm_free(e.bests);
     return status;
 }

@@ -67,7 +67,7 @@ typedef struct read_plan {
 
 typedef struct search {
     wm_context *ctx;
-    wm_terrain terrain;
+    wm_read_terrain terrain;
     const wm_map_options *options;
     wm_placement *placements;
 
@@ -125,7 +125,7 @@ static wm_status profile_group(const search *s, int64_t first, int32_t count, wm
     return status;
 }
 
-/* The lows of a group of blocks keep within `room`, and ranking them takes as much again. */
+/* The lows of a group of blocks keep within `room`. */
 static wm_status profile_blocks(const search *s, int64_t room) {
     const int64_t bins = wm_bin_count(s->terrain.atlas->reference);
     const int64_t groups =
@@ -243,14 +243,14 @@ wm_status wm_place_by_anchors(const wm_atlas *atlas, const wm_event_batch *event
     search s = {.ctx = atlas->worker->ctx, .options = options, .placements = placements};
     const void *rows = NULL;
     wm_status status = wm_signal_rows(atlas->reference->signal, &(wm_worker){.ctx = s.ctx}, false, &rows);
-    s.terrain = (wm_terrain){atlas, events, rows, events_per_base};
+    s.terrain = (wm_read_terrain){atlas, events, rows, events_per_base};
     if (status == WM_OK) status = plan_reads(&s);
     if (status == WM_OK && s.blocks > 0) status = profile_blocks(&s, room / 2);
     if (status == WM_OK && s.blocks > 0) status = chain_reads(&s);
     wm_free(s.spans);
     wm_free(s.ranks);
     wm_free(s.plans);
-    if (status == WM_OK) status = wm_extend_courses(&s.terrain, s.courses, room / 2);
+    if (status == WM_OK) status = wm_extend_courses(&s.terrain, s.courses);
     if (status == WM_OK) status = wm_trace_courses(&s.terrain, s.courses, options->paths != 0, placements);
     wm_free(s.courses);
     wm_free(s.corners);

@@ -22,7 +22,7 @@ static double cells_for(const wm_selector *s, const wm_look *look) {
 
 static int64_t bytes_for(const wm_selector *s, const wm_look *look) {
     return wm_event_bytes(&s->event_rules, look->read.length) + LISTING_BYTES +
-           2 * wm_bin_count(s->reference) * (int64_t)sizeof(wm_low);
+           wm_bin_count(s->reference) * (int64_t)sizeof(wm_low);
 }
 
 /* ---- A batch ---- */
