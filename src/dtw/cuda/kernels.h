@@ -142,8 +142,7 @@ typedef struct wm_card_profile {
 int wm_launch_profile(wm_stream stream, const wm_warp_rules *rules, const wm_card_profile *profile,
                       const wm_teams *teams);
 
-/* `list`, `endings` and any `bests` are on the card. `firsts` has the place of each stretch's first ending.
- */
+/* `list`, `endings` and any `bests` are on the card. `firsts` has where each stretch's endings begin. */
 int wm_launch_follow(wm_stream stream, const wm_warp_rules *rules, const wm_stretches *stretches,
                      const int64_t *firsts, const wm_teams *teams);
 

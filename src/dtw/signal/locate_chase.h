@@ -11,8 +11,7 @@ enum { WM_CHASE_QUERY_BYTES = 128, WM_CHASE_BIN_BYTES = 72, WM_CHASE_ENDING_BYTE
 
 enum { WM_MOST_PROFILED_ROWS = 1 << 30 };
 
-/* Fresh pages cost more than reading endings does, so a worker's chases share this. Its owner frees `items`.
- */
+/* Fresh pages cost more than reading endings, so a worker's chases share this. Its owner frees `items`. */
 typedef struct wm_ending_room {
     wm_ending *items;
     int64_t capacity;

@@ -10,7 +10,7 @@
 
 static const double MOST_BATCH_CELLS = 0x1p40;
 
-enum { LISTING_BYTES = 1024 }; /* of a look in a batch, beside its events, its lows and as many endings */
+enum { LISTING_BYTES = 1024 }; /* of a look in a batch, beside its events and its lows */
 
 /* Roughly the cells of its profile. */
 static double cells_for(const wm_selector *s, const wm_look *look) {

@@ -8,8 +8,7 @@
 
 enum { USUAL_CHANNELS = 512, USUAL_MIN_MAPQ = 20, LEAST_EVENTS = 100 };
 
-/* What passes the pore before a read counts as off target. RNA's adapter is slow, and takes a part of this.
- */
+/* What passes the pore before a read counts as off target. RNA's slow adapter takes a part of this. */
 enum { USUAL_DNA_BASES = 800, USUAL_RNA_BASES = 1200 };
 
 /* A DNA read from elsewhere gets under ten looks at the usual chunks of 0.4 s, so under 1% are placed. */
