@@ -127,7 +127,7 @@ static text read_text(job *j, const char *path) {
     wm_sequences *set = NULL;
     must(j->ctx, wm_sequences_read(j->ctx, path, &set));
     wm_scoring_options *scoring = &j->settings.scoring;
-    if (!scoring->matrix && scoring->match == WM_DEFAULT)
+    if (!scoring->matrix && scoring->match == WM_DEFAULT_SCORE)
         scoring->alphabet = (int32_t)wm_sequences_guess_alphabet(set);
     if (!j->scoring) must(j->ctx, wm_scoring_create(j->ctx, scoring, &j->scoring));
 
@@ -167,7 +167,8 @@ static const void *fetch(const job *j, fetched *f, const wm_hits *hits, const vo
 static bool cigar_is_true(const job *j, int32_t table[][UINT8_MAX + 1], const wm_hits *h, int64_t row) {
     const int64_t *rows = bounds_of(j->sides[QUERIES], row), *columns = bounds_of(j->sides[TARGETS], row);
     const uint8_t *query = j->sides[QUERIES].letters->data, *target = j->sides[TARGETS].letters->data;
-    const int64_t open = wm_scoring_gap_open(j->scoring), extend = wm_scoring_gap_extend(j->scoring);
+    const int64_t open = wm_scoring_describe(j->scoring)->gap_open,
+                  extend = wm_scoring_describe(j->scoring)->gap_extend;
     int64_t q = rows[0] + h->query_begin[row], t = columns[0] + h->target_begin[row], score = 0;
     for (int64_t run = h->cigar_offsets[row]; run < h->cigar_offsets[row + 1]; run++) {
         const int64_t length = WM_CIGAR_LENGTH(h->cigar[run]), op = WM_CIGAR_OP(h->cigar[run]);

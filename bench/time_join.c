@@ -62,7 +62,7 @@ typedef struct work {
 
 static void set_distance(job *j, const char *word) {
     char *end = NULL;
-    j->options.distance = strtod(word, &end);
+    j->options.max_distance = strtod(word, &end);
     if (end == word || *end) show_usage(USAGE);
     if (j->call != NEAREST) j->options.predicate = WM_DWITHIN;
 }

@@ -64,7 +64,7 @@ static settings read_settings(int argc, char **argv) {
         case 't': s.threads = number(optarg); break;
         case 'o': s.gap_open = number(optarg); break;
         case 'e': s.gap_extend = number(optarg); break;
-        case 'n': s.top = strcmp(optarg, "all") == 0 ? WM_TOP_ALL : number(optarg); break;
+        case 'n': s.top = strcmp(optarg, "all") == 0 ? WM_ALL_MATCHES : number(optarg); break;
         case 'k': s.keep = number(optarg); break;
         case 'p': s.passes = number(optarg); break;
         case 'm': s.memory = number(optarg); break;

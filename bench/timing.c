@@ -77,7 +77,7 @@ setup set_up(int argc, char **argv, const char *usage) {
 wm_array *copy_to(wm_context *ctx, wm_device device, const wm_array *from) {
     wm_array *to = NULL;
     must(ctx, wm_array_create(ctx, device, from->type, from->axes, from->shape, &to));
-    must(ctx, wm_array_copy(ctx, to, from));
+    must(ctx, wm_array_copy(ctx, from, to));
     return to;
 }
 

@@ -98,8 +98,8 @@ static exit_code choose_columns(align *a, wm_detail allowed) {
     if (nominal > allowed)
         return fail(EXIT_USAGE, "these --columns need --detail %s, not %s", detail_name(nominal),
                     detail_name(allowed));
-    a->options.detail =
-        (int32_t)table_detail(&a->table, (wm_mode)a->options.mode, a->options.strands == WM_STRANDS_BOTH);
+    a->options.detail = (int32_t)table_detail(&a->table, (wm_align_mode)a->options.mode,
+                                              a->options.strands == WM_STRANDS_BOTH);
     return EXIT_OK;
 }
 
@@ -122,7 +122,7 @@ static exit_code choose_work(align *a) {
     if (a->pair_list) a->options.pairing = WM_PAIR_LISTED;
     if (a->checkpoint_seconds == NOT_GIVEN) return EXIT_OK;
     if (!a->options.checkpoint) return fail(EXIT_USAGE, "--checkpoint-seconds goes with --checkpoint DIR");
-    a->options.checkpoint_seconds = (float)a->checkpoint_seconds;
+    a->options.checkpoint_seconds = a->checkpoint_seconds;
     return EXIT_OK;
 }
 
@@ -134,7 +134,8 @@ static wm_status suits(wm_context *ctx, const wm_scoring *scoring, const void *u
 }
 
 static exit_code refuse_proteins_in_sam(const align *a) {
-    if (a->format != FORMAT_SAM || wm_scoring_alphabet(a->choice.scoring) != WM_PROTEIN) return EXIT_OK;
+    if (a->format != FORMAT_SAM || wm_scoring_describe(a->choice.scoring)->alphabet != WM_PROTEIN)
+        return EXIT_OK;
     const char *advice = scoring_advice(&a->choice);
     return fail(EXIT_USAGE, "SAM holds only nucleotides, so use --format paf for proteins%s%s",
                 advice ? "; " : "", advice ? advice : "");

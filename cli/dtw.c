@@ -112,7 +112,8 @@ static exit_code run(const char *const *arguments) {
     code = job_begin(&j, &common, in.paths);
     if (code == EXIT_OK)
         code = load_inputs(&j, &in,
-                           (wm_series_role[]){in.paths[1] ? WM_ROLE_ANY : WM_ROLE_SEVERAL, WM_ROLE_ANY});
+                           (wm_series_role[]){in.paths[1] ? WM_SERIES_ROLE_ANY : WM_SERIES_ROLE_SEVERAL,
+                                              WM_SERIES_ROLE_ANY});
     if (code == EXIT_OK) code = compare(&j, &s, &in);
     free_inputs(&in);
     return job_end(&j, code);

@@ -270,14 +270,14 @@ static exit_code refuse_changed_inputs(job *j) {
     return EXIT_OK;
 }
 
-exit_code job_open_shard_or_output(job *j, const command *c, int64_t most_hits) {
+exit_code job_open_shard_or_output(job *j, const command *c, int64_t max_hits) {
     const shard s = j->settings.shard;
     if (s.count == 0) return job_open_output(j);
     exit_code code = refuse_changed_inputs(j);
     if (code == EXIT_OK) code = job_open_output(j);
     if (code != EXIT_OK) return code;
-    const wm_shard_options options = {sizeof options, c->name, s.number, s.count, most_hits, 1};
-    const wm_status status = wm_shard_begin(j->ctx, j->writer.output, &options, &j->writer.shard);
+    const wm_shard_options options = {sizeof options, c->name, s.number - 1, s.count, max_hits, 1};
+    const wm_status status = wm_shard_create(j->ctx, j->writer.output, &options, &j->writer.shard);
     j->writer.is_first_shard = s.number == 1;
     writer_place_common(&j->writer, HEADING_PIECE);
     return job_check(j, status);
@@ -290,7 +290,7 @@ static exit_code close_output(job *j, exit_code code) {
     if (signals_pending()) code = EXIT_FAILED;
     if (code == EXIT_OK && output) {
         wm_status status = writer_flush(&j->writer);
-        if (status == WM_OK && j->writer.shard) status = wm_shard_end(j->ctx, j->writer.shard);
+        if (status == WM_OK && j->writer.shard) status = wm_shard_finish(j->ctx, j->writer.shard);
         code = job_check(j, status == WM_OK ? wm_output_commit(j->ctx, output) : status);
     }
     wm_shard_free(j->writer.shard);

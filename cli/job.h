@@ -91,9 +91,9 @@ void job_guard_output(const job *j);
 /* Guards the output and opens the writer. */
 exit_code job_open_output(job *j);
 
-/* Likewise for a command that takes --shard, once it has opened and fingerprinted its inputs. `most_hits` is
+/* Likewise for a command that takes --shard, once it has opened and fingerprinted its inputs. `max_hits` is
  * how many a merge keeps for each query. */
-exit_code job_open_shard_or_output(job *j, const command *c, int64_t most_hits);
+exit_code job_open_shard_or_output(job *j, const command *c, int64_t max_hits);
 
 /* Puts what the writer took in place now, for a command that has something to do after that. */
 exit_code job_commit(job *j);

@@ -59,7 +59,7 @@ static exit_code merge_table(job *j, wm_merge *merge) {
 /* dtw takes its format from the output's name, which its shards could not know. */
 static exit_code check_format(const wm_merge *merge, const char *output) {
     if (strcmp(wm_merge_command(merge), "dtw") != 0) return EXIT_OK;
-    if (wm_merge_states(merge, "--format", "npy")) return refuse_terminal(output, "a .npy file");
+    if (wm_merge_has_fact(merge, "--format", "npy")) return refuse_terminal(output, "a .npy file");
     if (!is_named_npy(output)) return EXIT_OK;
     return fail(EXIT_USAGE,
                 "the shards hold text; choose another name than %s, or run them with --format npy", output);
@@ -82,8 +82,8 @@ static exit_code merge_files(job *j, const char *const *paths) {
     if (code == EXIT_OK) code = job_check(j, wm_merge_open(j->ctx, paths, count, &merge));
     if (code == EXIT_OK) {
         job_note(j, "all %lld shards of %s are intact", (long long)count, wm_merge_command(merge));
-        code =
-            wm_merge_states(merge, "the content", "a table") ? merge_table(j, merge) : merge_bytes(j, merge);
+        code = wm_merge_has_fact(merge, "the content", "a table") ? merge_table(j, merge)
+                                                                  : merge_bytes(j, merge);
     }
     wm_merge_free(merge);
     return code;

@@ -11,18 +11,18 @@ static wm_status hash_file(job *j, const char *path, const char *name, uint64_t 
     enum { BATCH_LETTERS = 4 << 20, PARTS_OF_BUDGET = 64, LETTERS_PER_RECORD = 64 };
     const int64_t allowed = j->settings.memory / PARTS_OF_BUDGET;
     const int64_t letters = allowed > 0 && allowed < BATCH_LETTERS ? allowed : BATCH_LETTERS;
-    wm_reader_options options = WM_READER_OPTIONS;
+    wm_sequence_reader_options options = WM_SEQUENCE_READER_OPTIONS;
     options.name = name;
-    wm_reader *reader = NULL;
-    wm_status status = wm_reader_open(j->ctx, path, &options, &reader);
+    wm_sequence_reader *reader = NULL;
+    wm_status status = wm_sequence_reader_open(j->ctx, path, &options, &reader);
     for (bool ended = false; status == WM_OK && !ended;) {
         wm_sequences *batch = NULL;
-        status = wm_reader_next(j->ctx, reader, letters / LETTERS_PER_RECORD + 1, letters, &batch);
+        status = wm_sequence_reader_next(j->ctx, reader, letters / LETTERS_PER_RECORD + 1, letters, &batch);
         if (status == WM_OK) *hash = hash_records(*hash, batch);
-        ended = status == WM_OK && wm_reader_ended(reader);
+        ended = status == WM_OK && wm_sequence_reader_ended(reader);
         wm_sequences_free(batch);
     }
-    wm_reader_free(reader);
+    wm_sequence_reader_free(reader);
     return status;
 }
 

@@ -197,8 +197,8 @@ static void state_scan(job *j, scan_settings s, const series_inputs *in) {
 static exit_code scan_files(job *j, const scan_settings *settings, series_inputs *in) {
     const int last = in->paths[1] ? 1 : 0;
     in->own[last] = in->own[1];
-    exit_code code =
-        load_inputs(j, in, (wm_series_role[]){last ? WM_ROLE_ANY : WM_ROLE_SIGNAL, WM_ROLE_SIGNAL});
+    exit_code code = load_inputs(
+        j, in, (wm_series_role[]){last ? WM_SERIES_ROLE_ANY : WM_SERIES_ROLE_SIGNAL, WM_SERIES_ROLE_SIGNAL});
     search s = {j, settings, in->files[0], in->files[last], NULL};
     if (code == EXIT_OK) code = job_check(j, wm_signal_create(j->ctx, &s.subjects->series, NULL, &s.signal));
     if (code == EXIT_OK) code = job_open_shard_or_output(j, &scan_command, 0);

@@ -12,14 +12,14 @@ static const option OPTIONS[] = {
     {"matrix", "NAME|FILE", read_text, FIELD(matrix),
      .help = "BLOSUM45, BLOSUM50, BLOSUM62 (the default for proteins), BLOSUM80, BLOSUM90, PAM30, PAM70, "
              "PAM250, NUC.4.4, or a file in NCBI's format."},
-    {"match", "N", read_integer, FIELD(match), .least = 1, .most = WM_MAX_PARAMETER,
+    {"match", "N", read_integer, FIELD(match), .least = 1, .most = WM_MAX_SCORING_VALUE,
      .help = "The score of equal letters, in place of a matrix (2 for nucleotides)."},
-    {"mismatch", "N", read_integer, FIELD(mismatch), .least = -WM_MAX_PARAMETER, .most = 0,
+    {"mismatch", "N", read_integer, FIELD(mismatch), .least = -WM_MAX_SCORING_VALUE, .most = 0,
      .help = "The score of different letters (-3)."},
-    {"gap-open", "N", read_integer, FIELD(gap_open), .least = 0, .most = WM_MAX_PARAMETER,
+    {"gap-open", "N", read_integer, FIELD(gap_open), .least = 0, .most = WM_MAX_SCORING_VALUE,
      .help = "The cost of a gap's first letter (12 for proteins, 7 for nucleotides, or BLAST's for a "
              "built-in matrix). BLAST adds an extension to this, so BLAST's 11/1 is 12/1 here."},
-    {"gap-extend", "N", read_integer, FIELD(gap_extend), .least = 0, .most = WM_MAX_PARAMETER,
+    {"gap-extend", "N", read_integer, FIELD(gap_extend), .least = 0, .most = WM_MAX_SCORING_VALUE,
      .help = "The cost of each further letter (1 for proteins, 2 for nucleotides, or BLAST's for a built-in "
              "matrix)."},
     {"alphabet", "auto|protein|nucleotide", read_choice, FIELD(alphabet), .least = WM_ALPHABET_AUTO,
@@ -38,8 +38,8 @@ bool all_pairs_seem_many(const char *const *paths) {
 
 /* Whether the options leave it to the sequences to tell the alphabet. */
 static bool alphabet_is_open(const wm_scoring_options *settings) {
-    return settings->alphabet == WM_ALPHABET_AUTO && !settings->matrix && settings->match == WM_DEFAULT &&
-           settings->mismatch == WM_DEFAULT;
+    return settings->alphabet == WM_ALPHABET_AUTO && !settings->matrix &&
+           settings->match == WM_DEFAULT_SCORE && settings->mismatch == WM_DEFAULT_SCORE;
 }
 
 static const char *advice_on_guess(wm_alphabet guess) {
@@ -48,7 +48,7 @@ static const char *advice_on_guess(wm_alphabet guess) {
 }
 
 const char *scoring_advice(const scoring_choice *c) {
-    return alphabet_is_open(&c->options) ? advice_on_guess(wm_scoring_alphabet(c->scoring)) : NULL;
+    return alphabet_is_open(&c->options) ? advice_on_guess(wm_scoring_describe(c->scoring)->alphabet) : NULL;
 }
 
 static wm_status make_scoring(wm_context *ctx, scoring_choice *c, int32_t alphabet) {
@@ -78,7 +78,7 @@ static bool seem_mixed(const wm_sequences *queries, const wm_sequences *targets,
 static exit_code check_first_letters(job *j, const scoring_choice *c, const wm_sequences *queries,
                                      const wm_sequences *targets) {
     const wm_scoring_options *settings = &c->options;
-    wm_alphabet alphabet = wm_scoring_alphabet(c->scoring);
+    wm_alphabet alphabet = wm_scoring_describe(c->scoring)->alphabet;
     wm_status status = wm_sequences_check(j->ctx, queries, alphabet);
     if (status == WM_OK) status = wm_sequences_check(j->ctx, targets, alphabet);
 
@@ -119,22 +119,25 @@ exit_code scoring_settle(job *j, scoring_choice *c, const wm_sequences *queries,
 }
 
 exit_code scoring_check_letters(job *j, const scoring_choice *c, const wm_sequences *set) {
-    return job_check_advising(j, wm_sequences_check(j->ctx, set, wm_scoring_alphabet(c->scoring)),
+    return job_check_advising(j, wm_sequences_check(j->ctx, set, wm_scoring_describe(c->scoring)->alphabet),
                               scoring_advice(c));
 }
 
 void scoring_note(job *j, const scoring_choice *c, bool both_strands, wm_detail detail) {
-    job_note(j, "scoring: %s%s; %s", wm_scoring_alphabet(c->scoring) == WM_PROTEIN ? "protein" : "nucleotide",
-             both_strands ? ", both strands" : "", wm_scoring_describe(c->scoring));
+    job_note(j, "scoring: %s%s; %s",
+             wm_scoring_describe(c->scoring)->alphabet == WM_PROTEIN ? "protein" : "nucleotide",
+             both_strands ? ", both strands" : "", wm_scoring_describe(c->scoring)->description);
     job_note(j, "detail: %s", detail_name(detail));
 }
 
 void scoring_state(job *j, const wm_scoring *scoring) {
-    state_fact(j, "--alphabet", wm_scoring_alphabet(scoring) == WM_PROTEIN ? "protein" : "nucleotide");
+    state_fact(j, "--alphabet",
+               wm_scoring_describe(scoring)->alphabet == WM_PROTEIN ? "protein" : "nucleotide");
     state_fingerprint(j, "the scores of --matrix, --match and --mismatch", hash_substitutions(1, scoring));
-    state_fact(j, "--gap-open", "%d", wm_scoring_gap_open(scoring));
-    state_fact(j, "--gap-extend", "%d", wm_scoring_gap_extend(scoring));
-    state_fact(j, "the scoring's E-values", wm_scoring_has_statistics(scoring) ? "known" : "unknown");
+    state_fact(j, "--gap-open", "%d", wm_scoring_describe(scoring)->gap_open);
+    state_fact(j, "--gap-extend", "%d", wm_scoring_describe(scoring)->gap_extend);
+    state_fact(j, "the scoring's E-values",
+               wm_scoring_describe(scoring)->has_statistics ? "known" : "unknown");
 }
 
 const char *detail_name(wm_detail detail) {

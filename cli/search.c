@@ -86,23 +86,24 @@ static wm_status suits(wm_context *ctx, const wm_scoring *scoring, const void *o
 
 /* Outside local mode nobody expects E-values, but a change of gap costs can lose them unawares. */
 static void warn_of_no_statistics(job *j, const search *s) {
-    if (s->options.mode != WM_LOCAL || s->options.evalue != WM_EVALUE_DEFAULT) return;
-    if (wm_scoring_has_statistics(s->choice.scoring)) return;
-    const char *gaps = wm_scoring_gaps_with_statistics(s->choice.scoring);
+    if (s->options.mode != WM_LOCAL || s->options.evalue != WM_DEFAULT_EVALUE) return;
+    if (wm_scoring_describe(s->choice.scoring)->has_statistics) return;
+    const char *gaps = wm_scoring_describe(s->choice.scoring)->gaps_with_statistics;
     job_warn(j,
              "no Karlin-Altschul constants are published for %s, so E-values are NA and chance hits are not "
              "filtered out; give --evalue inf, or use %s%s",
-             wm_scoring_describe(s->choice.scoring), *gaps ? "one of the gap costs " : "a standard scoring",
-             gaps);
+             wm_scoring_describe(s->choice.scoring)->description,
+             *gaps ? "one of the gap costs " : "a standard scoring", gaps);
 }
 
 static void settle_options(job *j, search *s) {
     wm_search_options *o = &s->options;
-    bool protein = wm_scoring_alphabet(s->choice.scoring) == WM_PROTEIN;
+    bool protein = wm_scoring_describe(s->choice.scoring)->alphabet == WM_PROTEIN;
     if (o->strands == WM_STRANDS_AUTO) o->strands = protein ? WM_STRANDS_PLUS : WM_STRANDS_BOTH;
     bool both = o->strands == WM_STRANDS_BOTH;
     o->detail = WM_DETAIL_CIGAR;
-    if (s->report.format == FORMAT_TSV) o->detail = (int32_t)table_detail(&s->table, (wm_mode)o->mode, both);
+    if (s->report.format == FORMAT_TSV)
+        o->detail = (int32_t)table_detail(&s->table, (wm_align_mode)o->mode, both);
     scoring_note(j, &s->choice, both, (wm_detail)o->detail);
 }
 
@@ -119,7 +120,7 @@ static void state_search(job *j, const search *s) {
     state_fingerprint(j, "the contents of DATABASE", s->database_fingerprint);
     scoring_state(j, s->choice.scoring);
     wm_search_options options = s->options;
-    if (options.evalue == WM_EVALUE_DEFAULT) options.evalue = 10;
+    if (options.evalue == WM_DEFAULT_EVALUE) options.evalue = 10;
     state_options(j, SEARCH_OPTIONS, &options, NULL);
     state_options(j, REPORT_OPTIONS, &s->report, NULL);
     state_fact(j, "--columns", "%s", table_names(&s->table).text);

@@ -46,7 +46,7 @@ void state_fact(job *j, const char *name, const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(value, sizeof value, format, arguments);
     va_end(arguments);
-    w->status = wm_shard_state(w->ctx, w->shard, name, value);
+    w->status = wm_shard_add_fact(w->ctx, w->shard, name, value);
 }
 
 void state_fingerprint(job *j, const char *name, uint64_t hash) { state_fact(j, name, "%016" PRIx64, hash); }

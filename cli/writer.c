@@ -33,14 +33,14 @@ wm_status writer_send(writer *w, const void *bytes, int64_t size) {
     return w->status;
 }
 
-void writer_place(writer *w, wm_piece piece) {
+void writer_place(writer *w, wm_shard_piece piece) {
     if (!w->shard) return;
     hand_on(w, w->used);
     w->piece = piece;
     w->muted = false;
 }
 
-void writer_place_common(writer *w, wm_piece piece) {
+void writer_place_common(writer *w, wm_shard_piece piece) {
     writer_place(w, piece);
     w->muted = w->shard && !w->is_first_shard;
 }

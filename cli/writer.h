@@ -19,22 +19,22 @@ typedef struct writer {
 
     /* With --shard, the text goes through `shard` as pieces. NULL otherwise. */
     wm_shard *shard;
-    wm_piece piece;
+    wm_shard_piece piece;
     bool is_first_shard, muted;
 } writer;
 
 /* Says where the text that follows belongs in the merged output. Without a shard these do nothing. Common
  * text, such as a heading, is the same in every shard, and only the first keeps it. */
-void writer_place(writer *w, wm_piece piece);
-void writer_place_common(writer *w, wm_piece piece);
+void writer_place(writer *w, wm_shard_piece piece);
+void writer_place_common(writer *w, wm_shard_piece piece);
 
 /* The pieces of the commands whose shards follow one another. A writer starts with the heading. */
-#define HEADING_PIECE ((wm_piece){.key = -1})
-#define ROWS_PIECE ((wm_piece){.key = 0})
+#define HEADING_PIECE ((wm_shard_piece){.key = -1})
+#define ROWS_PIECE ((wm_shard_piece){.key = 0})
 
 /* Equal scores go by the numbers of their shards, and so by the order of the database. */
-static inline wm_piece hit_piece(int64_t query, int32_t score) {
-    return (wm_piece){query, -(int64_t)score, WM_PIECE_HIT};
+static inline wm_shard_piece hit_piece(int64_t query, int32_t score) {
+    return (wm_shard_piece){query, -(int64_t)score, WM_PIECE_HIT};
 }
 
 /* Writes a large block without copying it to the buffer, and gives the writer's status. */

@@ -160,7 +160,7 @@ static uint64_t digest_of(const bench *b, const job *j, const work *w, bool savi
     wm_array *copy = NULL;
     const wm_array *d = w->distances;
     must(b->ctx, wm_array_create(b->ctx, HOST, FLOAT64, d->axes, d->shape, &copy));
-    must(b->ctx, wm_array_copy(b->ctx, copy, d));
+    must(b->ctx, wm_array_copy(b->ctx, d, copy));
     const column all = {"distance", copy->data, FLOAT64, d->shape[0] * d->strides[0]};
     const uint64_t digest = digest_columns(b, j, saving, &all, 1);
     wm_array_free(copy);

@@ -54,7 +54,7 @@ static wm_status make_offsets(job *j) {
     if (status == WM_OK) {
         j->problem.segments = case_segments(j->what.shape[0], j->what.longest, on_host->data);
         j->problem.offsets = j->offsets->data;
-        status = wm_array_copy(j->ctx, j->offsets, on_host);
+        status = wm_array_copy(j->ctx, on_host, j->offsets);
     }
     wm_array_free(on_host);
     return status;

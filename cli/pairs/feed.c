@@ -18,7 +18,7 @@ exit_code feed_open(feed *f, job *j, const char *path, feed_plan plan) {
 static void stop_reading(feed *f) {
     task_await(&f->reading);
     wm_sequences_free(f->set);
-    wm_reader_free(f->reader);
+    wm_sequence_reader_free(f->reader);
 }
 
 void feed_close(feed *f) {
@@ -33,14 +33,14 @@ static wm_context *context_of(const feed *f) { return f->ctx ? f->ctx : f->job->
 
 static void read_set(void *user) {
     feed *f = user;
-    wm_reader_options options = WM_READER_OPTIONS;
+    wm_sequence_reader_options options = WM_SEQUENCE_READER_OPTIONS;
     options.qualities = f->plan.qualities;
     options.sample = f->plan.sample;
     options.name = f->name;
-    f->status = f->reader ? WM_OK : wm_reader_open(context_of(f), f->path, &options, &f->reader);
+    f->status = f->reader ? WM_OK : wm_sequence_reader_open(context_of(f), f->path, &options, &f->reader);
     if (f->status == WM_OK)
-        f->status = wm_reader_next(context_of(f), f->reader, f->asked,
-                                   f->plan.whole ? INT64_MAX : f->plan.letters, &f->set);
+        f->status = wm_sequence_reader_next(context_of(f), f->reader, f->asked,
+                                            f->plan.whole ? INT64_MAX : f->plan.letters, &f->set);
 }
 
 void feed_ask(feed *f, int64_t records) {
@@ -59,11 +59,11 @@ exit_code feed_await(feed *f) {
     task_await(&f->reading);
     if (f->status == WM_OK) {
         int64_t count = wm_sequences_count(f->set);
-        if (wm_reader_ended(f->reader)) f->count = f->position + count;
-        f->cut_short = count < f->asked && !wm_reader_ended(f->reader);
+        if (wm_sequence_reader_ended(f->reader)) f->count = f->position + count;
+        f->cut_short = count < f->asked && !wm_sequence_reader_ended(f->reader);
         f->taken = 0;
         f->from = f->to;
-        if (wm_reader_fraction(f->reader) > 0) f->to = wm_reader_fraction(f->reader);
+        if (wm_sequence_reader_fraction(f->reader) > 0) f->to = wm_sequence_reader_fraction(f->reader);
     }
     f->asked = 0;
     return job_check_in(f->job, context_of(f), f->status);
@@ -122,10 +122,11 @@ exit_code feed_count_rest(feed *f) {
     int64_t count = f->position + feed_at_hand(f);
     while (f->count < 0 && code == EXIT_OK) {
         wm_sequences *set = NULL;
-        code = job_check_in(f->job, f->ctx,
-                            wm_reader_next(f->ctx, f->reader, f->plan.records, f->plan.letters, &set));
+        code =
+            job_check_in(f->job, f->ctx,
+                         wm_sequence_reader_next(f->ctx, f->reader, f->plan.records, f->plan.letters, &set));
         if (code == EXIT_OK) count += wm_sequences_count(set);
-        if (code == EXIT_OK && wm_reader_ended(f->reader)) f->count = count;
+        if (code == EXIT_OK && wm_sequence_reader_ended(f->reader)) f->count = count;
         wm_sequences_free(set);
     }
     return code;

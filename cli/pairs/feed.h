@@ -19,7 +19,7 @@ typedef struct feed {
     const char *path, *name;
     spool spool;
     wm_context *ctx; /* its own, unless it is read whole */
-    wm_reader *reader;
+    wm_sequence_reader *reader;
 
     task reading;
     int64_t asked; /* records; 0 unless a read has yet to be awaited */

@@ -70,9 +70,9 @@ static uint64_t hash_rules(const wm_scoring *scoring, const wm_align_options *o)
                                o->strands == WM_STRANDS_BOTH,
                                o->pairing,
                                o->band,
-                               wm_scoring_alphabet(scoring),
-                               wm_scoring_gap_open(scoring),
-                               wm_scoring_gap_extend(scoring)};
+                               wm_scoring_describe(scoring)->alphabet,
+                               wm_scoring_describe(scoring)->gap_open,
+                               wm_scoring_describe(scoring)->gap_extend};
     return hash_substitutions(hash_bytes(1, numbers, sizeof numbers), scoring);
 }
 

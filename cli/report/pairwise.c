@@ -17,7 +17,7 @@ static void put_share(writer *w, const char *label, int64_t part, int64_t whole)
 }
 
 static void put_strand(writer *w, const results *r, int64_t row) {
-    if (wm_scoring_alphabet(r->scoring) == WM_PROTEIN) return;
+    if (wm_scoring_describe(r->scoring)->alphabet == WM_PROTEIN) return;
     put_string(w, r->hits->strand[row] > 0 ? "\n Strand=Plus/Plus" : "\n Strand=Plus/Minus");
 }
 
@@ -30,7 +30,7 @@ static void put_summary(writer *w, const results *r, int64_t row) {
                    hits->score[row]);
     put_format(w, ",  Expect = %s\n", format_evalue(&(statistic){0}, hits->evalue[row]));
 
-    bool protein = wm_scoring_alphabet(r->scoring) == WM_PROTEIN;
+    bool protein = wm_scoring_describe(r->scoring)->alphabet == WM_PROTEIN;
     int64_t length = alignment_length(r, row);
     put_share(w, " Identities", hits->matches[row], length);
     if (protein) put_share(w, ", Positives", count_positives(r, row), length);
@@ -102,7 +102,7 @@ static void put_alignment(writer *w, const results *r, int64_t row) {
     block b;
     for (walk k = walk_start(r, row); walk_next(&k, &b);) {
         put_track(w, &query, margin, b.query, b.columns, b.query_letters);
-        put_marks(w, &b, margin, wm_scoring_alphabet(r->scoring) == WM_PROTEIN);
+        put_marks(w, &b, margin, wm_scoring_describe(r->scoring)->alphabet == WM_PROTEIN);
         put_track(w, &target, margin, b.target, b.columns, b.target_letters);
         put_char(w, '\n');
     }
@@ -113,7 +113,7 @@ void pairwise_write(writer *w, const results *r) {
     int64_t row = 0;
     for (int64_t query = 0; query < wm_sequences_count(r->queries) && w->status == WM_OK; query++) {
         const int64_t key = r->earlier_queries + query;
-        writer_place_common(w, (wm_piece){key, INT64_MIN, WM_PIECE_TEXT});
+        writer_place_common(w, (wm_shard_piece){key, INT64_MIN, WM_PIECE_TEXT});
         put_heading(w, "Query= ", query_record(r, query));
         int64_t first_row = row;
         for (; row < r->hits->count && r->hits->query[row] == query; row++) {
@@ -122,9 +122,9 @@ void pairwise_write(writer *w, const results *r) {
             put_summary(w, r, row);
             put_alignment(w, r, row);
         }
-        writer_place_common(w, (wm_piece){key, INT64_MAX, WM_PIECE_NO_HITS});
+        writer_place_common(w, (wm_shard_piece){key, INT64_MAX, WM_PIECE_NO_HITS});
         if (row == first_row) put_string(w, "***** No hits found *****\n\n");
-        writer_place_common(w, (wm_piece){key, INT64_MAX, WM_PIECE_TEXT});
+        writer_place_common(w, (wm_shard_piece){key, INT64_MAX, WM_PIECE_TEXT});
         put_char(w, '\n');
     }
 }

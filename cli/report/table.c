@@ -86,7 +86,7 @@ exit_code table_choose(table *t, const char *names) {
     return t->count > 0 ? EXIT_OK : fail(EXIT_USAGE, "--columns names no column");
 }
 
-wm_detail table_detail(const table *t, wm_mode mode, bool both_strands) {
+wm_detail table_detail(const table *t, wm_align_mode mode, bool both_strands) {
     wm_detail detail = WM_DETAIL_SCORE;
     for (int i = 0; i < t->count; i++) {
         wm_detail needed = catalogue[t->columns[i]].detail;
@@ -114,7 +114,7 @@ typedef struct cursor {
 } cursor;
 
 static const char *strand_name(const results *r, int64_t row) {
-    if (wm_scoring_alphabet(r->scoring) == WM_PROTEIN) return "N/A";
+    if (wm_scoring_describe(r->scoring)->alphabet == WM_PROTEIN) return "N/A";
     return r->hits->strand[row] > 0 ? "plus" : "minus";
 }
 

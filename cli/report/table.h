@@ -16,7 +16,7 @@ typedef struct table {
 exit_code table_choose(table *t, const char *names);
 
 /* The least detail from which the columns can be printed. */
-wm_detail table_detail(const table *t, wm_mode mode, bool both_strands);
+wm_detail table_detail(const table *t, wm_align_mode mode, bool both_strands);
 
 /* The names of the columns, between commas. */
 typedef struct column_names {

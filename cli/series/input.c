@@ -43,15 +43,15 @@ static exit_code read_amount(const option *o, const char *text, void *field) {
 #define FIELD(name) offsetof(wm_series_file_options, name)
 
 static const option OPTIONS[] = {
-    {"input-format", "npy|raw|ts|ucr|table", read_choice, FIELD(format), .least = WM_FORMAT_NPY,
+    {"input-format", "npy|raw|ts|ucr|table", read_choice, FIELD(format), .least = WM_SERIES_FORMAT_NPY,
      .help = "The kind of file. ucr is a table with a label and a series in each row."},
-    {"layout", "rows|columns|channels", read_choice, FIELD(layout), .least = WM_LAYOUT_ROWS,
+    {"layout", "rows|columns|channels", read_choice, FIELD(layout), .least = WM_SERIES_LAYOUT_ROWS,
      .help = "A series in each row, a series down each column, or a channel down each column."},
     {"columns", "LIST", read_text, FIELD(columns),
      .help = "The columns of values, by name or by number from 1: x,y,z or 2-5 or 3-."},
     {"label", "COLUMN|none", read_text, FIELD(label),
      .help = "The column of labels. With --layout channels, rows that share a label make a series."},
-    {"has-header", "no|yes", read_choice, FIELD(header), .least = WM_HEADER_ABSENT,
+    {"has-header", "no|yes", read_choice, FIELD(header), .least = WM_SERIES_HEADER_ABSENT,
      .help = "Whether the first row names the columns."},
     {"delimiter", "C|tab|space", read_character, FIELD(delimiter), .help = "What lies between cells."},
     {"decimal", "point|comma", read_character, FIELD(decimal), .help = "The decimal mark."},
@@ -113,7 +113,7 @@ static wm_status read_input(job *j, series_inputs *in, int input, wm_series_role
     const wm_status status = wm_series_file_read(j->ctx, in->paths[input], &options, &in->files[input]);
     if (status != WM_OK) return status;
     const wm_series_file *f = in->files[input];
-    job_note(j, "%s: %s", f->series.name, f->account);
+    job_note(j, "%s: %s", f->series.name, f->description);
     job_note(j, "%s: %" PRId64 " series of up to %" PRId64 " samples, %" PRId64 " %s of %s, read in %.3f s",
              f->series.name, f->count, longest_series(f), f->channels,
              f->channels == 1 ? "channel" : "channels", wm_type_name(f->series.values->type),

@@ -3,20 +3,19 @@
 #define WARPMATCH_ALIGN_H
 
 #include <warpmatch/array.h>
-#include <warpmatch/runtime.h>
 #include <warpmatch/sequences.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* Leaves a number to its default. */
-enum { WM_DEFAULT = INT32_MIN };
-
 /* ---- Scoring ---- */
 
 /* No substitution score or gap cost may be further from zero. */
-enum { WM_MAX_PARAMETER = 32767 };
+enum { WM_MAX_SCORING_VALUE = 32767 };
+
+/* Leaves a score or a gap cost to its default. */
+enum { WM_DEFAULT_SCORE = INT32_MIN };
 
 /* Give a matrix, or match and mismatch, or neither; then the alphabet chooses BLOSUM62 or +2/-3.
  *
@@ -28,17 +27,23 @@ enum { WM_MAX_PARAMETER = 32767 };
  * everything, itself included. */
 typedef struct wm_scoring_options {
     uint32_t size; /* set by WM_SCORING_OPTIONS */
-    int32_t
-        alphabet; /* a wm_alphabet; AUTO is that of the matrix, nucleotide for match/mismatch, else protein */
-    const char
-        *matrix;   /* BLOSUM45/50/62/80/90, PAM30/70/250, NUC.4.4, or the path of a file in NCBI's format */
-    int32_t match; /* above zero */
+
+    /* A wm_alphabet. WM_ALPHABET_AUTO is that of the matrix, nucleotide with `match`, and else protein. */
+    int32_t alphabet;
+
+    /* BLOSUM45/50/62/80/90, PAM30/70/250, NUC.4.4, or the path of a file in NCBI's format. */
+    const char *matrix;
+
+    int32_t match;    /* above zero */
     int32_t mismatch; /* zero or below */
     int32_t gap_open;
     int32_t gap_extend;
 } wm_scoring_options;
 #define WM_SCORING_OPTIONS                                                                                   \
-    { sizeof(wm_scoring_options), WM_ALPHABET_AUTO, NULL, WM_DEFAULT, WM_DEFAULT, WM_DEFAULT, WM_DEFAULT }
+    {                                                                                                        \
+        sizeof(wm_scoring_options), WM_ALPHABET_AUTO, NULL, WM_DEFAULT_SCORE, WM_DEFAULT_SCORE,              \
+            WM_DEFAULT_SCORE, WM_DEFAULT_SCORE                                                               \
+    }
 
 /* A scoring never changes once made, so several contexts may read one at the same time. */
 typedef struct wm_scoring wm_scoring;
@@ -47,31 +52,32 @@ WM_API WM_MUST_CHECK wm_status wm_scoring_create(wm_context *ctx, const wm_scori
                                                  wm_scoring **out);
 WM_API void wm_scoring_free(wm_scoring *scoring);
 
-WM_API wm_alphabet wm_scoring_alphabet(const wm_scoring *scoring);
+/* The scoring owns this, and later versions may add fields at the end. */
+typedef struct wm_scoring_info {
+    int32_t alphabet; /* WM_PROTEIN or WM_NUCLEOTIDE */
+    int32_t gap_open, gap_extend;
+    int32_t has_statistics;  /* not 0 if its Karlin-Altschul constants are known, which E-values need */
+    const char *description; /* a line for people, such as "BLOSUM62, gaps 12/1" */
 
-WM_API int32_t wm_scoring_gap_open(const wm_scoring *scoring);
-WM_API int32_t wm_scoring_gap_extend(const wm_scoring *scoring);
+    /* For people: gap costs with which its substitution scores have constants, such as "16/6, 14/6"; or "".
+     */
+    const char *gaps_with_statistics;
+} wm_scoring_info;
 
-/* Whether Karlin-Altschul constants are published for it, so that local hits have E-values. */
-WM_API bool wm_scoring_has_statistics(const wm_scoring *scoring);
+WM_API const wm_scoring_info *wm_scoring_describe(const wm_scoring *scoring);
 
-/* For people: gap costs with which its substitution scores have constants, such as "16/6, 14/6"; or "". */
-WM_API const char *wm_scoring_gaps_with_statistics(const wm_scoring *scoring);
-
-/* A line for people, such as "BLOSUM62, gaps 12/1". */
-WM_API const char *wm_scoring_describe(const wm_scoring *scoring);
-
-/* The score of two letters in either case, or WM_DEFAULT when one is outside the alphabet. */
+/* The score of two letters in either case, or WM_NO_SCORE when one is outside the alphabet. */
+enum { WM_NO_SCORE = INT32_MIN };
 WM_API int32_t wm_scoring_substitution(const wm_scoring *scoring, char query, char target);
 
 /* ---- Alignments ---- */
 
-typedef enum wm_mode {
+typedef enum wm_align_mode {
     WM_LOCAL = 0,  /* the best pair of stretches (Smith-Waterman) */
     WM_GLOBAL = 1, /* both sequences whole (Needleman-Wunsch) */
     WM_FIT = 2,    /* the whole query; the target's ends are free */
     WM_OVERLAP = 3 /* all four ends are free; the empty overlap scores 0 */
-} wm_mode;
+} wm_align_mode;
 
 /* How much of an alignment to work out. Each level includes those before it. */
 typedef enum wm_detail {
@@ -109,6 +115,8 @@ typedef enum wm_cigar_op {
  * works out the span of such a hit in order to report its query_end. */
 typedef struct wm_hits {
     int64_t count;
+    wm_device device; /* where the columns are: with the letters that were aligned */
+
     const int64_t *query, *target; /* numbers of the sequences in their sets */
     const int32_t *score;
     const int8_t *strand;             /* +1 or -1 */
@@ -121,8 +129,6 @@ typedef struct wm_hits {
     const int64_t *gap_opens, *gap_letters;
     const int64_t *cigar_offsets; /* row i has the runs from cigar_offsets[i] to cigar_offsets[i + 1] */
     const uint32_t *cigar;
-
-    wm_device device;   /* where the columns are: with the letters that were aligned */
     int64_t cigar_runs; /* of all the rows */
 } wm_hits;
 
@@ -150,12 +156,10 @@ typedef enum wm_pairing {
 
 typedef struct wm_align_options {
     uint32_t size;   /* set by WM_ALIGN_OPTIONS */
-    int32_t mode;    /* a wm_mode */
+    int32_t mode;    /* a wm_align_mode */
     int32_t detail;  /* a wm_detail */
     int32_t strands; /* a wm_strands; with both, the better one is reported */
     int32_t pairing; /* a wm_pairing */
-    /* The least time between two checkpoints, in seconds. */
-    float checkpoint_seconds;
 
     /* How far a path may stray outside the diagonals of the matrix's two corners. For lengths m <= n, with i
      * letters of the shorter taken and j of the longer, -band <= j - i <= band + n - m. Every band of 0 or
@@ -169,13 +173,14 @@ typedef struct wm_align_options {
     /* NULL, or a directory in which the work on long pairs is saved as it goes. The same call then resumes
      * from there, on any devices. A checkpoint of other sequences or options is WM_EINVAL. */
     const char *checkpoint;
+    double checkpoint_seconds; /* the least time between two checkpoints */
 
     void *stream; /* a cudaStream_t whose work so far comes before arrays on a card are read */
 } wm_align_options;
 #define WM_ALIGN_OPTIONS                                                                                     \
     {                                                                                                        \
-        sizeof(wm_align_options), WM_LOCAL, WM_DETAIL_SCORE, WM_STRANDS_AUTO, WM_PAIR_IN_ORDER, 10,          \
-            WM_NO_BAND, NULL, NULL, NULL                                                                     \
+        sizeof(wm_align_options), WM_LOCAL, WM_DETAIL_SCORE, WM_STRANDS_AUTO, WM_PAIR_IN_ORDER, WM_NO_BAND,  \
+            NULL, NULL, 10, NULL                                                                             \
     }
 
 /* Fails as wm_align would if the options or WARPMATCH_ISA are wrong, or the options do not suit the scoring,
@@ -219,21 +224,20 @@ WM_API WM_MUST_CHECK wm_status wm_database_create(wm_context *ctx, const wm_sequ
                                                   wm_database **out);
 WM_API void wm_database_free(wm_database *database);
 
-#define WM_TOP_ALL INT64_MAX
-#define WM_EVALUE_DEFAULT (-1.0)
+#define WM_DEFAULT_EVALUE (-1.0)
 
 typedef struct wm_search_options {
     uint32_t size;   /* set by WM_SEARCH_OPTIONS */
-    int32_t mode;    /* a wm_mode */
+    int32_t mode;    /* a wm_align_mode */
     int32_t detail;  /* a wm_detail */
     int32_t strands; /* a wm_strands */
-    int64_t top;     /* the most hits for a query: 1 or more, or WM_TOP_ALL */
+    int64_t top;     /* the most hits for a query: 1 or more, or WM_ALL_MATCHES */
     /* The largest E-value to report, or INFINITY. The default is 10. Constants exist only for local mode and
      * the usual scorings; without them the default filters nothing and a finite value is WM_EINVAL. */
     double evalue;
 } wm_search_options;
 #define WM_SEARCH_OPTIONS                                                                                    \
-    { sizeof(wm_search_options), WM_LOCAL, WM_DETAIL_SCORE, WM_STRANDS_AUTO, 25, WM_EVALUE_DEFAULT }
+    { sizeof(wm_search_options), WM_LOCAL, WM_DETAIL_SCORE, WM_STRANDS_AUTO, 25, WM_DEFAULT_EVALUE }
 
 /* Fails as a search would if the options or WARPMATCH_ISA are wrong, or the options do not suit the scoring,
  * which may not be NULL. */
@@ -248,8 +252,7 @@ WM_API WM_MUST_CHECK wm_status wm_search_check(wm_context *ctx, const wm_scoring
  *
  * If the targets are a part (wm_sequences_read_part), then target numbers, E-values and their limit are those
  * of the whole: hit `target` is sequence target - wm_sequences_first(part). To get the whole's hits, search
- * every part with the same options, put all the rows in the order above, and keep each query's first `top`.
- */
+ * every part with the same options, order all the rows as above, and keep each query's first `top`. */
 WM_API WM_MUST_CHECK wm_status wm_database_search(wm_context *ctx, wm_database *database,
                                                   const wm_sequences *queries, const wm_scoring *scoring,
                                                   const wm_search_options *options, wm_hits **out);

@@ -49,8 +49,7 @@ WM_API WM_MUST_CHECK wm_status wm_array_create(wm_context *ctx, wm_device device
 WM_API void wm_array_free(wm_array *array);
 
 /* Checks a description as every call that takes an array does: a known type and kind of device, no negative
- * length, items aligned to their size and offsets within 63 bits. It reads no item and does not start CUDA.
- */
+ * length, items aligned to their size and offsets within 63 bits. It reads no item, nor starts CUDA. */
 WM_API WM_MUST_CHECK wm_status wm_array_check(wm_context *ctx, const wm_array *array);
 
 /* Copies the items of `from` to `to`, which has the same shape and type, on any device and with any strides.
@@ -58,7 +57,7 @@ WM_API WM_MUST_CHECK wm_status wm_array_check(wm_context *ctx, const wm_array *a
  * address, the last in row-major order wins. A temporary copy is charged to the budget if they overlap, and
  * between devices for each that is not contiguous. Finish other work on the arrays first. The copy is
  * complete on return, and CUDA's current device is as it was. */
-WM_API WM_MUST_CHECK wm_status wm_array_copy(wm_context *ctx, const wm_array *to, const wm_array *from);
+WM_API WM_MUST_CHECK wm_status wm_array_copy(wm_context *ctx, const wm_array *from, const wm_array *to);
 
 /* Writes the items of an array, on any device, in nested brackets and aligned columns as NumPy does. Floats
  * are rounded to the fewest digits that read back exactly. Past 1,000 items, only the first and last three

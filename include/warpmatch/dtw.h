@@ -17,11 +17,10 @@ enum { WM_MAX_SERIES = 2000000000, WM_MAX_SERIES_LENGTH = 1000000000, WM_MAX_CHA
 #define WM_MAX_MAGNITUDE 1e140
 
 /* A set of series, in one of three forms:
- *
- *   values                      offsets
- *   (time)                      NULL     one series
- *   (series, time[, channels])  NULL     a series in each row; samples at its end that are all NaN are
- * padding (time[, channels])          given    series i runs from offsets[i] to offsets[i + 1]
+ * - Values of shape (time), and no offsets, are one series.
+ * - Values of shape (series, time[, channels]), and no offsets, have a series in each row. Samples at a row's
+ *   end that are all NaN are padding.
+ * - With values of shape (time[, channels]) and offsets, series i runs from offsets[i] to offsets[i + 1].
  *
  * An empty series or any other value that is not finite is WM_EINVAL, except in a wm_signal. */
 typedef struct wm_series {
@@ -141,7 +140,7 @@ WM_API const wm_signal_info *wm_signal_describe(const wm_signal *signal);
 
 /* Copies out the subjects end to end, with NaN in every channel of a gap. `values` may be anywhere, and has
  * the signal's type and the shape (length, channels). */
-WM_API WM_MUST_CHECK wm_status wm_signal_read(wm_context *ctx, wm_signal *signal, const wm_array *values);
+WM_API WM_MUST_CHECK wm_status wm_signal_export(wm_context *ctx, wm_signal *signal, const wm_array *values);
 
 /* Writes the queries as wm_signal_locate compares them under these options. `scaled` is contiguous float64,
  * with the shape of the queries' values and in the same place. What belongs to no query becomes NaN. */

@@ -10,7 +10,11 @@ extern "C" {
 #endif
 
 /* The most levels in a reference, over both strands; samples in a read; and channels. More is WM_ELIMIT. */
-enum { WM_MAX_LEVELS = 1000000000, WM_MAX_READ_SAMPLES = 1000000000, WM_MAX_PORE_CHANNELS = 1 << 20 };
+enum {
+    WM_MAX_REFERENCE_LEVELS = 1000000000,
+    WM_MAX_READ_SAMPLES = 1000000000,
+    WM_MAX_PORE_CHANNELS = 1 << 20
+};
 
 typedef enum wm_molecule {
     WM_MOLECULE_AUTO = 0, /* what the model says of itself, or else DNA */
@@ -48,11 +52,11 @@ typedef struct wm_reference wm_reference;
 typedef struct wm_reference_options {
     uint32_t size;    /* set by WM_REFERENCE_OPTIONS */
     int32_t molecule; /* a wm_molecule. One that the model contradicts is WM_EINVAL */
+    int32_t weighted; /* not 0 divides each cost by its k-mer's deviation, which the model must have */
     const char *bed;  /* NULL, or a BED file of the only regions to include */
-    int64_t weighted; /* not 0 divides each cost by its k-mer's deviation, which the model must have */
 } wm_reference_options;
 #define WM_REFERENCE_OPTIONS                                                                                 \
-    { sizeof(wm_reference_options), WM_MOLECULE_AUTO, NULL, 0 }
+    { sizeof(wm_reference_options), WM_MOLECULE_AUTO, 0, NULL }
 
 /* `sequences` must outlive the reference; the model need not. No match includes a k-mer with an ambiguous
  * letter. */
@@ -71,9 +75,9 @@ typedef struct wm_reference_info {
 WM_API const wm_reference_info *wm_reference_describe(const wm_reference *reference);
 
 /* Writes the levels, as events are compared with them, of the k-mers whose lowest positions in a sequence run
- * from `begin` to `end`, on the strand '+' or '-'. One that the reference lacks is NaN. */
+ * from `begin` to `end`, on the strand +1 or -1. One that the reference lacks is NaN. */
 WM_API WM_MUST_CHECK wm_status wm_reference_levels(wm_context *ctx, const wm_reference *reference,
-                                                   int64_t target, char strand, int64_t begin, int64_t end,
+                                                   int64_t target, int8_t strand, int64_t begin, int64_t end,
                                                    float *levels);
 
 /* ---- Events ---- */
@@ -102,10 +106,11 @@ typedef struct wm_event_options {
     uint32_t size;         /* set by WM_EVENT_OPTIONS */
     int32_t normalization; /* a wm_normalization */
     int64_t window;        /* in events */
-    int64_t skip;       /* samples to leave out at the start, or WM_SKIP_ADAPTER: that and any poly-A tail */
-    int64_t max_events; /* the most to use, or WM_WHOLE_READ */
-    double sample_rate; /* in Hz. The default, as for the speed, is what is usual for the reference's model */
-    double bases_per_second; /* through the pore */
+    int64_t skip;          /* the first samples to leave out, or WM_SKIP_ADAPTER with any poly-A tail */
+    int64_t max_events;    /* the most to use, or WM_WHOLE_READ */
+
+    /* In Hz, and through the pore. The defaults are what is usual for the reference's model. */
+    double sample_rate, bases_per_second;
 } wm_event_options;
 #define WM_EVENT_OPTIONS                                                                                     \
     { sizeof(wm_event_options), WM_NORMALIZATION_AUTO, 0, WM_SKIP_ADAPTER, 0, 0, 0 }
@@ -146,22 +151,22 @@ typedef struct wm_map_options {
 #define WM_MAP_OPTIONS                                                                                       \
     { sizeof(wm_map_options), WM_EXACT_SEARCH, 0, 0, 0, 0, 0 }
 
-enum { WM_UNMAPPED = -1, WM_TOP_MAPQ = 60 };
+enum { WM_UNMAPPED = -1, WM_MAX_MAPQ = 60 };
 
 /* A row for each read, on the host. The library owns this, and later versions may add fields at the end.
  *
- * An unmapped read has the target WM_UNMAPPED, the strand '*', a NaN distance, a p-value of 1, and zeros but
+ * An unmapped read has the target WM_UNMAPPED, a NaN distance, a p-value of 1, and zeros but
  * for its `events`. Any other has its best match, however poor: judge that by `p_value` and `mapq`. */
 typedef struct wm_mappings {
     int64_t count;
     const int64_t *target;                    /* the number of a sequence */
-    const char *strand;                       /* '+' or '-' */
+    const int8_t *strand;                     /* +1 or -1 */
     const int64_t *target_begin, *target_end; /* bases of the plus strand */
     const int64_t *sample_begin, *sample_end; /* what was matched of the read */
     const int64_t *events;                    /* that were matched, or else found */
     const double *distance;
     const double *p_value; /* that a read from elsewhere would match as well */
-    const int32_t *mapq;   /* 0 to WM_TOP_MAPQ */
+    const int32_t *mapq;   /* 0 to WM_MAX_MAPQ */
 
     /* NULL unless paths were asked for. Row i has the steps from path_offsets[i] to path_offsets[i + 1], in
      * the order of time. A step joins an event, given by its first sample and its normalised level, to the

@@ -1,12 +1,18 @@
 /* Contexts, errors and devices.
  *
  * Conventions of the whole interface:
+ * - Arguments come in the order: context, inputs, k, options, outputs.
  * - A call that can fail returns a status and leaves a message in its context. Its `out` argument is then
  *   NULL, and the context stays usable. The library never prints or exits.
  * - A context serves one call at a time. Separate contexts work side by side.
+ * - `_create` makes a thing from memory, `_read` loads it from a file and `_save` stores it in one. `_open`
+ *   keeps a file open, `_describe` gives a struct of facts, and `_export` copies into the caller's arrays.
  * - Free whatever was made with a context before the context. Every `_free` accepts NULL.
- * - An options struct starts from its macro and grows only at the end. NULL stands for the defaults.
- * - Indices are 0-based and ranges half-open. */
+ * - A struct that leads with its `size`, as all options do, starts from its macro and grows only at the end.
+ *   NULL stands for the default options. Other structs that the caller fills in never change, and those that
+ *   the library owns may grow at the end.
+ * - In a struct, a flag or an enum's value is an int32_t. Numbers count from 0, ranges are half-open, a
+ *   strand is +1 or -1, and an upper limit is named `max_`. */
 #ifndef WARPMATCH_RUNTIME_H
 #define WARPMATCH_RUNTIME_H
 

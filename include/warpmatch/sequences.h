@@ -3,7 +3,6 @@
 #define WARPMATCH_SEQUENCES_H
 
 #include <warpmatch/array.h>
-#include <warpmatch/runtime.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -104,22 +103,25 @@ WM_API int64_t wm_sequences_whole_length(const wm_sequences *set);
 
 /* It takes the same files as wm_sequences_read, gives the same records and finds the same faults, in memory
  * that does not grow with the file. A reader is used only with the context that made it. */
-typedef struct wm_reader wm_reader;
+typedef struct wm_sequence_reader wm_sequence_reader;
 
-typedef struct wm_reader_options {
-    uint32_t size;  /* set by WM_READER_OPTIONS */
-    bool qualities; /* keep those of FASTQ */
-    /* Let the first batch pass its limits until wm_sequences_guess_alphabet says of it what it would say of
-     * the whole file. */
-    bool sample;
+typedef struct wm_sequence_reader_options {
+    uint32_t size;     /* set by WM_SEQUENCE_READER_OPTIONS */
+    int32_t qualities; /* not 0 keeps those of FASTQ */
+
+    /* Not 0 lets the first batch pass its limits until wm_sequences_guess_alphabet says of it what it would
+     * say of the whole file. */
+    int32_t sample;
+
     const char *name; /* what messages call the file; NULL means its path */
-} wm_reader_options;
-#define WM_READER_OPTIONS                                                                                    \
-    { sizeof(wm_reader_options), false, false, NULL }
+} wm_sequence_reader_options;
+#define WM_SEQUENCE_READER_OPTIONS                                                                           \
+    { sizeof(wm_sequence_reader_options), 0, 0, NULL }
 
 /* Opens the file and waits for its first bytes. "-" is standard input. */
-WM_API WM_MUST_CHECK wm_status wm_reader_open(wm_context *ctx, const char *path,
-                                              const wm_reader_options *options, wm_reader **out);
+WM_API WM_MUST_CHECK wm_status wm_sequence_reader_open(wm_context *ctx, const char *path,
+                                                       const wm_sequence_reader_options *options,
+                                                       wm_sequence_reader **out);
 
 /* Reads whole records until the batch has `records` of them or holds `letters` letters, or the file ends.
  * Both limits are 1 or more. Headers and kept qualities count as letters, so that the second bounds the
@@ -127,17 +129,17 @@ WM_API WM_MUST_CHECK wm_status wm_reader_open(wm_context *ctx, const char *path,
  *
  * The caller frees *out with wm_sequences_free before freeing the reader, and may do so while another thread
  * reads on. After a failure only freeing may follow. */
-WM_API WM_MUST_CHECK wm_status wm_reader_next(wm_context *ctx, wm_reader *reader, int64_t records,
-                                              int64_t letters, wm_sequences **out);
+WM_API WM_MUST_CHECK wm_status wm_sequence_reader_next(wm_context *ctx, wm_sequence_reader *reader,
+                                                       int64_t records, int64_t letters, wm_sequences **out);
 
 /* Whether the latest batch was the last. */
-WM_API bool wm_reader_ended(const wm_reader *reader);
+WM_API bool wm_sequence_reader_ended(const wm_sequence_reader *reader);
 
 /* About how much of the file lies behind: 1 once it has ended, and before that negative for a pipe. */
-WM_API double wm_reader_fraction(const wm_reader *reader);
+WM_API double wm_sequence_reader_fraction(const wm_sequence_reader *reader);
 
 /* Closes the file. */
-WM_API void wm_reader_free(wm_reader *reader);
+WM_API void wm_sequence_reader_free(wm_sequence_reader *reader);
 
 /* ---- Lists of pairs ---- */
 

@@ -11,30 +11,34 @@ extern "C" {
 #endif
 
 typedef enum wm_series_format {
-    WM_FORMAT_AUTO = 0,
-    WM_FORMAT_NPY = 1,
-    WM_FORMAT_RAW = 2,  /* bare little-endian items, the channels of a sample side by side */
-    WM_FORMAT_TS = 3,   /* aeon's and sktime's */
-    WM_FORMAT_UCR = 4,  /* a table without a header, with a label and then a series in each row */
-    WM_FORMAT_TABLE = 5 /* CSV, TSV or plain text */
+    WM_SERIES_FORMAT_AUTO = 0,
+    WM_SERIES_FORMAT_NPY = 1,
+    WM_SERIES_FORMAT_RAW = 2,  /* bare little-endian items, the channels of a sample side by side */
+    WM_SERIES_FORMAT_TS = 3,   /* aeon's and sktime's */
+    WM_SERIES_FORMAT_UCR = 4,  /* a table without a header, with a label and then a series in each row */
+    WM_SERIES_FORMAT_TABLE = 5 /* CSV, TSV or plain text */
 } wm_series_format;
 
 /* How series lie in a table or an array. */
 typedef enum wm_series_layout {
-    WM_LAYOUT_AUTO = 0,
-    WM_LAYOUT_ROWS = 1,    /* a series in each row; an array may be (series, time, channels) */
-    WM_LAYOUT_COLUMNS = 2, /* a series down each column */
-    WM_LAYOUT_CHANNELS = 3 /* a channel down each column; an array may be (series, channels, time) */
+    WM_SERIES_LAYOUT_AUTO = 0,
+    WM_SERIES_LAYOUT_ROWS = 1,    /* a series in each row; an array may be (series, time, channels) */
+    WM_SERIES_LAYOUT_COLUMNS = 2, /* a series down each column */
+    WM_SERIES_LAYOUT_CHANNELS = 3 /* a channel down each column; an array may be (series, channels, time) */
 } wm_series_layout;
 
 /* What the series are wanted for, which settles an unclear layout. */
 typedef enum wm_series_role {
-    WM_ROLE_ANY = 0,
-    WM_ROLE_SEVERAL = 1, /* they will be compared with each other, so one is no use */
-    WM_ROLE_SIGNAL = 2   /* the subjects of a wm_signal, which alone may be empty or have gaps */
+    WM_SERIES_ROLE_ANY = 0,
+    WM_SERIES_ROLE_SEVERAL = 1, /* they will be compared with each other, so one is no use */
+    WM_SERIES_ROLE_SIGNAL = 2   /* the subjects of a wm_signal, which alone may be empty or have gaps */
 } wm_series_role;
 
-typedef enum wm_header { WM_HEADER_AUTO = 0, WM_HEADER_ABSENT = 1, WM_HEADER_PRESENT = 2 } wm_header;
+typedef enum wm_series_header {
+    WM_SERIES_HEADER_AUTO = 0,
+    WM_SERIES_HEADER_ABSENT = 1,
+    WM_SERIES_HEADER_PRESENT = 2
+} wm_series_header;
 
 /* What is 0 or NULL is guessed. An option that the file's format has no use for is ignored, so that the same
  * options can serve for files of several formats. */
@@ -47,7 +51,7 @@ typedef struct wm_series_file_options {
     /* The type of raw items. Text is read as float32 if this is float32, and otherwise as float64. */
     wm_type type;
 
-    int32_t header;    /* a wm_header: whether a table's first row names its columns */
+    int32_t header;    /* a wm_series_header: whether a table's first row names its columns */
     int32_t delimiter; /* an ASCII character; ' ' stands for any run of spaces and tabs */
     int32_t decimal;   /* '.' or ',' */
 
@@ -59,8 +63,8 @@ typedef struct wm_series_file_options {
      * as 2-5 and 3-. */
     const char *columns;
 
-    /* The name or number of a table's column of labels, or "none". With WM_LAYOUT_CHANNELS, the rows that
-     * share a label make a series. */
+    /* The name or number of a table's column of labels, or "none". With WM_SERIES_LAYOUT_CHANNELS, the rows
+     * that share a label make a series. */
     const char *label;
 } wm_series_file_options;
 #define WM_SERIES_FILE_OPTIONS                                                                               \
@@ -74,7 +78,7 @@ typedef struct wm_series_file {
     wm_series series;
     int64_t count, channels;
     const char *const *labels; /* a text for each series, or NULL if the file has none */
-    const char *account;       /* a line for people that says how the file was read */
+    const char *description;   /* a line for people that says how the file was read */
 } wm_series_file;
 
 /* Reads a file that is plain, gzip or zstd; "-" is standard input. A doubtful guess, such as one that leaves

@@ -58,8 +58,7 @@ typedef struct wm_sort_options {
 WM_API WM_MUST_CHECK wm_status wm_sort(wm_context *ctx, const wm_array *keys, const wm_sort_options *options,
                                        const wm_array *sorted);
 
-/* `indices` has the shape of `keys`, and gets the place that each sorted key came from. `sorted` may be NULL.
- */
+/* `indices` has the shape of `keys`, and gets where each sorted key came from. `sorted` may be NULL. */
 WM_API WM_MUST_CHECK wm_status wm_argsort(wm_context *ctx, const wm_array *keys,
                                           const wm_sort_options *options, const wm_array *sorted,
                                           const wm_array *indices);

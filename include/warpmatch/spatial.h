@@ -44,8 +44,7 @@ typedef struct wm_shapes {
     const wm_array *coordinates[4];
 
     /* int32 or int64, the outermost first. Item i of a list owns the items from offsets[i] to offsets[i + 1]
-     * of the next. Offsets never fall, and need not start at 0. A ring that is not closed counts as closed.
-     */
+     * of the next. They never fall, and need not start at 0. A ring counts as closed even if it is not. */
     const wm_array *offsets[3];
 
     /* Only for WM_COLLECTION, which serves for layers of mixed kinds too: an int8 for each member. It is 0 if
@@ -104,21 +103,21 @@ typedef struct wm_join_options {
     int32_t index_bits; /* 32 or 64, of the pairs' numbers */
 
     /* For WM_DWITHIN, and the cut-off of wm_nearest: 0 or more, or else WM_ANY_DISTANCE. */
-    double distance;
+    double max_distance;
 
-    /* NULL, or in place of `distance` a float32 or float64 for each left row, with that layer's arrays. A row
-     * whose distance is negative or NaN matches nothing. */
-    const wm_array *distances;
-
-    void *stream; /* a cudaStream_t whose work so far comes before arrays on a card are read or written */
+    /* NULL, or in place of `max_distance` a float32 or float64 for each left row, with that layer's arrays. A
+     * row whose distance is negative or NaN matches nothing. */
+    const wm_array *max_distances;
 
     /* For WM_EXCLUDE_SAME_ROW. If the left layer is a piece of the right one, the row at which it starts. */
     int64_t diagonal;
+
+    void *stream; /* a cudaStream_t whose work so far comes before arrays on a card are read or written */
 } wm_join_options;
 #define WM_JOIN_OPTIONS                                                                                      \
     {                                                                                                        \
         sizeof(wm_join_options), WM_INTERSECTS, WM_PLANAR, WM_EXCLUDE_NOTHING, 0, 64, WM_ANY_DISTANCE, NULL, \
-            NULL, 0                                                                                          \
+            0, NULL                                                                                          \
     }
 
 /* ---- Trees ---- */
@@ -135,8 +134,8 @@ WM_API void wm_rtree_free(wm_rtree *tree);
 
 /* The tree owns this, and later versions may add fields at the end. */
 typedef struct wm_rtree_info {
-    int32_t kind; /* a wm_shape_kind */
-    int32_t has_ids;
+    int32_t kind;    /* a wm_shape_kind */
+    int32_t has_ids; /* not 0 if it was given them */
     int64_t rows;
 
     /* Level 0 has a box for each row that can match. Box i of a higher level encloses the `fanout` boxes from
@@ -145,7 +144,7 @@ typedef struct wm_rtree_info {
     const int64_t *counts; /* of each level's boxes */
     double bounds[4];      /* the last level's box, or NaNs */
 
-    wm_device device; /* where its shapes were, or where it was copied to; the host, if it was opened */
+    wm_device device; /* where its shapes were, or where it was copied to; the host, if it was read */
     int64_t bytes;    /* that it takes on each device */
 } wm_rtree_info;
 
@@ -153,32 +152,32 @@ WM_API const wm_rtree_info *wm_rtree_describe(const wm_rtree *tree);
 
 /* Copies out a level. `boxes` is float64 with the shape (count, 4). For level 0, `rows` is int64 and gets
  * each box's row or id; for the others it is NULL. Either may be NULL, or anywhere. */
-WM_API WM_MUST_CHECK wm_status wm_rtree_read_level(wm_context *ctx, wm_rtree *tree, int32_t level,
-                                                   const wm_array *boxes, const wm_array *rows);
+WM_API WM_MUST_CHECK wm_status wm_rtree_export_level(wm_context *ctx, wm_rtree *tree, int32_t level,
+                                                     const wm_array *boxes, const wm_array *rows);
 
 /* With the boxes of level 0, these give a tree's layer back. Shapes other than boxes and points are kept as a
  * WM_COLLECTION, whose offsets start at 0. So the last of each is the length of the next list. */
 typedef enum wm_rtree_part {
-    WM_TREE_ROWS = 0,           /* int32: the row of each box of level 0 */
-    WM_TREE_IDS = 1,            /* int64: the id of each row */
-    WM_TREE_MEMBER_OFFSETS = 2, /* int32: one more than there are rows */
-    WM_TREE_PATH_OFFSETS = 3,   /* int32: one more than there are members */
-    WM_TREE_VERTEX_OFFSETS = 4, /* int32: one more than there are paths */
-    WM_TREE_DIMENSIONS = 5,     /* int8: one for each member */
-    WM_TREE_COORDINATES = 6     /* float64: x and y of each vertex in turn */
+    WM_RTREE_ROWS = 0,           /* int32: the row of each box of level 0 */
+    WM_RTREE_IDS = 1,            /* int64: the id of each row */
+    WM_RTREE_MEMBER_OFFSETS = 2, /* int32: one more than there are rows */
+    WM_RTREE_PATH_OFFSETS = 3,   /* int32: one more than there are members */
+    WM_RTREE_VERTEX_OFFSETS = 4, /* int32: one more than there are paths */
+    WM_RTREE_DIMENSIONS = 5,     /* int8: one for each member */
+    WM_RTREE_COORDINATES = 6     /* float64: x and y of each vertex in turn */
 } wm_rtree_part;
 
 /* Copies out a part. `items` has one axis, and may be anywhere. A part that the tree lacks has no items. */
-WM_API WM_MUST_CHECK wm_status wm_rtree_read_part(wm_context *ctx, wm_rtree *tree, wm_rtree_part part,
-                                                  const wm_array *items);
+WM_API WM_MUST_CHECK wm_status wm_rtree_export_part(wm_context *ctx, wm_rtree *tree, wm_rtree_part part,
+                                                    const wm_array *items);
 
 /* Makes an equal tree on `device`. */
 WM_API WM_MUST_CHECK wm_status wm_rtree_copy(wm_context *ctx, wm_rtree *tree, wm_device device,
                                              wm_rtree **out);
 
-/* The file is written whole or not at all, and docs/formats.md specifies it. Opening checks every byte. */
+/* The file is written whole or not at all, and docs/formats.md specifies it. Reading checks every byte. */
 WM_API WM_MUST_CHECK wm_status wm_rtree_save(wm_context *ctx, wm_rtree *tree, const char *path);
-WM_API WM_MUST_CHECK wm_status wm_rtree_open(wm_context *ctx, const char *path, wm_rtree **out);
+WM_API WM_MUST_CHECK wm_status wm_rtree_read(wm_context *ctx, const char *path, wm_rtree **out);
 
 /* ---- Joins ----
  *
@@ -209,12 +208,12 @@ WM_API WM_MUST_CHECK wm_status wm_nearest(wm_context *ctx, const wm_shapes *left
                                           const wm_join_options *options, wm_joined **out);
 
 /* The pairs of wm_join, a chunk at a time. A chunk has all the pairs of some consecutive left rows: at least
- * one pair, and at most `most_pairs` unless they are of a single row. Where chunks end depends on the device
+ * one pair, and at most `max_pairs` unless they are of a single row. Where chunks end depends on the device
  * and the memory budget. The tree, and the memory that the arrays describe, must outlast the cursor. */
 typedef struct wm_join_cursor wm_join_cursor;
 
 WM_API WM_MUST_CHECK wm_status wm_join_cursor_create(wm_context *ctx, const wm_shapes *left, wm_rtree *right,
-                                                     int64_t most_pairs, const wm_join_options *options,
+                                                     int64_t max_pairs, const wm_join_options *options,
                                                      wm_join_cursor **out);
 
 /* *out is NULL after the last chunk. After a failure the same chunk can be asked for again. */

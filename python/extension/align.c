@@ -19,7 +19,7 @@ static PyObject *make_scoring(PyObject *Py_UNUSED(module), PyObject *arguments) 
 
 static PyObject *scoring_alphabet(PyObject *Py_UNUSED(module), PyObject *handle) {
     const wm_scoring *scoring = NULL;
-    return as_scoring(handle, &scoring) ? PyLong_FromLong(wm_scoring_alphabet(scoring)) : NULL;
+    return as_scoring(handle, &scoring) ? PyLong_FromLong(wm_scoring_describe(scoring)->alphabet) : NULL;
 }
 
 static PyObject *substitution(PyObject *Py_UNUSED(module), PyObject *arguments) {

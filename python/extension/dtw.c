@@ -136,7 +136,7 @@ static PyObject *read_signal(PyObject *Py_UNUSED(module), PyObject *arguments) {
     wm_signal *signal = NULL;
     const wm_array *values = NULL;
     if (!PyArg_ParseTuple(arguments, "O!O&O&", context_type, &c, as_signal, &signal, as_output, &values) ||
-        !call_end(c, wm_signal_read(call_begin(c), signal, values)))
+        !call_end(c, wm_signal_export(call_begin(c), signal, values)))
         return NULL;
     return none();
 }

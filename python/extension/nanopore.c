@@ -67,7 +67,7 @@ static PyObject *copy_events(const wm_events *e) {
 static PyObject *copy_mappings(const wm_mappings *m) {
     const int64_t rows = m->count, steps = m->path_offsets ? m->path_offsets[rows] : 0;
     const column columns[] = {{"target", "i8", m->target, rows},
-                              {"strand", "u1", m->strand, rows},
+                              {"strand", "i1", m->strand, rows},
                               {"target_begin", "i8", m->target_begin, rows},
                               {"target_end", "i8", m->target_end, rows},
                               {"sample_begin", "i8", m->sample_begin, rows},
@@ -117,12 +117,10 @@ static PyObject *make_reference(PyObject *Py_UNUSED(module), PyObject *arguments
     const wm_sequences *sequences = NULL;
     const wm_pore_model *model = NULL;
     wm_reference_options options = WM_REFERENCE_OPTIONS;
-    int weighted = 0;
     if (!PyArg_ParseTuple(arguments, "O!OO&iO&p", context_type, &c, &handle, as_pore_model, &model,
-                          &options.molecule, as_path, &options.bed, &weighted) ||
+                          &options.molecule, as_path, &options.bed, &options.weighted) ||
         !as_sequences(handle, &sequences))
         return NULL;
-    options.weighted = weighted;
     wm_reference *reference = NULL;
     const bool ok = call_end(c, wm_reference_create(call_begin(c), sequences, model, &options, &reference));
     return handle_for(ok, REFERENCE, reference, handle);
@@ -139,11 +137,11 @@ static PyObject *reference_levels(PyObject *Py_UNUSED(module), PyObject *argumen
     context *c = NULL;
     const wm_reference *reference = NULL;
     long long target = 0, begin = 0;
-    char strand = 0;
+    int strand = 0;
     const view *levels = NULL;
-    if (!PyArg_ParseTuple(arguments, "O!O&LcLO!", context_type, &c, as_reference, &reference, &target,
+    if (!PyArg_ParseTuple(arguments, "O!O&LiLO!", context_type, &c, as_reference, &reference, &target,
                           &strand, &begin, view_type, &levels) ||
-        !call_end(c, wm_reference_levels(call_begin(c), reference, target, strand, begin,
+        !call_end(c, wm_reference_levels(call_begin(c), reference, target, (int8_t)strand, begin,
                                          begin + levels->shape[0], first_item(levels))))
         return NULL;
     return none();

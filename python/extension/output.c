@@ -39,13 +39,13 @@ static PyObject *begin_shard(PyObject *Py_UNUSED(module), PyObject *arguments) {
     wm_shard_options o = WM_SHARD_OPTIONS;
     long long number = 0, count = 0;
     if (!PyArg_ParseTuple(arguments, "O!OsLLd", context_type, &c, &handle, &o.command, &number, &count,
-                          &o.most_rate) ||
+                          &o.max_rate) ||
         !as_output_file(handle, &file))
         return NULL;
-    o.number = number;
-    o.count = count;
+    o.part = number - 1;
+    o.parts = count;
     wm_shard *shard = NULL;
-    const bool ok = call_end(c, wm_shard_begin(call_begin(c), file, &o, &shard));
+    const bool ok = call_end(c, wm_shard_create(call_begin(c), file, &o, &shard));
     return handle_for(ok, SHARD, shard, handle);
 }
 
@@ -58,7 +58,7 @@ static PyObject *write_shard(PyObject *Py_UNUSED(module), PyObject *arguments) {
     Py_ssize_t size = 0;
     if (!PyArg_ParseTuple(arguments, "O!O&Liy#", context_type, &c, as_shard, &shard, &key, &role, &content,
                           &size) ||
-        !call_end(c, wm_shard_write(call_begin(c), shard, &(wm_piece){key, 0, role}, content, size)))
+        !call_end(c, wm_shard_write(call_begin(c), shard, &(wm_shard_piece){key, 0, role}, content, size)))
         return NULL;
     return none();
 }
@@ -68,7 +68,7 @@ static PyObject *state_shard(PyObject *Py_UNUSED(module), PyObject *arguments) {
     wm_shard *shard = NULL;
     const char *name = NULL, *value = NULL;
     if (!PyArg_ParseTuple(arguments, "O!O&ss", context_type, &c, as_shard, &shard, &name, &value) ||
-        !call_end(c, wm_shard_state(call_begin(c), shard, name, value)))
+        !call_end(c, wm_shard_add_fact(call_begin(c), shard, name, value)))
         return NULL;
     return none();
 }
@@ -77,7 +77,7 @@ static PyObject *end_shard(PyObject *Py_UNUSED(module), PyObject *arguments) {
     context *c = NULL;
     wm_shard *shard = NULL;
     if (!PyArg_ParseTuple(arguments, "O!O&", context_type, &c, as_shard, &shard) ||
-        !call_end(c, wm_shard_end(call_begin(c), shard)))
+        !call_end(c, wm_shard_finish(call_begin(c), shard)))
         return NULL;
     return none();
 }

@@ -34,7 +34,7 @@ static PyObject *read_series(PyObject *Py_UNUSED(module), PyObject *arguments) {
     if (!handle) return NULL;
     PyObject *result = Py_BuildValue(
         "NNNN", view_of(file->series.values, handle, true), view_of(file->series.offsets, handle, true),
-        file->labels ? list_of(file, file->count, label_of) : none(), text_or_none(file->account));
+        file->labels ? list_of(file, file->count, label_of) : none(), text_or_none(file->description));
     Py_DECREF(handle);
     return result;
 }

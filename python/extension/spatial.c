@@ -31,8 +31,8 @@ static int as_join_options(PyObject *tuple, void *out) {
     wm_join_options *options = out;
     *options = (wm_join_options)WM_JOIN_OPTIONS;
     return PyArg_ParseTuple(tuple, "iiipidO&O&L", &options->predicate, &options->metric, &options->exclude,
-                            &options->unordered, &options->index_bits, &options->distance, as_input,
-                            &options->distances, as_stream, &options->stream, &options->diagonal);
+                            &options->unordered, &options->index_bits, &options->max_distance, as_input,
+                            &options->max_distances, as_stream, &options->stream, &options->diagonal);
 }
 
 /* ---- Well-known binary ---- */
@@ -52,8 +52,8 @@ static PyObject *read_wkb(PyObject *Py_UNUSED(module), PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "O!O!O!", context_type, &c, view_type, &bytes, view_type, &offsets))
         return NULL;
     wm_shapes *shapes = NULL;
-    const bool ok = call_end(c, wm_wkb_read(call_begin(c), first_item(bytes), bytes->shape[0],
-                                            first_item(offsets), offsets->shape[0] - 1, &shapes));
+    const bool ok = call_end(c, wm_wkb_parse(call_begin(c), first_item(bytes), bytes->shape[0],
+                                             first_item(offsets), offsets->shape[0] - 1, &shapes));
     PyObject *handle = handle_for(ok, WKB_LAYER, shapes, &c->ob_base);
     if (!ok || !handle) return NULL;
     PyObject *layer = Py_BuildValue("iN", shapes->kind, list_of(handle, 5, layer_array_at));
@@ -97,7 +97,7 @@ static PyObject *read_level(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const wm_array *boxes = NULL, *rows = NULL;
     if (!PyArg_ParseTuple(arguments, "O!O&iO&O&", context_type, &c, as_tree, &tree, &level, as_output, &boxes,
                           as_output, &rows) ||
-        !call_end(c, wm_rtree_read_level(call_begin(c), tree, level, boxes, rows)))
+        !call_end(c, wm_rtree_export_level(call_begin(c), tree, level, boxes, rows)))
         return NULL;
     return none();
 }
@@ -108,7 +108,7 @@ static PyObject *read_part(PyObject *Py_UNUSED(module), PyObject *arguments) {
     int part = 0;
     const wm_array *items = NULL;
     if (!PyArg_ParseTuple(arguments, "O!O&iO&", context_type, &c, as_tree, &tree, &part, as_output, &items) ||
-        !call_end(c, wm_rtree_read_part(call_begin(c), tree, (wm_rtree_part)part, items)))
+        !call_end(c, wm_rtree_export_part(call_begin(c), tree, (wm_rtree_part)part, items)))
         return NULL;
     return none();
 }
@@ -139,7 +139,7 @@ static PyObject *open_tree(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const char *path = NULL;
     if (!PyArg_ParseTuple(arguments, "O!y", context_type, &c, &path)) return NULL;
     wm_rtree *tree = NULL;
-    const bool ok = call_end(c, wm_rtree_open(call_begin(c), path, &tree));
+    const bool ok = call_end(c, wm_rtree_read(call_begin(c), path, &tree));
     return handle_for(ok, TREE, tree, &c->ob_base);
 }
 

@@ -214,7 +214,7 @@ static PyObject *copy(PyObject *Py_UNUSED(module), PyObject *arguments) {
     context *c = NULL;
     const wm_array *to = NULL, *from = NULL;
     if (!PyArg_ParseTuple(arguments, "O!O&O&", context_type, &c, as_output, &to, as_input, &from) ||
-        !call_end(c, wm_array_copy(call_begin(c), to, from)))
+        !call_end(c, wm_array_copy(call_begin(c), from, to)))
         return NULL;
     return none();
 }

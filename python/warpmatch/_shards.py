@@ -23,7 +23,7 @@ class Shard(NamedTuple):
 
 
 class Role(enum.IntEnum):
-    """Of wm_piece_role."""
+    """Of wm_shard_piece_role."""
 
     TEXT = 0
     SEPARATOR = 4
@@ -100,11 +100,11 @@ class Writer:
 
 
 @contextlib.contextmanager
-def output(command: str, options: argparse.Namespace, most_rate: float = 1) -> Iterator[Writer]:
+def output(command: str, options: argparse.Namespace, max_rate: float = 1) -> Iterator[Writer]:
     """The shard takes its place unless an exception comes."""
     number, total = options.shard
     with _command.guarded(options.output), opened_file(options.output) as (context, files):
-        handles = [_native.begin_shard(context, files[0], command, number, total, most_rate)]
+        handles = [_native.begin_shard(context, files[0], command, number, total, max_rate)]
         try:
             yield Writer(context, handles)
             _native.end_shard(context, handles[0])

@@ -15,7 +15,7 @@ wm_status wm_check_choices(wm_context *ctx, int32_t mode, int32_t detail, int32_
 }
 
 wm_status wm_check_strands(wm_context *ctx, const wm_scoring *scoring, int32_t strands) {
-    if (strands != WM_STRANDS_BOTH || wm_scoring_alphabet(scoring) == WM_NUCLEOTIDE) return WM_OK;
+    if (strands != WM_STRANDS_BOTH || wm_scoring_describe(scoring)->alphabet == WM_NUCLEOTIDE) return WM_OK;
     return wm_fail(ctx, WM_EINVAL, "both strands were asked for, but proteins have only one");
 }
 

@@ -10,7 +10,7 @@
 
 typedef struct wm_rules {
     const wm_scoring *scoring;
-    wm_mode mode;
+    wm_align_mode mode;
     wm_detail detail;
     bool both_strands;
     int64_t band; /* 0 or more, or WM_NO_BAND */

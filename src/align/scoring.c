@@ -17,7 +17,9 @@ enum { CODE_N = 'N' - 'A', CODE_T = 'T' - 'A', CODE_U = 'U' - 'A', CODE_X = 'X' 
 
 static bool has(uint32_t letters, int code) { return letters >> code & 1U; }
 
-static int32_t or_default(int32_t given, int32_t fallback) { return given == WM_DEFAULT ? fallback : given; }
+static int32_t or_default(int32_t given, int32_t fallback) {
+    return given == WM_DEFAULT_SCORE ? fallback : given;
+}
 
 static const char *alphabet_name(wm_alphabet alphabet) {
     return alphabet == WM_PROTEIN ? "protein" : "nucleotide";
@@ -30,11 +32,11 @@ static const char *standard_letters(wm_alphabet alphabet) {
 /* ---- Options ---- */
 
 static bool wants_match_scores(const wm_scoring_options *options) {
-    return options->match != WM_DEFAULT || options->mismatch != WM_DEFAULT;
+    return options->match != WM_DEFAULT_SCORE || options->mismatch != WM_DEFAULT_SCORE;
 }
 
 static wm_status check_range(wm_context *ctx, const char *name, int32_t value, int32_t low, int32_t high) {
-    if (value == WM_DEFAULT || (value >= low && value <= high)) return WM_OK;
+    if (value == WM_DEFAULT_SCORE || (value >= low && value <= high)) return WM_OK;
     return wm_fail(ctx, WM_EINVAL, "%s must be from %d to %d, not %d", name, low, high, value);
 }
 
@@ -43,13 +45,13 @@ static wm_status check_options(wm_context *ctx, const wm_scoring_options *option
         return wm_fail(ctx, WM_EINVAL, "%d is no alphabet", options->alphabet);
     if (options->matrix && wants_match_scores(options))
         return wm_fail(ctx, WM_EINVAL, "give either a matrix or match and mismatch scores, not both");
-    wm_status status = check_range(ctx, "the match score", options->match, 1, WM_MAX_PARAMETER);
+    wm_status status = check_range(ctx, "the match score", options->match, 1, WM_MAX_SCORING_VALUE);
     if (status == WM_OK)
-        status = check_range(ctx, "the mismatch score", options->mismatch, -WM_MAX_PARAMETER, 0);
+        status = check_range(ctx, "the mismatch score", options->mismatch, -WM_MAX_SCORING_VALUE, 0);
     if (status == WM_OK)
-        status = check_range(ctx, "the gap open cost", options->gap_open, 0, WM_MAX_PARAMETER);
+        status = check_range(ctx, "the gap open cost", options->gap_open, 0, WM_MAX_SCORING_VALUE);
     if (status == WM_OK)
-        status = check_range(ctx, "the gap extend cost", options->gap_extend, 0, WM_MAX_PARAMETER);
+        status = check_range(ctx, "the gap extend cost", options->gap_extend, 0, WM_MAX_SCORING_VALUE);
     return status;
 }
 
@@ -191,6 +193,12 @@ static wm_status build(wm_context *ctx, const wm_scoring_options *options, wm_sc
     (void)snprintf(scoring->description + used, sizeof scoring->description - used, ", gaps %d/%d",
                    scoring->gap_open, scoring->gap_extend);
     wm_karlin_list_gaps(scoring, scoring->gaps_with_statistics, sizeof scoring->gaps_with_statistics);
+    scoring->info = (wm_scoring_info){.alphabet = (int32_t)scoring->alphabet,
+                                      .gap_open = scoring->gap_open,
+                                      .gap_extend = scoring->gap_extend,
+                                      .has_statistics = wm_karlin_find(scoring, &(wm_karlin){0}),
+                                      .description = scoring->description,
+                                      .gaps_with_statistics = scoring->gaps_with_statistics};
     return WM_OK;
 }
 
@@ -198,8 +206,7 @@ wm_status wm_scoring_create(wm_context *ctx, const wm_scoring_options *options, 
     *out = NULL;
     wm_scoring_options chosen = WM_SCORING_OPTIONS;
     wm_scoring *scoring = NULL;
-    const size_t first_size = offsetof(wm_scoring_options, gap_extend) + sizeof chosen.gap_extend;
-    wm_status status = wm_read_options(ctx, options, &chosen, sizeof chosen, first_size);
+    wm_status status = WM_READ_OPTIONS(ctx, options, &chosen, gap_extend);
     if (status == WM_OK) status = check_options(ctx, &chosen);
     if (status == WM_OK) status = wm_alloc_zeroed(ctx, 1, sizeof *scoring, &scoring);
     if (status == WM_OK) status = build(ctx, &chosen, scoring);
@@ -212,23 +219,11 @@ wm_status wm_scoring_create(wm_context *ctx, const wm_scoring_options *options, 
 
 void wm_scoring_free(wm_scoring *scoring) { wm_free(scoring); }
 
-wm_alphabet wm_scoring_alphabet(const wm_scoring *scoring) { return scoring->alphabet; }
-
-int32_t wm_scoring_gap_open(const wm_scoring *scoring) { return scoring->gap_open; }
-
-int32_t wm_scoring_gap_extend(const wm_scoring *scoring) { return scoring->gap_extend; }
-
-bool wm_scoring_has_statistics(const wm_scoring *scoring) { return wm_karlin_find(scoring, &(wm_karlin){0}); }
-
-const char *wm_scoring_gaps_with_statistics(const wm_scoring *scoring) {
-    return scoring->gaps_with_statistics;
-}
-
-const char *wm_scoring_describe(const wm_scoring *scoring) { return scoring->description; }
+const wm_scoring_info *wm_scoring_describe(const wm_scoring *scoring) { return &scoring->info; }
 
 int32_t wm_scoring_substitution(const wm_scoring *scoring, char query, char target) {
     const int q = wm_letter_code(query), t = wm_letter_code(target);
     const uint32_t letters = wm_alphabet_letters(scoring->alphabet);
-    if (q < 0 || t < 0 || !has(letters, q) || !has(letters, t)) return WM_DEFAULT;
+    if (q < 0 || t < 0 || !has(letters, q) || !has(letters, t)) return WM_NO_SCORE;
     return scoring->substitution[q][t];
 }

@@ -15,6 +15,7 @@ struct wm_scoring {
     wm_alphabet alphabet;
     char description[320]; /* room for a file name and the gap costs */
     char gaps_with_statistics[160];
+    wm_scoring_info info;
 };
 
 #endif

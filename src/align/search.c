@@ -19,36 +19,35 @@ static wm_status check_options(wm_context *ctx, const wm_search_options *options
     if (status != WM_OK) return status;
     if (options->top < 1)
         return wm_fail(ctx, WM_EINVAL, "top is %" PRId64 "; ask for at least 1 hit a query", options->top);
-    if (!(options->evalue >= 0) && options->evalue != WM_EVALUE_DEFAULT)
+    if (!(options->evalue >= 0) && options->evalue != WM_DEFAULT_EVALUE)
         return wm_fail(ctx, WM_EINVAL, "the E-value limit is %g; it must be 0 or more", options->evalue);
     return WM_OK;
 }
 
 static wm_status choose_statistics(wm_search *search, double evalue) {
     search->has_statistics = search->mode == WM_LOCAL && wm_karlin_find(search->scoring, &search->karlin);
-    if (evalue == WM_EVALUE_DEFAULT) evalue = search->has_statistics ? DEFAULT_EVALUE : (double)INFINITY;
+    if (evalue == WM_DEFAULT_EVALUE) evalue = search->has_statistics ? DEFAULT_EVALUE : (double)INFINITY;
     search->evalue = evalue;
     if (search->has_statistics || isinf(evalue)) return WM_OK;
     if (search->mode != WM_LOCAL)
         return wm_fail(search->ctx, WM_EINVAL,
                        "cannot filter by E-value: Karlin-Altschul statistics hold only for local alignments; "
                        "leave the limit out");
-    const char *gaps = wm_scoring_gaps_with_statistics(search->scoring);
+    const char *gaps = search->scoring->gaps_with_statistics;
     return wm_fail(search->ctx, WM_EINVAL,
                    "cannot filter by E-value: no Karlin-Altschul constants are published for %s; leave the "
                    "limit out, or use %s%s",
-                   wm_scoring_describe(search->scoring),
-                   *gaps ? "one of the gap costs " : "a standard scoring", gaps);
+                   search->scoring->description, *gaps ? "one of the gap costs " : "a standard scoring",
+                   gaps);
 }
 
 /* All that can be settled without the sequences. */
 static wm_status take_options(wm_search *search, const wm_search_options *given) {
     wm_search_options options = WM_SEARCH_OPTIONS;
-    const size_t first_size = offsetof(wm_search_options, evalue) + sizeof options.evalue;
-    wm_status status = wm_read_options(search->ctx, given, &options, sizeof options, first_size);
+    wm_status status = WM_READ_OPTIONS(search->ctx, given, &options, evalue);
     if (status == WM_OK) status = check_options(search->ctx, &options);
     if (status != WM_OK) return status;
-    search->mode = (wm_mode)options.mode;
+    search->mode = (wm_align_mode)options.mode;
     search->detail = (wm_detail)options.detail;
     search->top = options.top;
     search->strands =

@@ -12,7 +12,7 @@ typedef struct wm_search {
     wm_database *database;
     const wm_sequences *queries, *targets;
     const wm_scoring *scoring;
-    wm_mode mode;
+    wm_align_mode mode;
     wm_detail detail;
     int strands; /* 1 or 2 */
     int64_t top;

@@ -261,7 +261,7 @@ static void list_rows(const row *rows, size_t count, int scale, char *text, size
     size_t at = 0;
     for (const row *r = rows; r < rows + count && at < size; r++) {
         const int open = (r->existence + r->extension) * scale;
-        if (open > 0 && open <= WM_MAX_PARAMETER)
+        if (open > 0 && open <= WM_MAX_SCORING_VALUE)
             at +=
                 (size_t)snprintf(text + at, size - at, "%s%d/%d", at ? ", " : "", open, r->extension * scale);
     }

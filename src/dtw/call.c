@@ -4,8 +4,6 @@
 
 #include "runtime/error.h"
 
-enum { FIRST_OPTIONS_SIZE = offsetof(wm_dtw_options, stream) + sizeof(void *) };
-
 static wm_status check_values(wm_context *ctx, const wm_dtw_options *options) {
     if (options->cost != WM_SQUARED && options->cost != WM_ABSOLUTE)
         return wm_fail(ctx, WM_EINVAL, "unknown cost %" PRId32 "; give WM_SQUARED or WM_ABSOLUTE",
@@ -38,7 +36,7 @@ static wm_status check_taken(wm_context *ctx, const wm_dtw_options *options, con
 wm_status wm_dtw_read_options(wm_context *ctx, const wm_dtw_options *given, const char *call, int takes,
                               wm_scaling usual, wm_dtw_options *options) {
     *options = (wm_dtw_options)WM_DTW_OPTIONS;
-    wm_status status = wm_read_options(ctx, given, options, sizeof *options, FIRST_OPTIONS_SIZE);
+    wm_status status = WM_READ_OPTIONS(ctx, given, options, stream);
     if (status == WM_OK) status = check_values(ctx, options);
     if (status == WM_OK) status = check_taken(ctx, options, call, takes);
     if (options->scaling == WM_SCALING_AUTO) options->scaling = (int32_t)usual;

@@ -171,8 +171,8 @@ static wm_status parse_score(const parser *p, word w, int16_t *score) {
     int number = 0;
     if (!read_whole_number(w, &number))
         return REFUSE(p, "the score \"%.*s\" is not a whole number", SHOWN(w));
-    if (number < -WM_MAX_PARAMETER || number > WM_MAX_PARAMETER)
-        return REFUSE(p, "the score %.*s is further than %d from zero", SHOWN(w), WM_MAX_PARAMETER);
+    if (number < -WM_MAX_SCORING_VALUE || number > WM_MAX_SCORING_VALUE)
+        return REFUSE(p, "the score %.*s is further than %d from zero", SHOWN(w), WM_MAX_SCORING_VALUE);
     *score = (int16_t)number;
     return WM_OK;
 }

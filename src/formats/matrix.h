@@ -11,7 +11,7 @@ typedef struct wm_matrix {
     int16_t scores[WM_LETTERS][WM_LETTERS]; /* by the row's code, then the column's */
 } wm_matrix;
 
-/* Reads a file or a pipe. Every score is within WM_MAX_PARAMETER of zero. */
+/* Reads a file or a pipe. Every score is within WM_MAX_SCORING_VALUE of zero. */
 WM_MUST_CHECK wm_status wm_matrix_read(wm_context *ctx, const char *path, wm_matrix *out);
 
 /* The same for `size` bytes in memory, which it overwrites. `path` is for messages. */

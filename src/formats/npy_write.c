@@ -76,7 +76,7 @@ wm_status wm_npy_save(wm_context *ctx, const wm_array *array, const char *path) 
 
     wm_array *copy = NULL;
     status = wm_array_create(ctx, (wm_device){WM_CPU, 0}, array->type, array->axes, array->shape, &copy);
-    if (status == WM_OK) status = wm_array_copy(ctx, copy, array);
+    if (status == WM_OK) status = wm_array_copy(ctx, array, copy);
     if (status == WM_OK) status = write_file(ctx, &layout, copy->data, path);
     wm_array_free(copy);
     return status;

@@ -10,7 +10,7 @@
 #include "runtime/memory.h"
 #include "runtime/progress.h"
 
-struct wm_reader {
+struct wm_sequence_reader {
     wm_context *ctx;
     wm_source *source;
     int64_t file_size; /* negative if unknown */
@@ -27,7 +27,7 @@ struct wm_reader {
 
 /* ---- Opening ---- */
 
-void wm_reader_free(wm_reader *reader) {
+void wm_sequence_reader_free(wm_sequence_reader *reader) {
     if (!reader) return;
     wm_sequences_free(reader->index);
     wm_free(reader->parser.text.kept);
@@ -36,7 +36,7 @@ void wm_reader_free(wm_reader *reader) {
     wm_free(reader);
 }
 
-static wm_status recognise(wm_reader *reader, bool qualities, wm_part part) {
+static wm_status recognise(wm_sequence_reader *reader, bool qualities, wm_part part) {
     wm_status status = wm_text_decode(&reader->source);
     if (status == WM_OK) status = wm_source_fill(reader->source, WM_MAGIC_SIZE);
     if (status != WM_OK) return status;
@@ -48,12 +48,12 @@ static wm_status recognise(wm_reader *reader, bool qualities, wm_part part) {
 }
 
 /* The caller frees *out after a failure too. Of an index it opens only `part`. */
-static wm_status open_reader(wm_context *ctx, const char *path, const wm_reader_options *options,
-                             wm_part part, wm_reader **out) {
+static wm_status open_reader(wm_context *ctx, const char *path, const wm_sequence_reader_options *options,
+                             wm_part part, wm_sequence_reader **out) {
     const size_t path_size = strlen(path) + 1, name_size = options->name ? strlen(options->name) + 1 : 0;
     wm_status status = wm_alloc_zeroed(ctx, 1, sizeof **out + path_size + name_size, out);
     if (status != WM_OK) return status;
-    wm_reader *reader = *out;
+    wm_sequence_reader *reader = *out;
     reader->ctx = ctx;
     reader->file_size = wm_source_size(path);
     reader->sample = options->sample;
@@ -70,17 +70,17 @@ static wm_status check_path(wm_context *ctx, const char *path) {
     return path && *path ? WM_OK : wm_fail(ctx, WM_EINVAL, "the name of the sequence file is empty");
 }
 
-wm_status wm_reader_open(wm_context *ctx, const char *path, const wm_reader_options *options,
-                         wm_reader **out) {
+wm_status wm_sequence_reader_open(wm_context *ctx, const char *path,
+                                  const wm_sequence_reader_options *options, wm_sequence_reader **out) {
     *out = NULL;
-    wm_reader_options settled = WM_READER_OPTIONS;
+    wm_sequence_reader_options settled = WM_SEQUENCE_READER_OPTIONS;
     wm_status status = check_path(ctx, path);
-    if (status == WM_OK) status = wm_read_options(ctx, options, &settled, sizeof settled, sizeof settled);
+    if (status == WM_OK) status = WM_READ_OPTIONS(ctx, options, &settled, name);
     if (status != WM_OK) return status;
     wm_progress_begin(ctx, "reading", -1);
     status = wm_progress_end(ctx, open_reader(ctx, path, &settled, WM_WHOLE, out));
     if (status != WM_OK) {
-        wm_reader_free(*out);
+        wm_sequence_reader_free(*out);
         *out = NULL;
     }
     return status;
@@ -88,11 +88,11 @@ wm_status wm_reader_open(wm_context *ctx, const char *path, const wm_reader_opti
 
 /* ---- Batches ---- */
 
-static int64_t least_letters(const wm_reader *reader) {
+static int64_t least_letters(const wm_sequence_reader *reader) {
     return reader->sample && reader->records == 0 ? WM_ALPHABET_SAMPLE : 0;
 }
 
-static wm_status parse_batch(wm_reader *reader, wm_quota quota, wm_sequences **out) {
+static wm_status parse_batch(wm_sequence_reader *reader, wm_quota quota, wm_sequences **out) {
     bool more = true;
     wm_status status = WM_OK;
     if (reader->records > 0 && !reader->ended)
@@ -112,7 +112,7 @@ static wm_status parse_batch(wm_reader *reader, wm_quota quota, wm_sequences **o
 }
 
 /* It stops where parsing the same records would. */
-static wm_status view_batch(wm_reader *reader, wm_quota quota, wm_sequences **out) {
+static wm_status view_batch(wm_sequence_reader *reader, wm_quota quota, wm_sequences **out) {
     const wm_sequences *all = reader->index;
     const int64_t begin = reader->records;
     int64_t end = begin;
@@ -135,8 +135,8 @@ static wm_status end_reading(wm_context *ctx, wm_status status, wm_sequences **o
     return status;
 }
 
-wm_status wm_reader_next(wm_context *ctx, wm_reader *reader, int64_t records, int64_t letters,
-                         wm_sequences **out) {
+wm_status wm_sequence_reader_next(wm_context *ctx, wm_sequence_reader *reader, int64_t records,
+                                  int64_t letters, wm_sequences **out) {
     *out = NULL;
     if (!reader) return wm_fail(ctx, WM_EINVAL, "the reader is NULL");
     if (reader->ctx != ctx) return wm_fail(ctx, WM_EINVAL, "the reader was opened with another context");
@@ -156,9 +156,9 @@ wm_status wm_reader_next(wm_context *ctx, wm_reader *reader, int64_t records, in
     return status;
 }
 
-bool wm_reader_ended(const wm_reader *reader) { return reader->ended; }
+bool wm_sequence_reader_ended(const wm_sequence_reader *reader) { return reader->ended; }
 
-double wm_reader_fraction(const wm_reader *reader) {
+double wm_sequence_reader_fraction(const wm_sequence_reader *reader) {
     if (reader->ended) return 1;
     if (reader->index) return reader->records ? (double)reader->records / (double)reader->index->count : 0;
     if (reader->file_size <= 0) return -1;
@@ -170,27 +170,28 @@ double wm_reader_fraction(const wm_reader *reader) {
 
 /* ---- The whole file, or one part ---- */
 
-static wm_status take_all(wm_reader *reader, wm_sequences **out) {
+static wm_status take_all(wm_sequence_reader *reader, wm_sequences **out) {
     if (!reader->index) return parse_batch(reader, WM_NO_QUOTA, out);
     *out = reader->index;
     reader->index = NULL;
     return WM_OK;
 }
 
-static wm_status parse_twice(wm_reader *first, const char *path, wm_part part, wm_sequences **out) {
+static wm_status parse_twice(wm_sequence_reader *first, const char *path, wm_part part, wm_sequences **out) {
     wm_whole whole;
-    wm_reader *second = NULL;
+    wm_sequence_reader *second = NULL;
     wm_progress_extend(first->ctx, (double)first->file_size * (double)(part.number + 1) / (double)part.count);
     wm_status status = wm_measure_whole(&first->parser, &whole);
     if (status == WM_OK)
-        status = open_reader(first->ctx, path, &(wm_reader_options)WM_READER_OPTIONS, part, &second);
+        status = open_reader(first->ctx, path, &(wm_sequence_reader_options)WM_SEQUENCE_READER_OPTIONS, part,
+                             &second);
     if (status == WM_OK && second->index) status = wm_fail_changed(first->source);
     if (status == WM_OK) status = wm_parse_part(&second->parser, whole, part, out);
-    wm_reader_free(second);
+    wm_sequence_reader_free(second);
     return status;
 }
 
-static wm_status take_part(wm_reader *reader, const char *path, wm_part part, wm_sequences **out) {
+static wm_status take_part(wm_sequence_reader *reader, const char *path, wm_part part, wm_sequences **out) {
     if (part.count == 1 || reader->index) return take_all(reader, out);
     if (wm_source_can_reopen(path)) return parse_twice(reader, path, part, out);
     const wm_status status = take_all(reader, out);
@@ -204,11 +205,12 @@ wm_status wm_sequences_read_part(wm_context *ctx, const char *path, int64_t part
     wm_status status = check_path(ctx, path);
     if (status == WM_OK) status = wm_check_part(ctx, (wm_part){part, parts});
     if (status != WM_OK) return status;
-    wm_reader *reader = NULL;
+    wm_sequence_reader *reader = NULL;
     wm_progress_begin(ctx, "reading", (double)wm_source_size(path));
-    status = open_reader(ctx, path, &(wm_reader_options)WM_READER_OPTIONS, (wm_part){part, parts}, &reader);
+    status = open_reader(ctx, path, &(wm_sequence_reader_options)WM_SEQUENCE_READER_OPTIONS,
+                         (wm_part){part, parts}, &reader);
     if (status == WM_OK) status = take_part(reader, path, (wm_part){part, parts}, out);
-    wm_reader_free(reader);
+    wm_sequence_reader_free(reader);
     return end_reading(ctx, status, out);
 }
 

@@ -140,7 +140,7 @@ static wm_status check_reachable(wm_context *ctx, const wm_array *array, wm_layo
                                                             : status;
 }
 
-wm_status wm_array_copy(wm_context *ctx, const wm_array *to, const wm_array *from) {
+wm_status wm_array_copy(wm_context *ctx, const wm_array *from, const wm_array *to) {
     wm_layout target, source;
     wm_status status = check_reachable(ctx, to, &target);
     if (status == WM_OK) status = check_reachable(ctx, from, &source);

@@ -121,7 +121,7 @@ static wm_status gather_shown(wm_context *ctx, const wm_layout *layout, wm_array
     }
     const wm_array view = {layout->first, layout->array.device, axes, layout->array.type, shape, strides, 0};
     const wm_status status = wm_array_create(ctx, (wm_device){WM_CPU, 0}, view.type, axes, shape, shown);
-    return status == WM_OK ? wm_array_copy(ctx, *shown, &view) : status;
+    return status == WM_OK ? wm_array_copy(ctx, &view, *shown) : status;
 }
 
 /* ---- Text ---- */

@@ -23,4 +23,9 @@ WM_PRINTF(2) void wm_warn(wm_context *ctx, const char *format, ...);
 WM_MUST_CHECK wm_status wm_read_options(wm_context *ctx, const void *given, void *options, size_t size,
                                         size_t first_size);
 
+/* The same for a pointer to a struct whose last field was `last` when it was introduced. */
+#define WM_READ_OPTIONS(ctx, given, options, last)                                                           \
+    wm_read_options(ctx, given, options, sizeof *(options),                                                  \
+                    (size_t)((char *)(&(options)->last + 1) - (char *)(options)))
+
 #endif

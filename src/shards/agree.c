@@ -27,7 +27,7 @@ static bool same_text(const char *a, int a_size, const char *b, int b_size) {
     return a_size == b_size && memcmp(a, b, (size_t)a_size) == 0;
 }
 
-bool wm_merge_states(const wm_merge *merge, const char *name, const char *value) {
+bool wm_merge_has_fact(const wm_merge *merge, const char *name, const char *value) {
     for (const char *rest = merge->facts; *rest;) {
         const fact f = next_fact(&rest);
         if (same_text(f.name, f.name_size, name, (int)strlen(name)))
@@ -64,7 +64,7 @@ wm_status wm_check_same_job(const wm_merge *merge, const wm_shard_file *file, co
                        MISMATCH "they differ in the N of --shard I/N (%" PRId64 " and %" PRId64 ")", first,
                        file->name, a->count, b->count);
     const wm_status status = compare_facts(merge, file, facts);
-    if (status != WM_OK || (a->most_hits == b->most_hits && a->most_rate == b->most_rate)) return status;
+    if (status != WM_OK || (a->max_hits == b->max_hits && a->max_rate == b->max_rate)) return status;
     return wm_fail(ctx, WM_EFORMAT, MISMATCH "their limits differ", first, file->name);
 }
 

@@ -24,8 +24,8 @@ typedef struct wm_shard_header {
     char magic[WM_MAGIC_SIZE];
     uint32_t version;
     char command[12];
-    int64_t number, count, most_hits;
-    double most_rate;
+    int64_t number, count, max_hits;
+    double max_rate;
     uint32_t zero, checksum;
 } wm_shard_header;
 
@@ -62,7 +62,7 @@ static inline bool wm_shard_header_is_possible(const wm_shard_header *h) {
     if (h->command[sizeof h->command - 1]) return false;
     const size_t letters = strspn(h->command, "abcdefghijklmnopqrstuvwxyz");
     return letters > 0 && !h->command[letters] && h->number >= 1 && h->number <= h->count &&
-           h->count <= WM_MAX_SHARDS && h->most_hits >= 0 && h->most_rate >= 0 && h->zero == 0;
+           h->count <= WM_MAX_SHARDS && h->max_hits >= 0 && h->max_rate >= 0 && h->zero == 0;
 }
 
 static inline size_t wm_printable_length(const char *text) {

@@ -58,14 +58,14 @@ static bool is_copied(merging *m, const wm_piece_head *head) {
     if (head->key != m->key) m->hits = 0;
     m->key = head->key;
     const bool separated = m->separated;
-    switch ((wm_piece_role)head->role) {
+    switch ((wm_shard_piece_role)head->role) {
     case WM_PIECE_MORE: return m->copying;
-    case WM_PIECE_HIT: return m->hits++ < limits->most_hits;
+    case WM_PIECE_HIT: return m->hits++ < limits->max_hits;
     case WM_PIECE_NO_HITS: return m->hits == 0;
     case WM_PIECE_SEPARATOR: m->separated = true; return separated;
     case WM_PIECE_P_VALUE: return false;
-    case WM_PIECE_ACCEPTED: return m->rate <= limits->most_rate;
-    case WM_PIECE_REJECTED: return m->rate > limits->most_rate;
+    case WM_PIECE_ACCEPTED: return m->rate <= limits->max_rate;
+    case WM_PIECE_REJECTED: return m->rate > limits->max_rate;
     case WM_PIECE_TEXT:
     case WM_PIECE_RATE: break;
     }

@@ -6,8 +6,6 @@
 #include "runtime/error.h"
 #include "sort/call.h"
 
-enum { FIRST_OPTIONS_SIZE = offsetof(wm_sort_options, stream) + sizeof(void *) };
-
 /* Far more than any memory holds, yet a zero stride can describe it. Below it, no size overflows. */
 static const int64_t MOST_KEYS = INT64_C(1) << 56;
 
@@ -100,7 +98,7 @@ static wm_status check_type(const checker *c, int part, wm_type type, const wm_a
 
 static wm_status check_options(wm_context *ctx, const wm_sort_options *given, wm_sort_options *options) {
     *options = (wm_sort_options)WM_SORT_OPTIONS;
-    const wm_status status = wm_read_options(ctx, given, options, sizeof *options, FIRST_OPTIONS_SIZE);
+    const wm_status status = WM_READ_OPTIONS(ctx, given, options, stream);
     if (status != WM_OK) return status;
     if (options->direction != WM_ASCENDING && options->direction != WM_DESCENDING)
         return wm_fail(ctx, WM_EINVAL, "unknown direction %" PRId32 "; give WM_ASCENDING or WM_DESCENDING",

@@ -22,8 +22,8 @@ static void score_all_pairs(expected *e) {
     for (int64_t row = 0; row < e->row_count; row++) {
         e->rows[row] = copy_strand(p->queries, row / e->strands, row % e->strands);
         for (int64_t t = 0; t < targets; t++)
-            e->scores[row * targets + t] = reference_score(p->scoring, (wm_mode)p->options.mode, e->rows[row],
-                                                           wm_sequences_at(p->targets, t));
+            e->scores[row * targets + t] = reference_score(p->scoring, (wm_align_mode)p->options.mode,
+                                                           e->rows[row], wm_sequences_at(p->targets, t));
     }
 }
 
@@ -46,7 +46,7 @@ static bool judge(const problem *p, expected_hit *hit) {
                                          wm_sequences_total_length(p->targets), p->targets->count);
     hit->evalue = wm_evalue(&karlin, space, score);
     hit->bit_score = wm_bit_score(&karlin, score);
-    return hit->evalue <= (p->options.evalue == WM_EVALUE_DEFAULT ? 10 : p->options.evalue);
+    return hit->evalue <= (p->options.evalue == WM_DEFAULT_EVALUE ? 10 : p->options.evalue);
 }
 
 static int by_rank(const void *left, const void *right) {
@@ -58,7 +58,7 @@ static int by_rank(const void *left, const void *right) {
 static void align_hit(const expected *e, expected_hit *hit) {
     const problem *p = e->problem;
     const wm_seq query = e->rows[hit->query * e->strands + (hit->strand < 0)];
-    const reference_alignment a = reference_align(p->scoring, (wm_mode)p->options.mode, query,
+    const reference_alignment a = reference_align(p->scoring, (wm_align_mode)p->options.mode, query,
                                                   wm_sequences_at(p->targets, hit->target));
     hit->alignment = a;
     if (hit->strand > 0) return;
@@ -108,7 +108,7 @@ void describe_problem(const problem *p) {
     static const char *const modes[] = {"local", "global", "fit", "overlap"};
     const wm_search_options *o = &p->options;
     const wm_search_tuning *t = &p->tuning;
-    fprintf(stderr, "  %s; substitutions from %d to %d\n", wm_scoring_describe(p->scoring),
+    fprintf(stderr, "  %s; substitutions from %d to %d\n", wm_scoring_describe(p->scoring)->description,
             p->scoring->lowest, p->scoring->highest);
     fprintf(stderr, "  %s, detail %d, strands %d, top %" PRId64 ", evalue %g, %d threads\n", modes[o->mode],
             o->detail, o->strands, o->top, o->evalue, p->threads);

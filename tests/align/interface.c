@@ -98,7 +98,7 @@ static void refuses_scores_past_32_bits(void) {
 static void free_ends_do_not_count_towards_32_bits(void) {
     static const struct {
         const char *query, *target;
-        wm_mode mode;
+        wm_align_mode mode;
         int64_t score, query_begin, target_begin, length;
     } cases[] = {
         {"A*30", "C*140000 A*15 G A*14 C*140000", WM_FIT, 28, 0, 140000, 30},

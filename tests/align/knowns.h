@@ -11,7 +11,7 @@ enum { MOST_REFERENCE_CELLS = 1 << 20 }; /* its traceback takes 24 bytes for eac
 typedef struct known_pair {
     const char *name;
     const char *query, *target; /* patterns to expand */
-    wm_mode mode;
+    wm_align_mode mode;
     int32_t match, mismatch; /* 0 and 0 for BLOSUM62 */
     int32_t gap_open, gap_extend, score;
 } known_pair;

@@ -13,7 +13,7 @@ static wm_sequences *take_set(const rig *r, texts list) {
 problem make_problem(const rig *r, wm_scoring *scoring, texts queries, texts targets) {
     problem p = {take_set(r, queries), take_set(r, targets), scoring, WM_SEARCH_OPTIONS, .threads = 2};
     p.options.detail = WM_DETAIL_CIGAR;
-    p.options.top = WM_TOP_ALL;
+    p.options.top = WM_ALL_MATCHES;
     p.options.evalue = INFINITY;
     return p;
 }
@@ -64,8 +64,8 @@ problem random_problem(const rig *r, uint64_t *random, wm_scoring *scoring, shap
 }
 
 wm_search_options random_options(uint64_t *random, const problem *p) {
-    static const int64_t tops[] = {1, 1, 2, 3, 7, 25, WM_TOP_ALL, WM_TOP_ALL, WM_TOP_ALL};
-    static const double limits[] = {INFINITY, INFINITY, WM_EVALUE_DEFAULT, WM_EVALUE_DEFAULT, 1e3, 0.5,
+    static const int64_t tops[] = {1, 1, 2, 3, 7, 25, WM_ALL_MATCHES, WM_ALL_MATCHES, WM_ALL_MATCHES};
+    static const double limits[] = {INFINITY, INFINITY, WM_DEFAULT_EVALUE, WM_DEFAULT_EVALUE, 1e3, 0.5,
                                     1e-6,     0};
     wm_search_options options = WM_SEARCH_OPTIONS;
     options.mode = one_in(random, 2) ? WM_LOCAL : (int32_t)random_between(random, WM_GLOBAL, WM_OVERLAP);

@@ -47,9 +47,9 @@ static void every_worker_of_every_card_gets_a_portion(void) {
 static void batches_grow_with_the_crew_and_the_database(void) {
     CHECK_EQUAL(sizes_for("cuda:0", SWISS_PROT, 10).queries_in_batch, 22);
     CHECK_EQUAL(sizes_for("cuda", SWISS_PROT, 10).queries_in_batch, 66);
-    CHECK_EQUAL(sizes_for("cuda", SWISS_PROT, WM_TOP_ALL).queries_in_batch, 22);
+    CHECK_EQUAL(sizes_for("cuda", SWISS_PROT, WM_ALL_MATCHES).queries_in_batch, 22);
     CHECK_EQUAL(sizes_for("cuda:0", 8000000, 10).queries_in_batch, 22);
-    CHECK_EQUAL(sizes_for("cuda:0", 8000000, WM_TOP_ALL).queries_in_batch, 4);
+    CHECK_EQUAL(sizes_for("cuda:0", 8000000, WM_ALL_MATCHES).queries_in_batch, 4);
 }
 
 static void a_small_budget_still_gets_large_loads_and_batches(void) {

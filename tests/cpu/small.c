@@ -74,16 +74,17 @@ static void check_rules(test_case *c, wm_rules rules, const pair_list *list) {
     for (int i = 0; i < list->count; i++) free(expected[i].cigar);
 }
 
-static wm_rules plain_rules(const test_case *c, wm_mode mode) {
+static wm_rules plain_rules(const test_case *c, wm_align_mode mode) {
     return (wm_rules){c->scoring, mode, WM_DETAIL_CIGAR, false, WM_NO_BAND};
 }
 
 static void check_modes(test_case *c, const pair_list *list) {
-    for (wm_mode mode = WM_LOCAL; mode <= WM_OVERLAP; mode++) check_rules(c, plain_rules(c, mode), list);
+    for (wm_align_mode mode = WM_LOCAL; mode <= WM_OVERLAP; mode++)
+        check_rules(c, plain_rules(c, mode), list);
 }
 
 static void check_random_rules(test_case *c, const pair_list *list) {
-    wm_rules rules = plain_rules(c, (wm_mode)(c->seed % 4));
+    wm_rules rules = plain_rules(c, (wm_align_mode)(c->seed % 4));
     rules.both_strands = c->scoring->alphabet == WM_NUCLEOTIDE && one_in(&c->random, 4);
     if (one_in(&c->random, 2)) rules.band = edgy_length(c, 20) - 1;
     check_rules(c, rules, list);

@@ -168,7 +168,7 @@ static wm_status ask_signal(wm_context *ctx, const problem *p, outcome *o) {
     if (p->call == SCAN) return wm_signal_scan(ctx, signal, &p->a.series, p->terms.k, options, &o->matches);
     if (p->call == LOCATE)
         return wm_signal_locate(ctx, signal, &p->a.series, p->terms.k, options, &o->matches);
-    status = wm_signal_read(ctx, signal, o->subjects);
+    status = wm_signal_export(ctx, signal, o->subjects);
     return status == WM_OK ? wm_signal_scale(ctx, signal, &p->a.series, options, o->scaled) : status;
 }
 

@@ -274,7 +274,7 @@ void long_signal_case(const dtw_rig *r, uint64_t number) {
     wm_array copy = subjects->values;
     copy.device = t.device;
     copy.data = place(&t.store, t.device, NULL, length * wm_cell_bytes(&rules));
-    TRIAL_OK(&t, wm_signal_read(t.ctx, signal, &copy));
+    TRIAL_OK(&t, wm_signal_export(t.ctx, signal, &copy));
     const double *read = fetch_cells(&t, rules, copy.data, length);
     for (int64_t i = 0; i < length; i++) check_same(&t, "sample", i, read[i], values[i]);
     wm_signal_free(signal);

@@ -18,23 +18,23 @@ static blob with_qualities(const wm_sequences *set) {
 }
 
 /* Each batch's listing and qualities, and then a slash. */
-static wm_status read_batches(const char *path, wm_reader_options options, limits most, blob *out) {
-    wm_reader *reader = NULL;
-    wm_status status = wm_reader_open(ctx, path, &options, &reader);
+static wm_status read_batches(const char *path, wm_sequence_reader_options options, limits most, blob *out) {
+    wm_sequence_reader *reader = NULL;
+    wm_status status = wm_sequence_reader_open(ctx, path, &options, &reader);
     *out = BLOB("");
-    for (double before = 0; status == WM_OK && !wm_reader_ended(reader);) {
+    for (double before = 0; status == WM_OK && !wm_sequence_reader_ended(reader);) {
         wm_sequences *set = NULL;
-        status = wm_reader_next(ctx, reader, most.records, most.letters, &set);
+        status = wm_sequence_reader_next(ctx, reader, most.records, most.letters, &set);
         if (status == WM_OK) *out = joined(*out, joined(with_qualities(set), BLOB("/")));
         wm_sequences_free(set);
-        CHECK(wm_reader_fraction(reader) >= before && wm_reader_fraction(reader) <= 1);
-        before = wm_reader_fraction(reader);
+        CHECK(wm_sequence_reader_fraction(reader) >= before && wm_sequence_reader_fraction(reader) <= 1);
+        before = wm_sequence_reader_fraction(reader);
     }
-    wm_reader_free(reader);
+    wm_sequence_reader_free(reader);
     return status;
 }
 
-static blob batches(const char *path, wm_reader_options options, limits most) {
+static blob batches(const char *path, wm_sequence_reader_options options, limits most) {
     blob text;
     CHECK_OK(ctx, read_batches(path, options, most, &text));
     return text;
@@ -47,9 +47,9 @@ static void make_index(void) {
     wm_sequences_free(set);
 }
 
-static const wm_reader_options plain = WM_READER_OPTIONS;
-static const wm_reader_options keeping = {sizeof keeping, .qualities = true};
-static const wm_reader_options sampling = {sizeof sampling, .sample = true};
+static const wm_sequence_reader_options plain = WM_SEQUENCE_READER_OPTIONS;
+static const wm_sequence_reader_options keeping = {sizeof keeping, .qualities = true};
+static const wm_sequence_reader_options sampling = {sizeof sampling, .sample = true};
 
 #define MIXED ">a one\nACGTACGT\n@b\nAC\nG\n+\n@\nI!\n@c\n\n+\n\n>d\nMKV\n;end\n\n"
 
@@ -72,14 +72,14 @@ static void qualities_are_kept_on_request(void) {
     CHECK(same_bytes(batches("in", keeping, (limits){1, 99}),
                      BLOB("a|one|ACGTACGT\n/b||ACG\n@I!/c||\n/d||MKV\n/")));
 
-    wm_reader *reader = NULL;
+    wm_sequence_reader *reader = NULL;
     wm_sequences *set = NULL;
-    CHECK_OK(ctx, wm_reader_open(ctx, "in", &keeping, &reader));
-    CHECK_OK(ctx, wm_reader_next(ctx, reader, 9, 99, &set));
+    CHECK_OK(ctx, wm_sequence_reader_open(ctx, "in", &keeping, &reader));
+    CHECK_OK(ctx, wm_sequence_reader_next(ctx, reader, 9, 99, &set));
     CHECK_FAILS(ctx, wm_sequences_save(ctx, set, "index"), WM_EINVAL, "cannot hold qualities");
     wm_sequences_free(set);
-    CHECK_READS(ctx, wm_reader_next(ctx, reader, 9, 99, &set), &set, BLOB(""));
-    wm_reader_free(reader);
+    CHECK_READS(ctx, wm_sequence_reader_next(ctx, reader, 9, 99, &set), &set, BLOB(""));
+    wm_sequence_reader_free(reader);
 }
 
 static blob long_fastq(int records, size_t length) {
@@ -102,13 +102,13 @@ static void threads_do_not_move_the_cuts(void) {
     for (int i = 0; i < COUNT_OF(cases); i++) {
         blob outcomes[2];
         for (int k = 0; k < 2; k++) {
-            wm_reader *reader = NULL;
+            wm_sequence_reader *reader = NULL;
             CHECK_OK(ctx, wm_context_set_threads(ctx, 1 + 2 * k));
-            CHECK_OK(ctx, wm_reader_open(ctx, "in", &keeping, &reader));
+            CHECK_OK(ctx, wm_sequence_reader_open(ctx, "in", &keeping, &reader));
             outcomes[k] = BLOB("");
-            for (int64_t first = 0; !wm_reader_ended(reader);) {
+            for (int64_t first = 0; !wm_sequence_reader_ended(reader);) {
                 wm_sequences *set = NULL;
-                CHECK_OK(ctx, wm_reader_next(ctx, reader, cases[i].records, cases[i].letters, &set));
+                CHECK_OK(ctx, wm_sequence_reader_next(ctx, reader, cases[i].records, cases[i].letters, &set));
                 for (int64_t r = 0; r < wm_sequences_count(set); r++, first++) {
                     const char *qualities = wm_sequences_qualities(set, r);
                     CHECK_EQUAL(wm_sequences_length(set, r), 50000 - first);
@@ -117,7 +117,7 @@ static void threads_do_not_move_the_cuts(void) {
                 outcomes[k] = joined(outcomes[k], repeated((char)first, 1));
                 wm_sequences_free(set);
             }
-            wm_reader_free(reader);
+            wm_sequence_reader_free(reader);
         }
         CHECK(outcomes[0].size == 3 && outcomes[0].data[2] == 70 && same_bytes(outcomes[0], outcomes[1]));
     }
@@ -136,36 +136,37 @@ static void the_first_batch_can_settle_the_alphabet(void) {
 
 static void faults_keep_their_place_in_the_file(void) {
     put_file("in", BLOB(">a\nAC\n>b\nAQ\n>c\nA?\n"));
-    wm_reader *reader = NULL;
+    wm_sequence_reader *reader = NULL;
     wm_sequences *set = NULL;
-    CHECK_OK(ctx, wm_reader_open(ctx, "in", &(wm_reader_options){sizeof plain, .name = "alias"}, &reader));
-    CHECK_FAILS(ctx, wm_reader_next(ctx, reader, 0, 1, &set), WM_EINVAL, "1 or more");
-    CHECK_READS(ctx, wm_reader_next(ctx, reader, 1, 99, &set), &set, BLOB("a||AC\n"));
-    CHECK_OK(ctx, wm_reader_next(ctx, reader, 1, 99, &set));
+    CHECK_OK(ctx, wm_sequence_reader_open(
+                      ctx, "in", &(wm_sequence_reader_options){sizeof plain, .name = "alias"}, &reader));
+    CHECK_FAILS(ctx, wm_sequence_reader_next(ctx, reader, 0, 1, &set), WM_EINVAL, "1 or more");
+    CHECK_READS(ctx, wm_sequence_reader_next(ctx, reader, 1, 99, &set), &set, BLOB("a||AC\n"));
+    CHECK_OK(ctx, wm_sequence_reader_next(ctx, reader, 1, 99, &set));
     CHECK_FAILS(ctx, wm_sequences_check(ctx, set, WM_NUCLEOTIDE), WM_EFORMAT, "alias: record 2 'b'");
     wm_sequences_free(set);
-    CHECK_FAILS(ctx, wm_reader_next(ctx, reader, 1, 99, &set), WM_EFORMAT,
+    CHECK_FAILS(ctx, wm_sequence_reader_next(ctx, reader, 1, 99, &set), WM_EFORMAT,
                 "alias: line 6, column 2, record 3 'c'");
-    CHECK_FAILS(ctx, wm_reader_next(ctx, reader, 1, 99, &set), WM_EINVAL, "after a failure");
-    wm_reader_free(reader);
-    CHECK_FAILS(ctx, wm_reader_open(ctx, "absent", NULL, &reader), WM_EIO, "absent");
+    CHECK_FAILS(ctx, wm_sequence_reader_next(ctx, reader, 1, 99, &set), WM_EINVAL, "after a failure");
+    wm_sequence_reader_free(reader);
+    CHECK_FAILS(ctx, wm_sequence_reader_open(ctx, "absent", NULL, &reader), WM_EIO, "absent");
     CHECK(!reader);
 }
 
 static void memory_does_not_grow_with_the_file(void) {
     put_file("in", random_fasta(1, 10000, 500));
     CHECK_OK(ctx, wm_context_set_memory(ctx, 600000));
-    wm_reader *reader = NULL;
+    wm_sequence_reader *reader = NULL;
     wm_sequences *set = NULL;
-    CHECK_OK(ctx, wm_reader_open(ctx, "in", NULL, &reader));
+    CHECK_OK(ctx, wm_sequence_reader_open(ctx, "in", NULL, &reader));
     int64_t records = 0;
-    while (!wm_reader_ended(reader)) {
-        CHECK_OK(ctx, wm_reader_next(ctx, reader, INT64_MAX, 50000, &set));
+    while (!wm_sequence_reader_ended(reader)) {
+        CHECK_OK(ctx, wm_sequence_reader_next(ctx, reader, INT64_MAX, 50000, &set));
         records += wm_sequences_count(set);
         wm_sequences_free(set);
     }
     CHECK_EQUAL(records, 10000);
-    wm_reader_free(reader);
+    wm_sequence_reader_free(reader);
     CHECK_OK(ctx, wm_context_set_memory(ctx, 0));
 }
 

@@ -10,8 +10,8 @@
 
 #define OPTIONS(...)                                                                                         \
     { sizeof(wm_series_file_options), __VA_ARGS__ }
-#define GUESS OPTIONS(.role = WM_ROLE_ANY)
-#define SIGNAL OPTIONS(.role = WM_ROLE_SIGNAL)
+#define GUESS OPTIONS(.role = WM_SERIES_ROLE_ANY)
+#define SIGNAL OPTIONS(.role = WM_SERIES_ROLE_SIGNAL)
 #define INT16 .type = {WM_INT, 16, 1}
 #define FLOAT32 .type = {WM_FLOAT, 32, 1}
 
@@ -57,7 +57,7 @@ static void check_file(const char *path, const wm_series_file_options *options, 
         FAIL("expected %s, but: %s", expected, wm_context_error(ctx));
     show(file, text, sizeof text);
     if (strcmp(text, expected) != 0)
-        FAIL("expected %s, got %s (%s) of\n%s", expected, text, file->account, get_file(path).data);
+        FAIL("expected %s, got %s (%s) of\n%s", expected, text, file->description, get_file(path).data);
     wm_series_file_free(file);
 }
 
@@ -181,7 +181,7 @@ static void tables_are_guessed(void) {
          "2=0.1 0.2 0.3 0.4 0.5 0.6 0.7 0.8|1=0.1 0.2 0.3 0.4 0.5!"},
         {"time (s),x,y\n0,1,2\n0.5,3,4\n", GUESS, "1:2 3:4!"},
         {"T,p\n20,1\n19,2\n18,3\n", GUESS, "20:1 19:2 18:3!"},
-        {"x,y\n1,2\n3,\n", OPTIONS(.role = WM_ROLE_SEVERAL), "x=1 3|y=2"},
+        {"x,y\n1,2\n3,\n", OPTIONS(.role = WM_SERIES_ROLE_SEVERAL), "x=1 3|y=2"},
         {"1700000000 7\n1700000001 3\n1700000090 4\n", GUESS, "7 3 4!"},
         {"'sample #','MLII'\n'-','mV'\n0,7\n1,3\n", OPTIONS(.columns = "MLII"), "7 3!"},
         {"0 7.5\n1 3\n2 4\n", GUESS, "7.5 3 4!"},
@@ -215,15 +215,17 @@ static void tables_are_guessed(void) {
 static void options_settle_every_guess(void) {
     static const example examples[] = {
         {"t,x,y\n0,1,2\n1,3,4\n", OPTIONS(.columns = "Y, t"), "2:0 4:1"},
-        {"t,x,y\n0,1,2\n1,3,4\n", OPTIONS(.columns = "2-", .layout = WM_LAYOUT_COLUMNS), "x=1 3|y=2 4"},
-        {"t,x,y\n0,1,2\n1,3,4\n", OPTIONS(.label = "t", .layout = WM_LAYOUT_ROWS), "0=1 2|1=3 4"},
+        {"t,x,y\n0,1,2\n1,3,4\n", OPTIONS(.columns = "2-", .layout = WM_SERIES_LAYOUT_COLUMNS),
+         "x=1 3|y=2 4"},
+        {"t,x,y\n0,1,2\n1,3,4\n", OPTIONS(.label = "t", .layout = WM_SERIES_LAYOUT_ROWS), "0=1 2|1=3 4"},
         {"1,2,3,4\n5,6,7,8\n", OPTIONS(.columns = "1-2,4"), "1 2 4|5 6 8"},
         {"1,2,3\n5,6,7\n", OPTIONS(.label = "2"), "2=1 3|6=5 7"},
-        {"1,2\n1,3\n2,4\n", OPTIONS(.label = "1", .layout = WM_LAYOUT_CHANNELS, .decimal = '.'), "1=2 3|2=4"},
+        {"1,2\n1,3\n2,4\n", OPTIONS(.label = "1", .layout = WM_SERIES_LAYOUT_CHANNELS, .decimal = '.'),
+         "1=2 3|2=4"},
         {"a,1,2\nb,3,4\n", OPTIONS(.label = "none"), "1 2|3 4"},
-        {"1 5\n2 7\n", OPTIONS(.format = WM_FORMAT_UCR), "1=5|2=7"},
-        {"3,1,2\n4,5,6\n", OPTIONS(.header = WM_HEADER_PRESENT), "4 5 6"},
-        {"0,1,2\n.5,1,1\n", OPTIONS(.header = WM_HEADER_ABSENT), "0 1 2|0.5 1 1"},
+        {"1 5\n2 7\n", OPTIONS(.format = WM_SERIES_FORMAT_UCR), "1=5|2=7"},
+        {"3,1,2\n4,5,6\n", OPTIONS(.header = WM_SERIES_HEADER_PRESENT), "4 5 6"},
+        {"0,1,2\n.5,1,1\n", OPTIONS(.header = WM_SERIES_HEADER_ABSENT), "0 1 2|0.5 1 1"},
         {"12,5\n7,25\n", OPTIONS(.decimal = ','), "12.5 7.25"},
         {"12,5\n7,25\n", OPTIONS(.decimal = '.'), "12 5|7 25"},
         {"9 9\n1:2\n", OPTIONS(.skip = 1, .delimiter = ':'), "1 2"},
@@ -368,8 +370,10 @@ static blob npy_of(float *items, int32_t axes, int64_t *shape) {
 static void arrays_are_read_in_each_layout(void) {
     float items[] = {1, 2, NAN, NAN, 5, 6, 7, 8};
     const wm_series_file_options signal = SIGNAL;
-    const wm_series_file_options columns = OPTIONS(.role = WM_ROLE_SIGNAL, .layout = WM_LAYOUT_COLUMNS);
-    const wm_series_file_options channels = OPTIONS(.role = WM_ROLE_SIGNAL, .layout = WM_LAYOUT_CHANNELS);
+    const wm_series_file_options columns =
+        OPTIONS(.role = WM_SERIES_ROLE_SIGNAL, .layout = WM_SERIES_LAYOUT_COLUMNS);
+    const wm_series_file_options channels =
+        OPTIONS(.role = WM_SERIES_ROLE_SIGNAL, .layout = WM_SERIES_LAYOUT_CHANNELS);
     check_blob(npy_of(items, 1, (int64_t[]){4}), &signal, "1 2 nan nan");
     check_blob(npy_of(items, 2, (int64_t[]){2, 1}), NULL, "1 2");
     check_blob(npy_of(items, 2, (int64_t[]){0, 9}), NULL, "");
@@ -389,7 +393,7 @@ static void raw_binary_is_read(void) {
     check_blob(gzipped(items), &(wm_series_file_options)OPTIONS(INT16, .channels = 2), "1:-2 3:4");
     check_blob(joined(BLOB("x"), items), &(wm_series_file_options)OPTIONS(INT16, .skip = 1, .length = 2),
                "1 -2|3 4");
-    check_blob(BLOB("12"), &(wm_series_file_options)OPTIONS(INT16, .format = WM_FORMAT_RAW), "12849");
+    check_blob(BLOB("12"), &(wm_series_file_options)OPTIONS(INT16, .format = WM_SERIES_FORMAT_RAW), "12849");
 }
 
 /* ---- Failures of other kinds ---- */

@@ -12,15 +12,15 @@ static const char *const paths[] = {names[0], names[1]};
 
 /* Shard `number` of two has a read with the p-value `p`. */
 static wm_status save(wm_context *ctx, int64_t number, double p) {
-    const wm_shard_options options = {sizeof options, "map", number, 2, 0, 1};
+    const wm_shard_options options = {sizeof options, "map", number - 1, 2, 0, 1};
     wm_output *output = NULL;
     wm_shard *shard = NULL;
     wm_status status = wm_output_open(ctx, paths[number - 1], &output);
-    if (status == WM_OK) status = wm_shard_begin(ctx, output, &options, &shard);
+    if (status == WM_OK) status = wm_shard_create(ctx, output, &options, &shard);
     if (status == WM_OK)
-        status = wm_shard_write(ctx, shard, &(wm_piece){0, 0, WM_PIECE_P_VALUE}, &p, sizeof p);
-    if (status == WM_OK) status = wm_shard_write(ctx, shard, &(wm_piece){0, 0, WM_PIECE_RATE}, " ", 1);
-    if (status == WM_OK) status = wm_shard_end(ctx, shard);
+        status = wm_shard_write(ctx, shard, &(wm_shard_piece){0, 0, WM_PIECE_P_VALUE}, &p, sizeof p);
+    if (status == WM_OK) status = wm_shard_write(ctx, shard, &(wm_shard_piece){0, 0, WM_PIECE_RATE}, " ", 1);
+    if (status == WM_OK) status = wm_shard_finish(ctx, shard);
     if (status == WM_OK) status = wm_output_commit(ctx, output);
     wm_shard_free(shard);
     wm_output_free(output);
@@ -72,24 +72,24 @@ static void test_misuse(void) {
     wm_shard *shard = NULL;
     wm_shard_options options = WM_SHARD_OPTIONS;
     CHECK_OK(ctx, wm_output_open(ctx, "/dev/null", &output));
-    CHECK_FAILS(ctx, wm_shard_begin(ctx, output, &options, &shard), WM_EINVAL, "command");
+    CHECK_FAILS(ctx, wm_shard_create(ctx, output, &options, &shard), WM_EINVAL, "command");
     options.command = "twelveletter";
-    CHECK_FAILS(ctx, wm_shard_begin(ctx, output, &options, &shard), WM_EINVAL, "command");
+    CHECK_FAILS(ctx, wm_shard_create(ctx, output, &options, &shard), WM_EINVAL, "command");
     options.command = "dtw";
-    CHECK_OK(ctx, wm_shard_begin(ctx, output, &options, &shard));
-    CHECK_OK(ctx, wm_shard_write(ctx, shard, &(wm_piece){5, 5, WM_PIECE_TEXT}, NULL, 0));
-    const wm_piece wrong[] = {{4, 9, WM_PIECE_TEXT},
-                              {5, 4, WM_PIECE_TEXT},
-                              {6, 5, WM_PIECE_MORE},
-                              {6, 5, WM_PIECE_P_VALUE},
-                              {6, 5, 9},
-                              {6, 5, 1 << 16}};
+    CHECK_OK(ctx, wm_shard_create(ctx, output, &options, &shard));
+    CHECK_OK(ctx, wm_shard_write(ctx, shard, &(wm_shard_piece){5, 5, WM_PIECE_TEXT}, NULL, 0));
+    const wm_shard_piece wrong[] = {{4, 9, WM_PIECE_TEXT},
+                                    {5, 4, WM_PIECE_TEXT},
+                                    {6, 5, WM_PIECE_MORE},
+                                    {6, 5, WM_PIECE_P_VALUE},
+                                    {6, 5, 9},
+                                    {6, 5, 1 << 16}};
     for (int i = 0; i < COUNT_OF(wrong); i++)
         CHECK_FAILS(ctx, wm_shard_write(ctx, shard, &wrong[i], "x", 1), WM_EINVAL, "piece");
-    CHECK_FAILS(ctx, wm_shard_state(ctx, shard, "a\tb", "c"), WM_EINVAL, "printable");
+    CHECK_FAILS(ctx, wm_shard_add_fact(ctx, shard, "a\tb", "c"), WM_EINVAL, "printable");
     static char value[4096];
     memset(value, 'x', sizeof value - 1);
-    CHECK_FAILS(ctx, wm_shard_state(ctx, shard, "a", value), WM_ELIMIT, "4096 bytes");
+    CHECK_FAILS(ctx, wm_shard_add_fact(ctx, shard, "a", value), WM_ELIMIT, "4096 bytes");
     wm_shard_free(shard);
     wm_output_free(output);
     wm_context_free(ctx);

@@ -16,7 +16,7 @@ static void check_scores(const wm_scoring *scoring) {
     for (const char *query = letters; *query; query++)
         for (const char *target = letters; *target; target++) {
             const int32_t score = wm_scoring_substitution(scoring, *query, *target);
-            CHECK(score == WM_DEFAULT || (score >= -WM_MAX_PARAMETER && score <= WM_MAX_PARAMETER));
+            CHECK(score == WM_NO_SCORE || (score >= -WM_MAX_SCORING_VALUE && score <= WM_MAX_SCORING_VALUE));
         }
 }
 

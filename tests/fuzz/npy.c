@@ -21,7 +21,7 @@ static void check_same(wm_context *ctx, const wm_array *a, const wm_array *b) {
     }
     wm_array *packed = NULL;
     CHECK_OK(ctx, wm_array_create(ctx, a->device, a->type, a->axes, a->shape, &packed));
-    CHECK_OK(ctx, wm_array_copy(ctx, packed, a));
+    CHECK_OK(ctx, wm_array_copy(ctx, a, packed));
     CHECK(bytes == 0 || memcmp(packed->data, b->data, bytes) == 0);
     wm_array_free(packed);
 }

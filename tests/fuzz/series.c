@@ -29,7 +29,7 @@ static wm_series_file_options options_from(uint8_t bits) {
     if (bits & 32) options.columns = bits & 16 ? "x,1" : "2-";
     if (bits & 64) options.label = "1";
     if (bits & 128) options.channels = options.length = 2;
-    if ((bits & 3) == 3) options.header = WM_HEADER_PRESENT;
+    if ((bits & 3) == 3) options.header = WM_SERIES_HEADER_PRESENT;
     return options;
 }
 
@@ -56,7 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     wm_series_file *file = NULL;
     const wm_status status = wm_series_file_read(input.ctx, input.path, &options, &file);
     CHECK((status == WM_OK) == (file != NULL));
-    if (file) check_file(file, options.role == WM_ROLE_SIGNAL);
+    if (file) check_file(file, options.role == WM_SERIES_ROLE_SIGNAL);
     wm_series_file_free(file);
     fuzz_end(&input, status);
     return 0;

@@ -4,9 +4,9 @@
 
 #define INT64(byte) byte "\0\0\0\0\0\0\0"
 #define REAL(high_bytes) "\0\0\0\0\0\0" high_bytes
-#define HEADER(count, most_hits)                                                                             \
+#define HEADER(count, max_hits)                                                                              \
     WM_SHARD_MAGIC "\1\0\0\0"                                                                                \
-                   "search\0\0\0\0\0\0" INT64("\1") INT64(count) INT64(most_hits)                            \
+                   "search\0\0\0\0\0\0" INT64("\1") INT64(count) INT64(max_hits)                             \
                        REAL("\xe0\x3f") "\0\0\0\0SUM."
 #define PIECE(key, role, size) INT64(key) INT64("\0") role "\0" size "\0SUM."
 #define ENDING PIECE("\0", "\xfe", "\10") "--top\t1\n" PIECE("\0", "\xff", "\0")
@@ -46,7 +46,7 @@ static wm_status merge(const uint8_t *bytes, size_t size) {
     const wm_status status = wm_merge_open(input.ctx, paths, 1, &opened);
     CHECK(status == WM_OK ? opened != NULL : status == WM_EFORMAT && !opened);
     if (opened) {
-        CHECK(*wm_merge_command(opened) && !wm_merge_states(opened, "\t", ""));
+        CHECK(*wm_merge_command(opened) && !wm_merge_has_fact(opened, "\t", ""));
         CHECK_OK(input.ctx, wm_output_open(input.ctx, "/dev/null", &output));
         CHECK_OK(input.ctx, wm_merge_write(input.ctx, opened, output));
     }

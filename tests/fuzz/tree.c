@@ -20,7 +20,7 @@ static wm_status open_and_join(const fuzz_case *input) {
     wm_rtree *tree = NULL;
     wm_joined *joined = NULL;
     CHECK_OK(input->ctx, wm_context_set_devices(input->ctx, "cpu"));
-    const wm_status status = wm_rtree_open(input->ctx, input->path, &tree);
+    const wm_status status = wm_rtree_read(input->ctx, input->path, &tree);
     CHECK(status == WM_OK ? tree != NULL : status == WM_EFORMAT && !tree);
     if (tree && tree->plan.rows <= UINT16_MAX) {
         CHECK_OK(input->ctx, wm_join(input->ctx, NULL, tree, NULL, &joined));

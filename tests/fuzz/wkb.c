@@ -43,11 +43,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (size_t i = 0; i < 2 * size; i++) bytes[i] = data[i % size];
 
     wm_shapes *shapes = NULL;
-    CHECK_EQUAL(wm_wkb_read(input.ctx, bytes, offsets[ROWS] - 1, offsets, ROWS, &shapes), WM_EINVAL);
+    CHECK_EQUAL(wm_wkb_parse(input.ctx, bytes, offsets[ROWS] - 1, offsets, ROWS, &shapes), WM_EINVAL);
     wm_status status = WM_ENOMEM;
     for (int successes = 0; status == WM_ENOMEM && successes < 100; successes++) {
         wm_memory_fail_after(input.ctx, successes);
-        status = wm_wkb_read(input.ctx, bytes, offsets[ROWS], offsets, ROWS, &shapes);
+        status = wm_wkb_parse(input.ctx, bytes, offsets[ROWS], offsets, ROWS, &shapes);
     }
     wm_memory_fail_after(input.ctx, -1);
     CHECK(status == (shapes ? WM_OK : WM_EFORMAT));

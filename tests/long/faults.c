@@ -10,7 +10,7 @@
 /* Its first pair has every phase, and two levels of cuts. The number chooses the mode. */
 static trial eventful_trial(const rig *r, uint64_t number, uint64_t *random) {
     trial t = make_trial(match_scoring(r->inputs, 2, -3, 5, 1), random);
-    t.rules.mode = (wm_mode)(number % 4);
+    t.rules.mode = (wm_align_mode)(number % 4);
     t.rules.both_strands = number % 3 == 0;
     t.tuning = (wm_long_tuning){WM_STRIPE, 250, .piece_cells = 30000, .anchored_cells = 1, .window_rows = 1};
     char *model = random_text(random, "ACGT", 640), *copy = random_text(random, "ACGT", 600);

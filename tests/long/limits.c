@@ -19,7 +19,7 @@ void bound_case(const rig *r, uint64_t number) {
     enum { LENGTH = 1500 };
     uint64_t random = number;
     trial t = make_trial(match_scoring(r->inputs, 2, -3, 7, 2), &random);
-    t.rules.mode = (wm_mode)(number % 4);
+    t.rules.mode = (wm_align_mode)(number % 4);
     t.rules.detail = WM_DETAIL_SCORE;
     t.rules.band = number % 3 == 0 ? 20 : WM_NO_BAND;
     t.tuning.anchored_cells = 1;
@@ -46,7 +46,7 @@ static char *run_of(char letter, int64_t length) {
 
 /* The longest gap that the check lets through has its exact score, and a band narrows what passes. */
 void range_case(const rig *r, uint64_t number) {
-    enum { HUGE = WM_MAX_PARAMETER, SHORT = 3 };
+    enum { HUGE = WM_MAX_SCORING_VALUE, SHORT = 3 };
     uint64_t random = number;
     trial t = make_trial(match_scoring(r->inputs, HUGE, -HUGE, HUGE, HUGE), &random);
     t.rules.mode = WM_GLOBAL;
@@ -72,8 +72,9 @@ void chromosome_case(const rig *r, uint64_t number) {
     enum { CHROMOSOME = 250000000, CONTIG = 100000 };
     wm_scoring *scorings[] = {match_scoring(r->inputs, 1, -3, 5, 2), match_scoring(r->inputs, 2, -3, 7, 2)};
     for (int k = 0; k < COUNT_OF(scorings); k++) {
-        const wm_rules rules = {
-            .scoring = scorings[k], .mode = (wm_mode)(number % 4), .band = number / 4 % 2 ? 0 : WM_NO_BAND};
+        const wm_rules rules = {.scoring = scorings[k],
+                                .mode = (wm_align_mode)(number % 4),
+                                .band = number / 4 % 2 ? 0 : WM_NO_BAND};
         CHECK_OK(r->inputs, wm_check_score_range(r->inputs, rules, CHROMOSOME, CONTIG));
         CHECK_OK(r->inputs, wm_check_score_range(r->inputs, rules, CONTIG, CHROMOSOME));
         wm_scoring_free(scorings[k]);

@@ -27,7 +27,7 @@ void choose_blocks(trial *t, uint64_t *random) {
 trial make_trial(const wm_scoring *scoring, uint64_t *random) {
     static const int64_t bands[] = {0, 1, 7, 60, 400}, piece_cells[] = {1, 200, 5000, 5000, 100000, 0};
     trial t = {.rules = {.scoring = scoring, .detail = WM_DETAIL_CIGAR}};
-    t.rules.mode = (wm_mode)random_between(random, WM_LOCAL, WM_OVERLAP);
+    t.rules.mode = (wm_align_mode)random_between(random, WM_LOCAL, WM_OVERLAP);
     t.rules.both_strands = scoring->alphabet == WM_NUCLEOTIDE && one_in(random, 2);
     t.rules.band = one_in(random, 3) ? PICK(random, bands) : WM_NO_BAND;
     t.tuning.piece_cells = PICK(random, piece_cells);

@@ -105,7 +105,7 @@ static void check_path(trial *t, const wm_reference *reference, const wm_mapping
     TRIAL_CHECK(t, (first == end) == (m->target[row] == WM_UNMAPPED));
     if (first == end) return;
     const int64_t low = m->target_begin[row], high = m->target_end[row] - reference->info.k;
-    const int64_t way = m->strand[row] == '+' && reference->info.molecule == WM_DNA ? 1 : -1;
+    const int64_t way = m->strand[row] == 1 && reference->info.molecule == WM_DNA ? 1 : -1;
     float *levels = scrap(t, high - low + 1, sizeof *levels), sum = 0;
     TRIAL_OK(t,
              wm_reference_levels(t->ctx, reference, m->target[row], m->strand[row], low, high + 1, levels));
@@ -179,7 +179,7 @@ void partial_case(const dtw_rig *r, uint64_t number) {
          (long long)m->target_begin[0], (long long)m->target_end[0], (long long)c.origin.begin,
          (long long)c.origin.end, (long long)m->sample_begin[0], (long long)m->sample_end[0],
          (long long)c.sample_begin, (long long)c.sample_end, m->p_value[0]);
-    TRIAL_CHECK(t, is_placed(m, 0, c.origin) && m->p_value[0] < 1e-6 && m->mapq[0] == WM_TOP_MAPQ);
+    TRIAL_CHECK(t, is_placed(m, 0, c.origin) && m->p_value[0] < 1e-6 && m->mapq[0] == WM_MAX_MAPQ);
     TRIAL_CHECK(t, llabs(m->target_begin[0] - c.origin.begin) < NEAR_BASES);
     TRIAL_CHECK(t, llabs(m->target_end[0] - c.origin.end) < NEAR_BASES);
     TRIAL_CHECK(t, llabs(m->sample_begin[0] - c.sample_begin) < NEAR_SAMPLES);

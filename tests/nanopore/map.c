@@ -7,7 +7,7 @@
 /* ---- Placing ---- */
 
 static void check_unmapped(trial *t, const wm_mappings *m, int64_t row) {
-    TRIAL_CHECK(t, m->target[row] == WM_UNMAPPED && m->strand[row] == '*');
+    TRIAL_CHECK(t, m->target[row] == WM_UNMAPPED && m->strand[row] == 0);
     TRIAL_CHECK(t, isnan(m->distance[row]) && m->p_value[row] == 1 && m->mapq[row] == 0);
     TRIAL_CHECK(t,
                 !m->target_begin[row] && !m->target_end[row] && !m->sample_begin[row] && !m->sample_end[row]);
@@ -31,7 +31,7 @@ void placing_case(const dtw_rig *r, uint64_t number) {
         const bool placed = i < own && is_placed(m, i, s.origins[i]);
         confident += placed && m->p_value[i] < 0.001 && m->mapq[i] >= 30;
         mistaken += !placed && m->p_value[i] < 0.001;
-        TRIAL_CHECK(&t, placed || m->mapq[i] < WM_TOP_MAPQ);
+        TRIAL_CHECK(&t, placed || m->mapq[i] < WM_MAX_MAPQ);
         if (m->target[i] == WM_UNMAPPED) check_unmapped(&t, m, i);
     }
     tell(&t, "%" PRId64 " of %" PRId64 " are placed, and %" PRId64 " mistaken", confident, own, mistaken);
@@ -138,7 +138,7 @@ void uneven_case(const dtw_rig *r, uint64_t number) {
 /* ---- Matches and paths ---- */
 
 static const float *strand_levels(trial *t, const world *w, const wm_reference *reference, int64_t target,
-                                  char strand) {
+                                  int8_t strand) {
     const int64_t length = w->offsets[target + 1] - w->offsets[target];
     float *levels = scrap(t, length, sizeof *levels);
     TRIAL_OK(t, wm_reference_levels(t->ctx, reference, target, strand, 0, length, levels));
@@ -150,7 +150,7 @@ static double least_sum(trial *t, const world *w, const wm_reference *reference,
     double least = INFINITY;
     for (int64_t i = 0; i < 2 * w->count; i++) {
         const int64_t target = i / 2, length = w->offsets[target + 1] - w->offsets[target];
-        const float *levels = strand_levels(t, w, reference, target, "+-"[i % 2]);
+        const float *levels = strand_levels(t, w, reference, target, i % 2 ? -1 : 1);
         double *rows = scrap(t, length, sizeof *rows);
         for (int64_t j = 0; j < length; j++)
             rows[w->rna || i % 2 ? length - 1 - j : j] = isnan(levels[j]) ? INFINITY : levels[j];
@@ -173,7 +173,7 @@ static void check_path(trial *t, const errand *e, const wm_reference *reference,
                        const wm_mappings *m, int64_t row) {
     const world *w = e->w;
     const float *levels = strand_levels(t, w, reference, m->target[row], m->strand[row]);
-    const int64_t pace = w->rna || m->strand[row] == '-' ? -1 : 1;
+    const int64_t pace = w->rna || m->strand[row] == -1 ? -1 : 1;
     const int64_t lowest = m->target_begin[row], highest = m->target_end[row] - w->k;
     int64_t event = events->offsets[row] - 1, position = pace > 0 ? lowest - 1 : highest + 1;
     float sum = 0;

@@ -19,9 +19,9 @@ static int64_t length_of(const world *w, int64_t target) {
 }
 
 /* -1 if the reference lacks it. */
-static int64_t held_kmer(const definition *d, int64_t target, char strand, int64_t position) {
+static int64_t held_kmer(const definition *d, int64_t target, int8_t strand, int64_t position) {
     const world *w = d->w;
-    if (position + w->k > length_of(w, target) || (w->rna && strand == '-')) return -1;
+    if (position + w->k > length_of(w, target) || (w->rna && strand == -1)) return -1;
     for (int i = 0; i < w->k; i++)
         if (!d->covered[w->offsets[target] + position + i]) return -1;
     return kmer_at(w, target, strand, position);
@@ -46,7 +46,7 @@ static void define(trial *t, definition *d) {
     int64_t *counts = scrap(t, kmers, sizeof *counts);
     for (int64_t target = 0; target < w->count; target++)
         for (int64_t i = 0; i < 2 * length_of(w, target); i++) {
-            const int64_t kmer = held_kmer(d, target, "+-"[i % 2], i / 2);
+            const int64_t kmer = held_kmer(d, target, i % 2 ? -1 : 1, i / 2);
             if (kmer >= 0) counts[kmer]++;
             d->levels += kmer >= 0;
         }
@@ -80,10 +80,10 @@ static void check_levels(trial *t, const definition *d, const wm_reference *refe
         const int64_t begin = rarely(t, 2) ? between(t, 0, length) : 0;
         const int64_t end = rarely(t, 2) ? between(t, begin, length) : length;
         float *levels = scrap(t, end - begin, sizeof *levels);
-        TRIAL_OK(t, wm_reference_levels(t->ctx, reference, target, "+-"[i % 2], begin, end, levels));
+        TRIAL_OK(t, wm_reference_levels(t->ctx, reference, target, i % 2 ? -1 : 1, begin, end, levels));
         for (int64_t j = 0; j < end - begin; j++) {
             TRIAL_CHECK(t, !isinf(levels[j]));
-            TRIAL_CHECK(t, is_level_of(d, held_kmer(d, target, "+-"[i % 2], begin + j), levels[j]));
+            TRIAL_CHECK(t, is_level_of(d, held_kmer(d, target, i % 2 ? -1 : 1, begin + j), levels[j]));
         }
     }
 }
@@ -99,7 +99,7 @@ static void check_row(trial *t, const definition *d, const wm_reference *referen
         TRIAL_CHECK(t,
                     fabs(values[2 * row + 1] - sqrt(d->typical_deviation / d->w->deviations[kmer])) < 1e-5);
     if (row == 0 || isinf(values[(row - 1) * channels])) return;
-    const bool backwards = d->w->rna || at.strand == '-';
+    const bool backwards = d->w->rna || at.strand == -1;
     const wm_locus both = wm_locus_of(reference, row - 1, row + 1);
     TRIAL_CHECK(t, both.target == at.target && both.strand == at.strand);
     TRIAL_CHECK(t, both.begin == at.begin - !backwards && both.end == at.end + backwards);
@@ -168,7 +168,7 @@ static const float *levels_by_pull(trial *t, const world *w, int place, int32_t 
     options.molecule = molecule;
     wm_reference *reference = reference_of(t, &pulled, &options);
     wm_pore_model_free(pulled.model);
-    TRIAL_OK(t, wm_reference_levels(t->ctx, reference, 0, '+', 0, SHOWN, levels));
+    TRIAL_OK(t, wm_reference_levels(t->ctx, reference, 0, 1, 0, SHOWN, levels));
     wm_reference_free(reference);
     return levels;
 }
@@ -236,12 +236,12 @@ void reference_refusal_case(const dtw_rig *r, uint64_t number) {
     wm_context *ctx = t.ctx, *other = r->rig.inputs;
     wm_reference *it = reference_of(&t, &w, NULL);
     float levels[11];
-    CHECK_FAILS(ctx, wm_reference_levels(ctx, it, 1, '+', 0, 1, levels), WM_EINVAL, "no target 1");
-    CHECK_FAILS(ctx, wm_reference_levels(ctx, it, 0, '*', 0, 1, levels), WM_EINVAL, "strand");
-    CHECK_FAILS(ctx, wm_reference_levels(ctx, it, 0, '+', 0, 11, levels), WM_EINVAL, "has 10 bases");
-    CHECK_FAILS(ctx, wm_reference_levels(ctx, it, 0, '+', -1, 1, levels), WM_EINVAL, "-1 to 1");
-    CHECK_FAILS(ctx, wm_reference_levels(ctx, it, 0, '+', 0, 1, NULL), WM_EINVAL, "NULL");
-    CHECK_FAILS(other, wm_reference_levels(other, it, 0, '+', 0, 1, levels), WM_EINVAL, "another context");
+    CHECK_FAILS(ctx, wm_reference_levels(ctx, it, 1, 1, 0, 1, levels), WM_EINVAL, "no target 1");
+    CHECK_FAILS(ctx, wm_reference_levels(ctx, it, 0, 0, 0, 1, levels), WM_EINVAL, "strand");
+    CHECK_FAILS(ctx, wm_reference_levels(ctx, it, 0, 1, 0, 11, levels), WM_EINVAL, "has 10 bases");
+    CHECK_FAILS(ctx, wm_reference_levels(ctx, it, 0, 1, -1, 1, levels), WM_EINVAL, "-1 to 1");
+    CHECK_FAILS(ctx, wm_reference_levels(ctx, it, 0, 1, 0, 1, NULL), WM_EINVAL, "NULL");
+    CHECK_FAILS(other, wm_reference_levels(other, it, 0, 1, 0, 1, levels), WM_EINVAL, "another context");
     CHECK_FAILS(ctx, wm_false_discovery_rates(ctx, (double[]){0.5, NAN}, 2, (double[2]){0}), WM_EINVAL,
                 "p-value 1 is nan");
     CHECK_FAILS(ctx, wm_false_discovery_rates(ctx, (double[]){1.5}, 1, (double[1]){0}), WM_EINVAL, "is 1.5");

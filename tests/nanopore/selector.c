@@ -199,7 +199,7 @@ static void check_refused_options(wm_context *ctx, wm_reference *reference) {
                     {{.channels = -1}, WM_EINVAL, "channels is -1"},
                     {{.channels = WM_MAX_PORE_CHANNELS + 1}, WM_ELIMIT, "at most 1048576 channels"},
                     {{.min_mapq = -1}, WM_EINVAL, "min_mapq is -1"},
-                    {{.min_mapq = WM_TOP_MAPQ + 1}, WM_EINVAL, "min_mapq is 61"},
+                    {{.min_mapq = WM_MAX_MAPQ + 1}, WM_EINVAL, "min_mapq is 61"},
                     {{.max_p_value = 1.5}, WM_EINVAL, "max_p_value is 1.5"},
                     {{.max_p_value = NAN}, WM_EINVAL, "max_p_value is nan"},
                     {{.max_seconds = -1}, WM_EINVAL, "max_seconds is -1"},

@@ -87,13 +87,13 @@ wm_reference *reference_of(trial *t, const world *w, const wm_reference_options 
     return reference;
 }
 
-int64_t kmer_at(const world *w, int64_t target, char strand, int64_t position) {
+int64_t kmer_at(const world *w, int64_t target, int8_t strand, int64_t position) {
     const char *letters = w->letters + w->offsets[target] + position;
     int64_t kmer = 0;
     for (int i = 0; i < w->k; i++) {
-        const char *base = strchr(BASES, letters[strand == '+' ? i : w->k - 1 - i]);
+        const char *base = strchr(BASES, letters[strand == 1 ? i : w->k - 1 - i]);
         if (!base) return -1;
-        kmer = 4 * kmer + (strand == '+' ? base - BASES : 3 - (base - BASES));
+        kmer = 4 * kmer + (strand == 1 ? base - BASES : 3 - (base - BASES));
     }
     return kmer;
 }
@@ -143,14 +143,14 @@ static origin random_origin(trial *t, const world *w, int64_t bases) {
     const int64_t target = between(t, 0, w->count - 1), length = w->offsets[target + 1] - w->offsets[target];
     if (bases > length) bases = length;
     const int64_t begin = between(t, 0, length - bases);
-    return (origin){target, w->rna || rarely(t, 2) ? '+' : '-', begin, begin + bases, 0};
+    return (origin){target, w->rna || rarely(t, 2) ? 1 : -1, begin, begin + bases, 0};
 }
 
 static void record_molecule(recorder *r, origin o) {
     const world *w = r->w;
     const int64_t kmers = o.end - o.begin - w->k + 1;
     for (int64_t i = 0; i < kmers; i++)
-        pass(r, kmer_at(w, o.target, o.strand, o.begin + (w->rna || o.strand == '-' ? kmers - 1 - i : i)));
+        pass(r, kmer_at(w, o.target, o.strand, o.begin + (w->rna || o.strand == -1 ? kmers - 1 - i : i)));
 }
 
 static void record_stranger(recorder *r, int64_t bases) {
@@ -169,7 +169,7 @@ simulation simulate_reads(trial *t, const world *w, read_wish wish) {
     origin *origins = scrap(t, wish.count + 1, sizeof *origins);
     for (int64_t i = 0; i < wish.count; i++) {
         const bool stranger = i >= wish.count - wish.strangers;
-        origins[i] = stranger ? (origin){WM_UNMAPPED, '*', 0, 0, 0} : random_origin(t, w, wish.bases);
+        origins[i] = stranger ? (origin){WM_UNMAPPED, 0, 0, 0, 0} : random_origin(t, w, wish.bases);
         r.shift = 40 * bell(t);
         r.scale = UNITS_PER_PICOAMPERE * (1 + 0.08 * bell(t));
         if (!wish.bare) (w->rna ? record_rna_leader : record_dna_leader)(&r);

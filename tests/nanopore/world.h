@@ -40,11 +40,11 @@ wm_pore_model *model_of(trial *t, int k, bool rna, const float *levels, const fl
 wm_reference *reference_of(trial *t, const world *w, const wm_reference_options *options);
 
 /* The number of the k-mer with this lowest position, as the strand reads it; -1 if it is ambiguous. */
-int64_t kmer_at(const world *w, int64_t target, char strand, int64_t position);
+int64_t kmer_at(const world *w, int64_t target, int8_t strand, int64_t position);
 
 typedef struct origin {
     int64_t target; /* WM_UNMAPPED for a read from elsewhere */
-    char strand;
+    int8_t strand;
     int64_t begin, end;   /* bases of the plus strand */
     int64_t first_sample; /* of the read, after the adapter and any tail */
 } origin;

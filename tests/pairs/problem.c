@@ -84,7 +84,7 @@ void choose_tuning(problem *p, uint64_t *random) {
 }
 
 wm_rules rules_of(const problem *p) {
-    return (wm_rules){p->scoring, (wm_mode)p->options.mode, (wm_detail)p->options.detail,
+    return (wm_rules){p->scoring, (wm_align_mode)p->options.mode, (wm_detail)p->options.detail,
                       p->options.strands == WM_STRANDS_BOTH, p->options.band};
 }
 
@@ -94,7 +94,7 @@ void describe_problem(const problem *p) {
     static const char *const pairings[] = {"in order", "of all with all", "listed"};
     const wm_align_options *o = &p->options;
     const wm_align_tuning *t = &p->tuning;
-    fprintf(stderr, "  %s; substitutions from %d to %d\n", wm_scoring_describe(p->scoring),
+    fprintf(stderr, "  %s; substitutions from %d to %d\n", wm_scoring_describe(p->scoring)->description,
             p->scoring->lowest, p->scoring->highest);
     fprintf(stderr, "  %s, %s, %s, band %" PRId64 ", %d threads\n", modes[o->mode], details[o->detail],
             o->strands == WM_STRANDS_BOTH ? "both strands" : "plus", o->band == WM_NO_BAND ? -1 : o->band,

@@ -35,7 +35,7 @@ static void *new_block(store *s, wm_device device, int64_t size) {
 static void *copy_block(store *s, wm_device to, wm_device from, const void *data, int64_t size) {
     const wm_array source = {(void *)data, from, 1, BYTE, &size, NULL, 0};
     const wm_array copy = {new_block(s, to, size), to, 1, BYTE, &size, NULL, 0};
-    CHECK_OK(s->ctx, wm_array_copy(s->ctx, &copy, &source));
+    CHECK_OK(s->ctx, wm_array_copy(s->ctx, &source, &copy));
     return copy.data;
 }
 

@@ -23,7 +23,7 @@ typedef struct place {
 
 typedef struct question {
     const wm_scoring *scoring;
-    wm_mode mode;
+    wm_align_mode mode;
     wm_seq query, target;
     int64_t lowest, highest; /* the values of j - i that a path may use */
     uint8_t begin_gap;       /* as in wm_piece */
@@ -46,7 +46,7 @@ static int64_t max(int64_t a, int64_t b) { return a > b ? a : b; }
 
 static int64_t min(int64_t a, int64_t b) { return a < b ? a : b; }
 
-static bool may_begin(wm_mode mode, int64_t i, int64_t j) {
+static bool may_begin(wm_align_mode mode, int64_t i, int64_t j) {
     switch (mode) {
     case WM_GLOBAL: return i == 0 && j == 0;
     case WM_FIT: return i == 0;
@@ -189,7 +189,8 @@ static void find_cigar(question q, uint8_t end_gap, reference_alignment *out) {
 
 /* ---- One strand, and the better of two ---- */
 
-static question banded(const wm_scoring *scoring, wm_mode mode, int64_t band, wm_seq query, wm_seq target) {
+static question banded(const wm_scoring *scoring, wm_align_mode mode, int64_t band, wm_seq query,
+                       wm_seq target) {
     const int64_t corner = target.length - query.length, radius = min(band, query.length + target.length);
     return (question){scoring, mode, query, target, min(0, corner) - radius, max(0, corner) + radius, 0};
 }
@@ -224,11 +225,12 @@ static uint8_t *reverse_complement(wm_seq seq) {
 
 /* ---- The interface ---- */
 
-int64_t reference_score(const wm_scoring *scoring, wm_mode mode, wm_seq query, wm_seq target) {
+int64_t reference_score(const wm_scoring *scoring, wm_align_mode mode, wm_seq query, wm_seq target) {
     return find_end(banded(scoring, mode, WM_NO_BAND, query, target)).score;
 }
 
-reference_alignment reference_align(const wm_scoring *scoring, wm_mode mode, wm_seq query, wm_seq target) {
+reference_alignment reference_align(const wm_scoring *scoring, wm_align_mode mode, wm_seq query,
+                                    wm_seq target) {
     return reference_pair((wm_rules){scoring, mode, WM_DETAIL_CIGAR, false, WM_NO_BAND}, query, target);
 }
 

@@ -17,10 +17,11 @@ typedef struct reference_alignment {
 } reference_alignment;
 
 /* The score alone, in memory linear in the lengths. */
-int64_t reference_score(const wm_scoring *scoring, wm_mode mode, wm_seq query, wm_seq target);
+int64_t reference_score(const wm_scoring *scoring, wm_align_mode mode, wm_seq query, wm_seq target);
 
 /* The one alignment that the rules for ties choose. */
-reference_alignment reference_align(const wm_scoring *scoring, wm_mode mode, wm_seq query, wm_seq target);
+reference_alignment reference_align(const wm_scoring *scoring, wm_align_mode mode, wm_seq query,
+                                    wm_seq target);
 
 /* The same with a band, or on the better strand: a row of wm_hits. The score and the span are there at every
  * detail, in memory linear in the lengths. Below WM_DETAIL_CIGAR the counts are 0 and `cigar` is NULL. */

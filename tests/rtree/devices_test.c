@@ -131,15 +131,17 @@ static void levels_are_read_into_any_strides(void) {
     wm_rtree *tree = tree_of(ctx, &s, CARD(0), &state);
     const wm_array boxes = {
         read, HOST, 2, {WM_FLOAT, 64, 1}, (int64_t[]){2, 4}, (int64_t[]){1, -2}, 6 * sizeof *read};
-    CHECK_OK(ctx, wm_rtree_read_level(ctx, tree, 0, &boxes, NULL));
+    CHECK_OK(ctx, wm_rtree_export_level(ctx, tree, 0, &boxes, NULL));
     for (int i = 0; i < 8; i++) CHECK_EQUAL(read[i], 4 - i / 2);
 
-    CHECK_FAILS(ctx, wm_rtree_read_level(ctx, tree, 1, &boxes, NULL), WM_EINVAL,
+    CHECK_FAILS(ctx, wm_rtree_export_level(ctx, tree, 1, &boxes, NULL), WM_EINVAL,
                 "float64 with the shape (1, 4)");
-    CHECK_FAILS(ctx, wm_rtree_read_level(ctx, tree, 0, NULL, &boxes), WM_EINVAL, "int64 with the shape (2,)");
-    CHECK_FAILS(ctx, wm_rtree_read_level(ctx, tree, 1, NULL, &boxes), WM_EINVAL, "level 1 has no rows");
-    CHECK_FAILS(ctx, wm_rtree_read_level(ctx, tree, 2, NULL, NULL), WM_EINVAL, "no level 2; the tree has 2");
-    CHECK_FAILS(ctx, wm_rtree_read_level(ctx, tree, -1, NULL, NULL), WM_EINVAL, "no level -1");
+    CHECK_FAILS(ctx, wm_rtree_export_level(ctx, tree, 0, NULL, &boxes), WM_EINVAL,
+                "int64 with the shape (2,)");
+    CHECK_FAILS(ctx, wm_rtree_export_level(ctx, tree, 1, NULL, &boxes), WM_EINVAL, "level 1 has no rows");
+    CHECK_FAILS(ctx, wm_rtree_export_level(ctx, tree, 2, NULL, NULL), WM_EINVAL,
+                "no level 2; the tree has 2");
+    CHECK_FAILS(ctx, wm_rtree_export_level(ctx, tree, -1, NULL, NULL), WM_EINVAL, "no level -1");
     wm_rtree_free(tree);
     finish(ctx);
 }
@@ -167,7 +169,7 @@ static wm_status tour(wm_context *ctx, const given *g) {
     if (status == WM_OK) status = wm_rtree_save(ctx, copy, path);
     int64_t labels[8], count = copy ? copy->counts[0] : 0;
     const wm_array rows = {labels, HOST, 1, {WM_INT, 64, 1}, &count, NULL, 0};
-    if (status == WM_OK) status = wm_rtree_read_level(ctx, copy, 0, NULL, &rows);
+    if (status == WM_OK) status = wm_rtree_export_level(ctx, copy, 0, NULL, &rows);
     if (status == WM_OK) status = wm_rtree_copy(ctx, copy, HOST, &back);
     wm_crew crew;
     if (status == WM_OK) status = wm_crew_choose(ctx, LARGE_JOB, &crew);

@@ -26,7 +26,7 @@ static uint64_t state;
 static wm_rtree *opened(blob file) {
     wm_rtree *tree = NULL;
     put_file("in", file);
-    CHECK_OK(ctx, wm_rtree_open(ctx, "in", &tree));
+    CHECK_OK(ctx, wm_rtree_read(ctx, "in", &tree));
     return tree;
 }
 
@@ -40,7 +40,7 @@ static blob saved(wm_rtree *tree) {
 static void check_refused(blob file, const char *words) {
     wm_rtree *tree = NULL;
     put_file("in", file);
-    CHECK_FAILS(ctx, wm_rtree_open(ctx, "in", &tree), WM_EFORMAT, words);
+    CHECK_FAILS(ctx, wm_rtree_read(ctx, "in", &tree), WM_EFORMAT, words);
     CHECK(!tree && strncmp(wm_context_error(ctx), "in: ", 4) == 0);
 }
 
@@ -79,8 +79,8 @@ static void other_files_are_named(void) {
     check_refused(BLOB("x,y\n1,2\n"), "this is some other file");
     check_refused(BLOB("\x89WMX\r\n\x1a\n"), "this is an index of sequences");
     CHECK_FAILS(ctx, read_blob(ctx, FIXTURE, &set), WM_EFORMAT, "seems to be a spatial tree");
-    CHECK_FAILS(ctx, wm_rtree_open(ctx, "missing", &tree), WM_EIO, "missing: cannot open");
-    CHECK_FAILS(ctx, wm_rtree_open(ctx, NULL, &tree), WM_EINVAL, "is empty");
+    CHECK_FAILS(ctx, wm_rtree_read(ctx, "missing", &tree), WM_EIO, "missing: cannot open");
+    CHECK_FAILS(ctx, wm_rtree_read(ctx, NULL, &tree), WM_EINVAL, "is empty");
 }
 
 static void every_other_length_is_refused(void) {
@@ -181,7 +181,7 @@ static void right_checksums_do_not_excuse_wrong_contents(void) {
 static wm_status open_and_save(wm_context *context, void *user) {
     (void)user;
     wm_rtree *tree = NULL;
-    wm_status status = wm_rtree_open(context, "in", &tree);
+    wm_status status = wm_rtree_read(context, "in", &tree);
     CHECK_EQUAL(tree != NULL, status == WM_OK);
     if (status == WM_OK) status = wm_rtree_save(context, tree, "copy");
     wm_rtree_free(tree);

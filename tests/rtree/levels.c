@@ -15,7 +15,7 @@ static wm_box *read_level(wm_context *ctx, wm_rtree *tree, int32_t level, wm_dev
     wm_array *boxes = NULL, *rows = NULL;
     CHECK_OK(ctx, wm_array_create(ctx, device, (wm_type){WM_FLOAT, 64, 1}, 2, shape, &boxes));
     if (labels) CHECK_OK(ctx, wm_array_create(ctx, device, (wm_type){WM_INT, 64, 1}, 1, shape, &rows));
-    CHECK_OK(ctx, wm_rtree_read_level(ctx, tree, level, boxes, rows));
+    CHECK_OK(ctx, wm_rtree_export_level(ctx, tree, level, boxes, rows));
     wm_box *read = zeroed(shape[0], sizeof *read);
     fetch(ctx, read, device, boxes->data, shape[0] * (int64_t)sizeof *read);
     if (labels) fetch(ctx, labels, device, rows->data, shape[0] * (int64_t)sizeof *labels);
@@ -28,7 +28,7 @@ static void *read_part(wm_context *ctx, wm_rtree *tree, wm_rtree_part part, wm_t
                        wm_device device) {
     wm_array *items = NULL;
     CHECK_OK(ctx, wm_array_create(ctx, device, type, 1, &count, &items));
-    CHECK_OK(ctx, wm_rtree_read_part(ctx, tree, part, items));
+    CHECK_OK(ctx, wm_rtree_export_part(ctx, tree, part, items));
     void *read = zeroed(count, type.bits / 8U);
     fetch(ctx, read, device, items->data, count * (type.bits / 8));
     wm_array_free(items);
@@ -39,7 +39,7 @@ static void *read_part(wm_context *ctx, wm_rtree *tree, wm_rtree_part part, wm_t
 static wm_box *check_entries(wm_context *ctx, wm_rtree *tree, const sample *s, wm_device device) {
     const int64_t count = tree->counts[0];
     int64_t *labels = zeroed(count, sizeof *labels);
-    int32_t *rows = read_part(ctx, tree, WM_TREE_ROWS, (wm_type){WM_INT, 32, 1}, count, device);
+    int32_t *rows = read_part(ctx, tree, WM_RTREE_ROWS, (wm_type){WM_INT, 32, 1}, count, device);
     bool *seen = zeroed(s->lengths[0], sizeof *seen);
     wm_box *boxes = read_level(ctx, tree, 0, device, labels);
     for (int64_t i = 0; i < count; i++) {
@@ -84,12 +84,12 @@ static void check_parts(wm_context *ctx, wm_rtree *tree, const sample *s, wm_dev
         wm_type type;
         const void *items;
         int64_t count;
-    } parts[] = {{WM_TREE_IDS, {WM_INT, 64, 1}, tree->replicas->ids, s->ids ? s->lengths[0] : 0},
-                 {WM_TREE_MEMBER_OFFSETS, offset, o->row_members, o->counts.rows + ends},
-                 {WM_TREE_PATH_OFFSETS, offset, o->member_paths, o->counts.members + ends},
-                 {WM_TREE_VERTEX_OFFSETS, offset, o->path_vertices, o->counts.paths + ends},
-                 {WM_TREE_DIMENSIONS, {WM_INT, 8, 1}, o->dimensions, o->counts.members},
-                 {WM_TREE_COORDINATES, {WM_FLOAT, 64, 1}, o->xy, 2 * o->counts.vertices}};
+    } parts[] = {{WM_RTREE_IDS, {WM_INT, 64, 1}, tree->replicas->ids, s->ids ? s->lengths[0] : 0},
+                 {WM_RTREE_MEMBER_OFFSETS, offset, o->row_members, o->counts.rows + ends},
+                 {WM_RTREE_PATH_OFFSETS, offset, o->member_paths, o->counts.members + ends},
+                 {WM_RTREE_VERTEX_OFFSETS, offset, o->path_vertices, o->counts.paths + ends},
+                 {WM_RTREE_DIMENSIONS, {WM_INT, 8, 1}, o->dimensions, o->counts.members},
+                 {WM_RTREE_COORDINATES, {WM_FLOAT, 64, 1}, o->xy, 2 * o->counts.vertices}};
     for (int i = 0; i < COUNT_OF(parts); i++) {
         const int64_t bytes = parts[i].count * (parts[i].type.bits / 8);
         char *read = read_part(ctx, tree, parts[i].part, parts[i].type, parts[i].count, device);
@@ -102,8 +102,8 @@ static void check_parts(wm_context *ctx, wm_rtree *tree, const sample *s, wm_dev
     int64_t one_too_many = parts[0].count + 1;
     const wm_array items = {
         zeroed(one_too_many, sizeof(int64_t)), HOST, 1, parts[0].type, &one_too_many, NULL, 0};
-    CHECK_FAILS(ctx, wm_rtree_read_part(ctx, tree, WM_TREE_IDS, &items), WM_EINVAL, "of length");
-    CHECK_FAILS(ctx, wm_rtree_read_part(ctx, tree, (wm_rtree_part)7, &items), WM_EINVAL, "unknown part 7");
+    CHECK_FAILS(ctx, wm_rtree_export_part(ctx, tree, WM_RTREE_IDS, &items), WM_EINVAL, "of length");
+    CHECK_FAILS(ctx, wm_rtree_export_part(ctx, tree, (wm_rtree_part)7, &items), WM_EINVAL, "unknown part 7");
     free(items.data);
 }
 

@@ -88,7 +88,7 @@ static const wm_array *place(const giving *g, wm_type type, const double *values
     view *v = &g->out->views[g->out->count++];
     *v = (view){.shape = {rows, width}, .strides = {strides[0], strides[1]}};
     CHECK_OK(g->ctx, wm_array_create(g->ctx, g->device, type, 1, &room, &v->owner));
-    CHECK_OK(g->ctx, wm_array_copy(g->ctx, v->owner, &(wm_array){bytes, HOST, 1, type, &room, NULL, 0}));
+    CHECK_OK(g->ctx, wm_array_copy(g->ctx, &(wm_array){bytes, HOST, 1, type, &room, NULL, 0}, v->owner));
     free(bytes);
     v->array = (wm_array){v->owner->data,
                           g->device,
@@ -151,5 +151,5 @@ void fetch(wm_context *ctx, void *to, wm_device device, const void *from, int64_
     const wm_type byte = {WM_UINT, 8, 1};
     const wm_array target = {to, HOST, 1, byte, &bytes, NULL, 0},
                    source = {(void *)from, device, 1, byte, &bytes, NULL, 0};
-    CHECK_OK(ctx, wm_array_copy(ctx, &target, &source));
+    CHECK_OK(ctx, wm_array_copy(ctx, &source, &target));
 }

@@ -21,13 +21,13 @@ static void make_pool(wm_context *ctx, wm_device device, uint64_t *seed, pool *p
     for (int i = 0; i < POOL_BYTES; i++) p->model[i] = (uint8_t)random_between(seed, 0, UINT8_MAX);
     CHECK_OK(ctx, wm_array_create(ctx, device, BYTE, 1, (int64_t[]){POOL_BYTES}, &p->bytes));
     const wm_array model = on_host(p->model, p->bytes);
-    CHECK_OK(ctx, wm_array_copy(ctx, p->bytes, &model));
+    CHECK_OK(ctx, wm_array_copy(ctx, &model, p->bytes));
 }
 
 static bool matches_model(wm_context *ctx, const pool *p) {
     uint8_t held[POOL_BYTES];
     const wm_array copy = on_host(held, p->bytes);
-    CHECK_OK(ctx, wm_array_copy(ctx, &copy, p->bytes));
+    CHECK_OK(ctx, wm_array_copy(ctx, p->bytes, &copy));
     return memcmp(held, p->model, POOL_BYTES) == 0;
 }
 
@@ -74,7 +74,7 @@ static void check_random_copy(wm_context *ctx, uint64_t seed, pool *target, cons
     memcpy(before, source->model, POOL_BYTES);
     for (int64_t i = 0; i < items; i++)
         memcpy(target->model + byte_of(&to, i), before + byte_of(&from, i), type.bits / 8);
-    CHECK_OK(ctx, wm_array_copy(ctx, &to, &from));
+    CHECK_OK(ctx, wm_array_copy(ctx, &from, &to));
     if (!matches_model(ctx, target) || !matches_model(ctx, source)) FAIL("wrong for seed %" PRIu64, seed);
 }
 
@@ -107,8 +107,8 @@ static void a_large_matrix_is_transposed_on_a_card(void) {
 
     wm_array by_column = *card;
     by_column.strides = (int64_t[]){1, ROWS};
-    CHECK_OK(ctx, wm_array_copy(ctx, &by_column, host));
-    CHECK_OK(ctx, wm_array_copy(ctx, host, card));
+    CHECK_OK(ctx, wm_array_copy(ctx, host, &by_column));
+    CHECK_OK(ctx, wm_array_copy(ctx, card, host));
     for (int32_t i = 0; i < ROWS * COLUMNS; i++) CHECK_EQUAL(items[i], i % ROWS * COLUMNS + i / ROWS);
     wm_array_free(host);
     wm_array_free(card);
@@ -123,10 +123,10 @@ static void only_a_strided_journey_needs_room(void) {
     wm_array *card = NULL;
     CHECK_OK(ctx, wm_array_create(ctx, CARD(0), BYTE, 1, (int64_t[]){BYTES}, &card));
     const wm_array host = on_host(items, card);
-    CHECK_OK(ctx, wm_array_copy(ctx, card, &host));
+    CHECK_OK(ctx, wm_array_copy(ctx, &host, card));
     card->strides[0] = -1;
     card->byte_offset = BYTES - 1;
-    CHECK_FAILS(ctx, wm_array_copy(ctx, card, &host), WM_ENOMEM, "cuda:0 holds 10000");
+    CHECK_FAILS(ctx, wm_array_copy(ctx, &host, card), WM_ENOMEM, "cuda:0 holds 10000");
     wm_array_free(card);
     wm_context_free(ctx);
 }

@@ -97,9 +97,9 @@ static void a_copy_needs_the_same_shape_and_type(void) {
     const wm_array tall = {items, HOST, 2, FLOAT32, (int64_t[]){3, 2}, NULL, 0};
     const wm_array flat = {items, HOST, 1, FLOAT32, (int64_t[]){6}, NULL, 0};
     const wm_array whole = {items, HOST, 1, {WM_INT, 32, 1}, (int64_t[]){6}, NULL, 0};
-    CHECK_FAILS(ctx, wm_array_copy(ctx, &wide, &tall), WM_EINVAL, "axis 0 of length 3 to one of length 2");
-    CHECK_FAILS(ctx, wm_array_copy(ctx, &wide, &flat), WM_EINVAL, "with 1 axes to one with 2");
-    CHECK_FAILS(ctx, wm_array_copy(ctx, &flat, &whole), WM_EINVAL, "cannot copy int32 to float32");
+    CHECK_FAILS(ctx, wm_array_copy(ctx, &tall, &wide), WM_EINVAL, "axis 0 of length 3 to one of length 2");
+    CHECK_FAILS(ctx, wm_array_copy(ctx, &flat, &wide), WM_EINVAL, "with 1 axes to one with 2");
+    CHECK_FAILS(ctx, wm_array_copy(ctx, &whole, &flat), WM_EINVAL, "cannot copy int32 to float32");
     wm_context_free(ctx);
 }
 

@@ -13,7 +13,7 @@ static void check_printed(wm_array array, const char *expected) {
     wm_context *ctx = test_context();
     wm_array *on_card = NULL;
     CHECK_OK(ctx, wm_array_create(ctx, CARD(0), array.type, array.axes, array.shape, &on_card));
-    CHECK_OK(ctx, wm_array_copy(ctx, on_card, &array));
+    CHECK_OK(ctx, wm_array_copy(ctx, &array, on_card));
     for (int i = 0; i < 2; i++) {
         char text[TEXT_SIZE];
         int64_t length = 0;

@@ -78,8 +78,8 @@ static wm_status moving_arrays(wm_context *ctx) {
     wm_status status = wm_array_create(ctx, CARD(0), source.type, 2, shape, &first);
     if (status == WM_OK) status = wm_array_create(ctx, CARD(1), source.type, 2, shape, &second);
     if (status == WM_OK) first->strides = second->strides = transposed;
-    if (status == WM_OK) status = wm_array_copy(ctx, first, &source);
-    if (status == WM_OK) status = wm_array_copy(ctx, second, first);
+    if (status == WM_OK) status = wm_array_copy(ctx, &source, first);
+    if (status == WM_OK) status = wm_array_copy(ctx, first, second);
     if (status == WM_OK) status = wm_array_print(ctx, second, text, sizeof text, NULL);
     if (status == WM_OK) CHECK_TEXT(text, "[[1 3 5]\n [2 4 6]]");
     wm_array_free(first);

@@ -4,7 +4,7 @@
 #include "runtime/memory.h"
 #include "scoring/samples.h"
 
-enum { SIZE = sizeof(wm_scoring_options), NONE = WM_DEFAULT };
+enum { SIZE = sizeof(wm_scoring_options), NONE = WM_DEFAULT_SCORE };
 
 static wm_context *ctx;
 
@@ -33,8 +33,8 @@ static void fills_in_defaults(void) {
     };
     for (int i = -1; i < COUNT_OF(cases); i++) {
         wm_scoring *scoring = create(i < 0 ? NULL : &cases[i].options);
-        CHECK_EQUAL(wm_scoring_alphabet(scoring), cases[i < 0 ? 0 : i].alphabet);
-        CHECK(strcmp(wm_scoring_describe(scoring), cases[i < 0 ? 0 : i].description) == 0);
+        CHECK_EQUAL(wm_scoring_describe(scoring)->alphabet, cases[i < 0 ? 0 : i].alphabet);
+        CHECK(strcmp(wm_scoring_describe(scoring)->description, cases[i < 0 ? 0 : i].description) == 0);
         wm_scoring_free(scoring);
     }
 }
@@ -42,19 +42,20 @@ static void fills_in_defaults(void) {
 /* Gives how many gap costs it lists. Each must have constants, as must a matrix's defaults. */
 static int check_listed_gaps(wm_scoring_options options) {
     wm_scoring *usual = create(&options);
-    CHECK(!options.matrix || wm_scoring_has_statistics(usual));
+    CHECK(!options.matrix || wm_scoring_describe(usual)->has_statistics);
     int count = 0;
     char *end = NULL;
-    for (const char *at = wm_scoring_gaps_with_statistics(usual); *at; at = end + (*end == ','), count++) {
+    for (const char *at = wm_scoring_describe(usual)->gaps_with_statistics; *at;
+         at = end + (*end == ','), count++) {
         options.gap_open = (int32_t)strtol(at, &end, 10);
         options.gap_extend = (int32_t)strtol(end + 1, &end, 10);
         wm_scoring *listed = create(&options);
-        CHECK_EQUAL(wm_scoring_gap_open(listed), options.gap_open);
-        CHECK_EQUAL(wm_scoring_gap_extend(listed), options.gap_extend);
-        CHECK(wm_scoring_has_statistics(listed));
+        CHECK_EQUAL(wm_scoring_describe(listed)->gap_open, options.gap_open);
+        CHECK_EQUAL(wm_scoring_describe(listed)->gap_extend, options.gap_extend);
+        CHECK(wm_scoring_describe(listed)->has_statistics);
         wm_scoring_free(listed);
     }
-    CHECK(count > 0 || !wm_scoring_has_statistics(usual));
+    CHECK(count > 0 || !wm_scoring_describe(usual)->has_statistics);
     wm_scoring_free(usual);
     return count;
 }
@@ -123,8 +124,8 @@ static void rare_residues_score_as_x(void) {
         check_scores_as(scoring, (char)tolower(letter), (char)letter);
     CHECK_EQUAL(wm_scoring_substitution(scoring, 'X', 'A'), -1); /* 0 in the older BLOSUM62 */
     CHECK_EQUAL(wm_scoring_substitution(scoring, '*', '*'), 1);
-    CHECK_EQUAL(wm_scoring_substitution(scoring, '-', 'A'), WM_DEFAULT);
-    CHECK_EQUAL(wm_scoring_substitution(scoring, 'A', (char)0xc1), WM_DEFAULT);
+    CHECK_EQUAL(wm_scoring_substitution(scoring, '-', 'A'), WM_NO_SCORE);
+    CHECK_EQUAL(wm_scoring_substitution(scoring, 'A', (char)0xc1), WM_NO_SCORE);
     CHECK(identical(scoring, 'U', 'U') && !identical(scoring, 'U', 'X') && !identical(scoring, 'U', 'T'));
     CHECK(scoring->lowest == -4 && scoring->highest == 11);
     wm_scoring_free(scoring);
@@ -140,7 +141,7 @@ static void ambiguous_bases_mismatch_everything(void) {
             CHECK(!identical(scoring, *code, *other));
         }
     }
-    CHECK_EQUAL(wm_scoring_substitution(scoring, 'E', 'A'), WM_DEFAULT);
+    CHECK_EQUAL(wm_scoring_substitution(scoring, 'E', 'A'), WM_NO_SCORE);
     wm_scoring_free(scoring);
 }
 

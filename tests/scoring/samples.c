@@ -33,7 +33,7 @@ static wm_scoring *create(wm_context *ctx, const char *matrix, int32_t match, in
 }
 
 wm_scoring *matrix_scoring(wm_context *ctx, const char *matrix, int32_t gap_open, int32_t gap_extend) {
-    return create(ctx, matrix, WM_DEFAULT, WM_DEFAULT, gap_open, gap_extend);
+    return create(ctx, matrix, WM_DEFAULT_SCORE, WM_DEFAULT_SCORE, gap_open, gap_extend);
 }
 
 wm_scoring *text_scoring(wm_context *ctx, const char *text, int32_t gap_open, int32_t gap_extend) {

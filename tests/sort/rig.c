@@ -39,7 +39,7 @@ static wm_array on_host(char *data, const wm_array *like) { // NOLINT(readabilit
 void load_trial(const trial *t) {
     for (int part = 0; part < PARTS; part++) {
         const wm_array before = on_host(t->problem->blocks[part].before, t->blocks[part]);
-        CHECK_OK(t->rig->own, wm_array_copy(t->rig->own, t->blocks[part], &before));
+        CHECK_OK(t->rig->own, wm_array_copy(t->rig->own, &before, t->blocks[part]));
     }
 }
 
@@ -100,7 +100,7 @@ char *const *look_at_trial(const trial *t) {
     if (t->home.kind == WM_CUDA) CHECK_OK(own, wm_stream_wait(own, t->stream));
     for (int part = 0; part < PARTS; part++) {
         const wm_array seen = on_host(t->seen[part], t->blocks[part]);
-        CHECK_OK(own, wm_array_copy(own, &seen, t->blocks[part]));
+        CHECK_OK(own, wm_array_copy(own, t->blocks[part], &seen));
     }
     return t->seen;
 }

@@ -17,7 +17,7 @@ typedef struct reckoning {
 
 static reference_question question_of(const problem *p, int64_t row) {
     const wm_join_options *o = &p->options;
-    const double distance = o->distance == WM_ANY_DISTANCE ? INFINITY : o->distance;
+    const double distance = o->max_distance == WM_ANY_DISTANCE ? INFINITY : o->max_distance;
     return (reference_question){(wm_predicate)o->predicate,
                                 (wm_metric)o->metric,
                                 (wm_exclusion)o->exclude,
@@ -135,7 +135,7 @@ static void check_chunk(trial *t, attempt *a, const wm_joined *chunk) {
     check_pairs(t, a, chunk);
     const reference_pair *end = a->expected.pairs + a->pairs;
     TRIAL_CHECK(t, a->pairs == a->expected.count || end[-1].left != end->left);
-    TRIAL_CHECK(t, chunk->count <= a->problem->most_pairs || end[-chunk->count].left == end[-1].left);
+    TRIAL_CHECK(t, chunk->count <= a->problem->max_pairs || end[-chunk->count].left == end[-1].left);
     a->chunks++;
 }
 
@@ -193,8 +193,8 @@ wm_status advance(trial *t, attempt *a) {
         wm_shapes shapes = p->given_left;
         wm_join_options options = p->options;
         a->cursor = STALE;
-        status = wm_join_cursor_create(t->ctx, left ? &shapes : NULL, a->tree, p->most_pairs, &options,
-                                       &a->cursor);
+        status =
+            wm_join_cursor_create(t->ctx, left ? &shapes : NULL, a->tree, p->max_pairs, &options, &a->cursor);
         TRIAL_CHECK(t, a->cursor != STALE && (status == WM_OK) == (a->cursor != NULL));
     } else if (p->call == COUNT) {
         status = wm_join_count(t->ctx, left, a->tree, &p->options, a->counts);

@@ -11,7 +11,7 @@ static problem small_problem(trial *t, uint64_t number, int64_t rows) {
     w.left_kind = rarely(t, 3) ? WM_POINT : any_kind(t);
     w.right_kind = any_kind(t);
     problem p = random_layers(t, random_style(t, rows / 4), w);
-    p.most_pairs = 2 * rows;
+    p.max_pairs = 2 * rows;
     choose_question(t, &p);
     vary_options(t, &p);
     give_problem(t, &p);
@@ -23,7 +23,7 @@ static problem crowded_problem(trial *t, uint64_t number) {
     const sketch areas = random_layer(t, random_style(t, 4), WM_POLYGON, 100, 20);
     const sketch points = awkward_points(t, &areas, 2500);
     problem p = pose(t, (call)(number % CALLS), &points, &areas);
-    p.most_pairs = INT64_MAX;
+    p.max_pairs = INT64_MAX;
     give_problem(t, &p);
     return p;
 }
@@ -40,7 +40,7 @@ static void try_each_step(const dtw_rig *r, uint64_t number, mishap befall) {
     trial t = open_trial(r, number);
     problem p = any_problem(&t, number, 40);
     const answer expected = expect(&t, &p);
-    if (p.most_pairs < expected.count) p.most_pairs = expected.count * 3 / 4; /* each chunk adds many steps */
+    if (p.max_pairs < expected.count) p.max_pairs = expected.count * 3 / 4; /* each chunk adds many steps */
     char *end_of_story = strchr(t.story, 0);
     for (int64_t step = 0, reached = true; reached; step++) {
         *end_of_story = 0;
@@ -153,7 +153,7 @@ void batches_case(const dtw_rig *r, uint64_t number) {
     const call c = (call)(number % CALLS);
     problem p = rarely(&t, 4) ? pose(&t, c, NULL, &windows) : pose(&t, c, &windows, &points);
     p.k = rows / 10;
-    p.most_pairs = INT64_MAX;
+    p.max_pairs = INT64_MAX;
     const answer expected = expect(&t, &p);
     for (p.options.unordered = 0; p.options.unordered < 2; p.options.unordered++) {
         p.options.index_bits = p.options.unordered || rarely(&t, 2) ? 64 : 32;

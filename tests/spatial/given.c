@@ -26,7 +26,7 @@ void *read_items(trial *t, const wm_array *array) {
     (void)t;
     if (count) memcpy(copy.data, array->data, (size_t)count * array->type.bits / 8);
 #else
-    CHECK_OK(t->store.ctx, wm_array_copy(t->store.ctx, &copy, array));
+    CHECK_OK(t->store.ctx, wm_array_copy(t->store.ctx, array, &copy));
 #endif
     return copy.data;
 }

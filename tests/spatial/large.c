@@ -37,7 +37,7 @@ static problem planar_problem(trial *t, struct workload w, int64_t rows) {
         w.thinning > 100 ? awkward_points(t, &right, rows) : random_layer(t, s, w.left, rows, INT64_MAX);
     problem p = pose(t, w.call, &left, &right);
     p.options.predicate = (int32_t)w.predicate;
-    if (w.predicate == WM_DWITHIN) p.options.distance = w.spread == NESTED ? ldexp(5, -36) : 5;
+    if (w.predicate == WM_DWITHIN) p.options.max_distance = w.spread == NESTED ? ldexp(5, -36) : 5;
     return p;
 }
 
@@ -47,7 +47,7 @@ static problem spherical_problem(trial *t, call c, int64_t rows) {
     p.options.metric = WM_SPHERICAL;
     if (c != NEAREST) {
         p.options.predicate = WM_DWITHIN;
-        p.options.distance = 2 * WM_EARTH_RADIUS / sqrt((double)rows);
+        p.options.max_distance = 2 * WM_EARTH_RADIUS / sqrt((double)rows);
     }
     return p;
 }
@@ -74,7 +74,7 @@ void agreement_case(const dtw_rig *r, uint64_t number) {
     problem p = which < COUNT_OF(workloads) ? planar_problem(&t, workloads[which], rows)
                                             : spherical_problem(&t, which % 2 ? NEAREST : JOIN, rows);
     p.k = any_magnitude(&t, 6);
-    p.most_pairs = rows / 2;
+    p.max_pairs = rows / 2;
     p.options.index_bits = rarely(&t, 2) ? 32 : 64;
     wm_rtree *twin = tree_from_cpu(&t, &p.right, NULL);
     const answer expected = ask_cpu(&t, &p, twin);
@@ -110,7 +110,7 @@ static problem overgrown_problem(trial *t, uint64_t number) {
     problem p = pose(t, c, (c == COUNT || c == CURSOR) && rarely(t, 2) ? NULL : &left, &right);
     if (c != NEAREST && (kind == WM_POINT || rarely(t, 3))) {
         p.options.predicate = WM_DWITHIN;
-        p.options.distance = 1.25;
+        p.options.max_distance = 1.25;
     }
     return p;
 }
@@ -134,7 +134,7 @@ void overgrown_case(const dtw_rig *r, uint64_t number) {
     trial t = open_trial(r, number);
     problem p = overgrown_problem(&t, number);
     p.k = any_magnitude(&t, 4);
-    p.most_pairs = INT64_MAX;
+    p.max_pairs = INT64_MAX;
     vary_options(&t, &p);
     wm_rtree *twin = tree_from_cpu(&t, &p.right, NULL);
     const answer expected = ask_cpu(&t, &p, twin);

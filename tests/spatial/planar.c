@@ -181,7 +181,7 @@ void pile_case(const dtw_rig *r, uint64_t number) {
     points = finish_sketch(&t, points);
     problem p = pose(&t, number % PILES == 1 ? CURSOR : NEAREST, NULL, &points);
     p.k = any_magnitude(&t, 20);
-    p.most_pairs = points.layer.rows * 2;
+    p.max_pairs = points.layer.rows * 2;
     if (p.call == NEAREST) p.options.exclude = WM_EXCLUDE_SAME_POINT;
     if (number % PILES == 2) p.options.metric = WM_SPHERICAL;
     check_problem(&t, p);

@@ -6,7 +6,7 @@ problem pose(trial *t, call c, const sketch *left, const sketch *right) {
     problem p = {.call = c, .left = left ? *left : *right, .right = *right, .self = !left};
     p.options = (wm_join_options)WM_JOIN_OPTIONS;
     p.k = 1;
-    p.most_pairs = rarely(t, 8) ? INT64_MAX : any_magnitude(t, 8 * p.left.layer.rows) + p.left.layer.rows / 8;
+    p.max_pairs = rarely(t, 8) ? INT64_MAX : any_magnitude(t, 8 * p.left.layer.rows) + p.left.layer.rows / 8;
     return p;
 }
 
@@ -41,9 +41,9 @@ void limit_distance(trial *t, problem *p) {
             p->distances[row] = narrow ? (float)d : d;
         }
     } else if (rows == 0 || rarely(t, 8)) {
-        p->options.distance = extremes[between(t, 0, 3)];
+        p->options.max_distance = extremes[between(t, 0, 3)];
     } else {
-        p->options.distance = some_distance(t, p, &left[between(t, 0, rows - 1)], right);
+        p->options.max_distance = some_distance(t, p, &left[between(t, 0, rows - 1)], right);
     }
 }
 
@@ -111,14 +111,15 @@ void give_problem(trial *t, problem *p) {
     static const char *const names[CALLS] = {"join", "count", "cursor", "nearest"};
     const wm_join_options *o = &p->options;
     tell(t, ", %s by predicate %d, metric %d, exclusion %d, distance %.17g, %d bits%s", names[p->call],
-         o->predicate, o->metric, o->exclude, o->distance, o->index_bits, o->unordered ? ", unordered" : "");
+         o->predicate, o->metric, o->exclude, o->max_distance, o->index_bits,
+         o->unordered ? ", unordered" : "");
     if (p->call == NEAREST) tell(t, ", k %" PRId64, p->k);
-    if (p->call == CURSOR) tell(t, ", %" PRId64 " at a time", p->most_pairs);
+    if (p->call == CURSOR) tell(t, ", %" PRId64 " at a time", p->max_pairs);
 
     const wm_device right_home = p->tree_from_host ? HOST : any_home(t);
     p->home = p->self ? right_home : any_home(t);
     if (!p->self) p->given_left = give_layer(t, &p->left, p->home);
-    if (p->distances) p->options.distances = give_distances(t, p->distances, p->left.layer.rows, p->home);
+    if (p->distances) p->options.max_distances = give_distances(t, p->distances, p->left.layer.rows, p->home);
     p->given_right = give_layer(t, &p->right, right_home);
     if (p->ids) p->given_ids = give_ids(t, p->ids, p->right.layer.rows, right_home);
 }

@@ -14,10 +14,10 @@ typedef struct problem {
     bool self; /* `left` is `right`, and the call gets NULL for it */
     bool tree_from_host;
     wm_join_options options;
-    int64_t k, most_pairs;
+    int64_t k, max_pairs;
     double *distances, *ids; /* or NULL */
 
-    /* These are set by `give_problem`, as is options.distances. */
+    /* These are set by `give_problem`, as is options.max_distances. */
     wm_shapes given_left, given_right;
     const wm_array *given_ids;
     wm_device home; /* of the left layer */

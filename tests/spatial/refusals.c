@@ -48,14 +48,14 @@ static void refuse_values(trial *t, problem sound) {
     REFUSE(p.options.index_bits = 16, "32 or 64, not 16");
     REFUSE(p.given_left.size = 0, "left layer");
     REFUSE(p.given_right.kind = KINDS, "unknown kind");
-    if (sound.call == CURSOR) REFUSE(p.most_pairs = 0, "1 pair or more, not 0");
+    if (sound.call == CURSOR) REFUSE(p.max_pairs = 0, "1 pair or more, not 0");
     if (sound.call == NEAREST) {
         REFUSE(p.k = 0, "1 or more, not 0");
         REFUSE(p.options.predicate = WM_DWITHIN, "takes no predicate");
     } else {
         REFUSE(p.options.predicate = WM_DWITHIN, "needs a distance");
-        REFUSE(p.options.distance = 1, "takes no distance");
-        REFUSE(p.options.distances = blank_array(t, p.home, FLOAT64, 1, &p.left.layer.rows),
+        REFUSE(p.options.max_distance = 1, "takes no distance");
+        REFUSE(p.options.max_distances = blank_array(t, p.home, FLOAT64, 1, &p.left.layer.rows),
                "takes no distance");
         REFUSE(p.options.metric = WM_SPHERICAL, "is planar");
     }
@@ -74,13 +74,13 @@ static const wm_array *misplaced_vector(trial *t, wm_device home, wm_type type) 
 
 static void refuse_distances(trial *t, problem sound) {
     if (sound.call != NEAREST) sound.options.predicate = WM_DWITHIN;
-    REFUSE(p.options.distance = -2, "0 or more, not -2");
-    REFUSE(p.options.distance = NAN, "0 or more");
-    REFUSE(p.options.distances = blank_vector(t, p.home, INT64, ROWS), "not int64");
-    REFUSE(p.options.distances = blank_vector(t, p.home, FLOAT64, ROWS + 1), "70 rows, not 71");
-    REFUSE(p.options.distances = misplaced_vector(t, p.home, FLOAT64), "distances must be on");
-    sound.options.distances = blank_vector(t, sound.home, FLOAT64, ROWS);
-    REFUSE(p.options.distance = 1, "not both");
+    REFUSE(p.options.max_distance = -2, "0 or more, not -2");
+    REFUSE(p.options.max_distance = NAN, "0 or more");
+    REFUSE(p.options.max_distances = blank_vector(t, p.home, INT64, ROWS), "not int64");
+    REFUSE(p.options.max_distances = blank_vector(t, p.home, FLOAT64, ROWS + 1), "70 rows, not 71");
+    REFUSE(p.options.max_distances = misplaced_vector(t, p.home, FLOAT64), "distances must be on");
+    sound.options.max_distances = blank_vector(t, sound.home, FLOAT64, ROWS);
+    REFUSE(p.options.max_distance = 1, "not both");
 }
 
 static void refuse_ids(trial *t, problem sound) {
@@ -110,7 +110,7 @@ static void refuse_kinds(trial *t, call c, wm_shape_kind left, wm_shape_kind rig
     if (left == WM_POINT && right == WM_POINT) return;
     REFUSE(p.options.exclude = WM_EXCLUDE_SAME_POINT, "single points on both sides");
     if (c != NEAREST) sound.options.predicate = WM_DWITHIN;
-    sound.options.distance = 1;
+    sound.options.max_distance = 1;
     REFUSE(p.options.metric = WM_SPHERICAL, "single points on both sides");
 }
 
@@ -142,7 +142,7 @@ static void refuse_point_off_sphere(trial *t, call c, bool left) {
     (left ? p.left : p.right).layer.xy[BAD_ROW] = PICK(&t->random, places);
     p.options.metric = WM_SPHERICAL;
     p.options.predicate = c == NEAREST ? WM_INTERSECTS : WM_DWITHIN;
-    p.options.distance = 1;
+    p.options.max_distance = 1;
     refuse_row(t, p, left, "roads: the point in row 41 is not on the sphere");
 }
 

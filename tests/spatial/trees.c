@@ -19,10 +19,10 @@ static level read_level(trial *t, wm_rtree *tree, int32_t number) {
     const wm_array *boxes = blank_array(t, any_home(t), FLOAT64, 2, (const int64_t[]){count, 4});
     const wm_array *rows = number == 0 ? blank_array(t, any_home(t), INT64, 1, &count) : NULL;
     if (rows && rarely(t, 2)) {
-        TRIAL_OK(t, wm_rtree_read_level(t->ctx, tree, number, boxes, NULL));
-        TRIAL_OK(t, wm_rtree_read_level(t->ctx, tree, number, NULL, rows));
+        TRIAL_OK(t, wm_rtree_export_level(t->ctx, tree, number, boxes, NULL));
+        TRIAL_OK(t, wm_rtree_export_level(t->ctx, tree, number, NULL, rows));
     } else {
-        TRIAL_OK(t, wm_rtree_read_level(t->ctx, tree, number, boxes, rows));
+        TRIAL_OK(t, wm_rtree_export_level(t->ctx, tree, number, boxes, rows));
     }
     return (level){count, keep(t, read_items(t, boxes)), rows ? keep(t, read_items(t, rows)) : NULL};
 }
@@ -182,7 +182,8 @@ void leaves_case(const dtw_rig *r, uint64_t number) {
 static void check_answer_with(trial *t, problem p, answer expected, wm_rtree *tree) {
     if (p.self) p.home = wm_rtree_describe(tree)->device;
     if (!p.self) p.given_left = give_layer(t, &p.left, p.home);
-    if (p.distances) p.options.distances = give_vector(t, FLOAT64, p.distances, p.left.layer.rows, p.home);
+    if (p.distances)
+        p.options.max_distances = give_vector(t, FLOAT64, p.distances, p.left.layer.rows, p.home);
     attempt a = begin_attempt(t, &p, expected);
     a.tree = tree;
     TRIAL_OK(t, pursue(t, &a));

@@ -20,7 +20,7 @@ from warpmatch.nanopore._reads import AnyReads, Reads, by_spread, pack
 from warpmatch.nanopore._tables import Events, Mappings
 
 _SEARCHES = {"exact": 0, "anchored": 1}
-_STRANDS: dict[object, bytes] = {"+": b"+", "-": b"-", 1: b"+", -1: b"-"}
+_STRANDS: dict[object, int] = {"+": 1, "-": -1, 1: 1, -1: -1}
 
 
 class Reference(Loaded):

@@ -114,12 +114,9 @@ class Mappings(_Columns):
         """`names` are the targets', and end with None."""
         columns = arrays_of(found)
         self._paths = [columns.pop(f"path_{name}") for name in ("offsets", *Path._fields)]
-        target, signs = columns.pop("target"), columns.pop("strand")
+        target = columns.pop("target")
         ids = {} if reads.ids is None else {"read_id": np.array(reads.ids, object)}
-        strand = (signs == ord("+")).astype(np.int8) - (signs == ord("-"))
-        super().__init__(
-            ids | {"target": target, "target_name": names[target], "strand": strand} | columns | more
-        )
+        super().__init__(ids | {"target": target, "target_name": names[target]} | columns | more)
 
     def path(self, row: int) -> Path:
         """Returns a read's path, which is empty if the read is unmapped."""

@@ -64,7 +64,7 @@ typedef struct wm_freedom {
     bool rows, columns;
 } wm_freedom;
 
-static inline wm_freedom wm_freedom_of(wm_mode mode, wm_area area) {
+static inline wm_freedom wm_freedom_of(wm_align_mode mode, wm_area area) {
     const bool query = mode == WM_LOCAL || mode == WM_OVERLAP, target = mode != WM_GLOBAL;
     return area.transposed ? (wm_freedom){target, query} : (wm_freedom){query, target};
 }

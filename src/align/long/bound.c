@@ -83,7 +83,7 @@ static int64_t good_path(const wm_scoring *scoring, wm_area area) {
 
 typedef struct route {
     const wm_scoring *scoring;
-    wm_mode mode;
+    wm_align_mode mode;
     wm_area area;
     wm_chain chain;
     int64_t *links; /* the score from each point to the next */

@@ -36,5 +36,5 @@ wm_status wm_check_score_range(wm_context *ctx, wm_rules rules, int64_t query_le
     return wm_fail(ctx, WM_ELIMIT,
                    "scores could pass 32 bits: a query has %" PRId64 " letters, a target %" PRId64
                    ", and the scoring is %s; use smaller scores or shorter sequences",
-                   query_length, target_length, wm_scoring_describe(scoring));
+                   query_length, target_length, scoring->description);
 }

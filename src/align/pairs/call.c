@@ -29,7 +29,7 @@ static wm_status check_options(wm_context *ctx, const wm_align_options *options)
                        options->band);
     if (!(options->checkpoint_seconds >= 0))
         return wm_fail(ctx, WM_EINVAL, "the time between checkpoints is %g seconds; it must be 0 or more",
-                       (double)options->checkpoint_seconds);
+                       options->checkpoint_seconds);
     if (options->checkpoint && !*options->checkpoint)
         return wm_fail(ctx, WM_EINVAL, "the name of the checkpoint directory is empty");
     return WM_OK;
@@ -37,8 +37,7 @@ static wm_status check_options(wm_context *ctx, const wm_align_options *options)
 
 static wm_status read_options(wm_context *ctx, const wm_align_options *given, wm_align_options *out) {
     *out = (wm_align_options)WM_ALIGN_OPTIONS;
-    const size_t first_size = offsetof(wm_align_options, stream) + sizeof out->stream;
-    const wm_status status = wm_read_options(ctx, given, out, sizeof *out, first_size);
+    const wm_status status = WM_READ_OPTIONS(ctx, given, out, stream);
     return status == WM_OK ? check_options(ctx, out) : status;
 }
 
@@ -95,7 +94,8 @@ static wm_status make_usual_scoring(const wm_align_call *call, const wm_input *i
 /* A set that came from a file is known by that, and any other by its side. */
 static wm_status check_set(const wm_align_call *call, int side, const wm_scoring *scoring) {
     const wm_sequences *set = call->strings[side].set;
-    const wm_status status = set ? wm_sequences_check(call->ctx, set, wm_scoring_alphabet(scoring)) : WM_OK;
+    const wm_status status =
+        set ? wm_sequences_check(call->ctx, set, wm_scoring_describe(scoring)->alphabet) : WM_OK;
     if (status == WM_OK || set->path) return status;
     return wm_fail(call->ctx, status, "%s %s", wm_side_name(side), wm_context_error(call->ctx));
 }
@@ -162,14 +162,14 @@ wm_status wm_align_call_run(const wm_align_call *call, const wm_align_tuning *tu
                        .source = &input.source,
                        .input = &input,
                        .rules = {.scoring = scoring,
-                                 .mode = (wm_mode)options->mode,
+                                 .mode = (wm_align_mode)options->mode,
                                  .detail = (wm_detail)options->detail,
                                  .both_strands = options->strands == WM_STRANDS_BOTH,
                                  .band = options->band},
                        .crew = input.crew,
                        .tuning = tuning ? *tuning : (wm_align_tuning){0},
                        .checkpoint = options->checkpoint,
-                       .checkpoint_seconds = (double)options->checkpoint_seconds};
+                       .checkpoint_seconds = options->checkpoint_seconds};
     if (status == WM_OK) status = run_job(&job, out);
     wm_scoring_free(usual);
     wm_input_release(&input);

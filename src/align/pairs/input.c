@@ -158,7 +158,7 @@ wm_status wm_input_fetch(wm_input *input) {
             d.bytes[i] = layouts[i].items * layouts[i].item_bytes;
             pieces += wm_divide_up(d.bytes[i], PIECE_BYTES);
         } else if (status == WM_OK) {
-            status = wm_array_copy(ctx, *copy, array);
+            status = wm_array_copy(ctx, array, *copy);
         }
         if (status == WM_OK) status = wm_array_layout(ctx, *copy, &layouts[i]);
         if (status != WM_OK) return status;

@@ -37,7 +37,7 @@ static wm_status read_options(mapping *m, const wm_event_options *event_options,
                               const wm_map_options *given) {
     wm_map_options *options = &m->options;
     *options = (wm_map_options)WM_MAP_OPTIONS;
-    wm_status status = wm_read_options(m->ctx, given, options, sizeof *options, sizeof *options);
+    wm_status status = WM_READ_OPTIONS(m->ctx, given, options, warp_limit);
     if (status != WM_OK) return status;
     const bool anchored = options->search == WM_ANCHORED_SEARCH;
     if (!anchored && options->search != WM_EXACT_SEARCH)

@@ -242,7 +242,7 @@ wm_status wm_reference_create(wm_context *ctx, const wm_sequences *sequences, co
     const wm_pore_model_info *table = wm_pore_model_describe(model);
     wm_reference_options read = WM_REFERENCE_OPTIONS;
     draft d = {.kmers = INT64_C(1) << 2 * table->k};
-    wm_status status = wm_read_options(ctx, options, &read, sizeof read, sizeof read);
+    wm_status status = WM_READ_OPTIONS(ctx, options, &read, bed);
     if (status == WM_OK) status = check_options(ctx, table, &read);
     if (status == WM_OK) status = wm_sequences_check(ctx, sequences, WM_NUCLEOTIDE);
     if (status == WM_OK) status = wm_alloc(ctx, 1, sizeof *d.reference, &d.reference);

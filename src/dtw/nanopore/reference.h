@@ -36,7 +36,7 @@ int64_t wm_bin_count(const wm_reference *reference);
 typedef struct wm_locus {
     int64_t target;
     int64_t begin, end; /* bases of the plus strand */
-    char strand;
+    int8_t strand;
 } wm_locus;
 
 /* The bases of the k-mers of some rows, all of one subject before the decoy. */

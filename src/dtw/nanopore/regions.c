@@ -31,14 +31,14 @@ static wm_status list_strands(wm_reference *reference, wm_intervals intervals) {
         const int64_t end = it.end - reference->info.k + 1;
         for (int minus = 0; minus < strands && it.begin < end; minus++) {
             reference->regions[reference->region_count++] =
-                (wm_region){it.sequence, it.begin, end, "+-"[minus], rna || minus};
+                (wm_region){it.sequence, it.begin, end, minus ? -1 : 1, rna || minus};
             levels += end - it.begin;
         }
     }
-    if (levels <= WM_MAX_LEVELS) return WM_OK;
+    if (levels <= WM_MAX_REFERENCE_LEVELS) return WM_OK;
     return wm_fail(reference->ctx, WM_ELIMIT,
                    "the reference has %" PRId64 " levels, and may have %d; choose regions with a BED file",
-                   levels, WM_MAX_LEVELS);
+                   levels, WM_MAX_REFERENCE_LEVELS);
 }
 
 wm_status wm_regions_list(wm_reference *reference, const char *bed) {
@@ -59,7 +59,7 @@ int64_t wm_take_kmers(const wm_reference *reference, wm_region *rest, int32_t km
     const int k = reference->info.k;
     const int64_t count = wm_min(rest->end - rest->begin, WM_KMERS_AT_ONCE);
     if (count == 0) return 0;
-    const bool backwards = rest->backwards, minus = rest->strand == '-';
+    const bool backwards = rest->backwards, minus = rest->strand == -1;
     const uint8_t *codes = wm_sequences_at(reference->sequences, rest->target).codes;
     codes += backwards ? rest->end - count : rest->begin;
     if (backwards)
@@ -93,7 +93,7 @@ static wm_status check_stretch(wm_context *ctx, const wm_sequences *sequences, w
     if (it.target < 0 || it.target >= sequences->count)
         return wm_fail(ctx, WM_EINVAL, "there is no target %" PRId64 ": they number %" PRId64, it.target,
                        sequences->count);
-    if (it.strand != '+' && it.strand != '-') return wm_fail(ctx, WM_EINVAL, "the strand must be '+' or '-'");
+    if (it.strand != 1 && it.strand != -1) return wm_fail(ctx, WM_EINVAL, "the strand must be +1 or -1");
     const int64_t length = wm_sequences_at(sequences, it.target).length;
     if (it.begin >= 0 && it.begin <= it.end && it.end <= length) return WM_OK;
     return wm_fail(ctx, WM_EINVAL,
@@ -115,7 +115,7 @@ static void copy_levels(const wm_reference *reference, wm_region region, wm_regi
             if (kmers[i] != WM_AMBIGUOUS_KMER) levels[done + i] = reference->levels[kmers[i]];
 }
 
-wm_status wm_reference_levels(wm_context *ctx, const wm_reference *reference, int64_t target, char strand,
+wm_status wm_reference_levels(wm_context *ctx, const wm_reference *reference, int64_t target, int8_t strand,
                               int64_t begin, int64_t end, float *levels) {
     const wm_region wanted = {target, begin, end, strand, false};
     wm_status status = wm_reference_check(ctx, reference);

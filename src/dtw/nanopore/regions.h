@@ -7,7 +7,7 @@
 typedef struct wm_region {
     int64_t target;
     int64_t begin, end; /* the lowest positions of its k-mers, of which it has some */
-    char strand;
+    int8_t strand;
     bool backwards; /* the pore meets them from the end */
 } wm_region;
 

@@ -94,7 +94,7 @@ void wm_surprises_of(const wm_low_ranks *ranks, double *surprises) {
 }
 
 int32_t wm_mapq_of(double surprise, double lead) {
-    return (int32_t)fmin(DECIBELS_PER_NAT * fmin(lead, surprise), WM_TOP_MAPQ);
+    return (int32_t)fmin(DECIBELS_PER_NAT * fmin(lead, surprise), WM_MAX_MAPQ);
 }
 
 wm_significance wm_significance_of(const wm_low_ranks *ranks) {

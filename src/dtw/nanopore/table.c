@@ -10,7 +10,7 @@ struct wm_map_table {
     int64_t *target, *target_begin, *target_end, *sample_begin, *sample_end, *events;
     double *distance, *p_value;
     int32_t *mapq;
-    char *strand;
+    int8_t *strand;
 
     wm_route *routes; /* for each row until the table is finished, if it has paths */
     void *steps;      /* the block of the view's paths */
@@ -68,7 +68,7 @@ void wm_map_table_set(wm_map_table *table, int64_t row, const wm_placement *plac
                       int64_t found) {
     const bool placed = wm_is_placed(placement);
     const wm_locus locus = placed ? wm_locus_of(table->reference, placement->begin_row, placement->end_row)
-                                  : (wm_locus){.target = WM_UNMAPPED, .strand = '*'};
+                                  : (wm_locus){.target = WM_UNMAPPED, .strand = 0};
     table->target[row] = locus.target;
     table->strand[row] = locus.strand;
     table->target_begin[row] = locus.begin;

@@ -15,7 +15,7 @@ static wm_status fetch(wm_worker *worker, const wm_array *given, void *to) {
     if (given->device.kind == WM_CUDA && layout.contiguous)
         return wm_download_to(worker, to, layout.first, layout.items * layout.item_bytes);
     const wm_array copy = {to, {WM_CPU, 0}, 1, given->type, given->shape, NULL, 0};
-    return wm_array_copy(worker->ctx, &copy, given);
+    return wm_array_copy(worker->ctx, given, &copy);
 }
 
 static void widen_in_place(int64_t *numbers, int64_t count) {

@@ -100,7 +100,7 @@ static wm_status transfer(const wm_signal *signal, const copy *to) {
     int64_t values = values_of(signal);
     const wm_array target = {to->rows, to->device, 1, signal->info.type, &values, NULL, 0},
                    source = {from->rows, from->device, 1, signal->info.type, &values, NULL, 0};
-    return wm_array_copy(signal->ctx, &target, &source);
+    return wm_array_copy(signal->ctx, &source, &target);
 }
 
 static wm_status widen(const wm_signal *signal, wm_worker *worker, const copy *to) {

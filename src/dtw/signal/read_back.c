@@ -60,7 +60,7 @@ static wm_status read_piece(const reading *r, wm_worker *worker, int64_t begin) 
     wm_status status = wm_borrow(worker, shape[0] * shape[1] * r->values.item_bytes, &packed);
     if (status == WM_OK) status = pack(r, worker, begin, begin + shape[0], packed.data);
     const wm_array from = {packed.data, wm_worker_device(worker), 2, info->type, shape, NULL, 0};
-    if (status == WM_OK) status = wm_array_copy(worker->ctx, &to, &from);
+    if (status == WM_OK) status = wm_array_copy(worker->ctx, &from, &to);
     wm_repay(&packed);
     return status == WM_OK ? wm_progress_add(worker->ctx, (double)shape[0]) : status;
 }
@@ -89,7 +89,7 @@ static wm_status check_values(wm_context *ctx, const wm_signal_info *info, const
                    wm_type_name(info->type), info->length, info->channels);
 }
 
-wm_status wm_signal_read(wm_context *ctx, wm_signal *signal, const wm_array *values) {
+wm_status wm_signal_export(wm_context *ctx, wm_signal *signal, const wm_array *values) {
     reading r = {.signal = signal};
     wm_status status = wm_signal_check(ctx, signal);
     if (status == WM_OK) status = wm_signal_trim(signal);

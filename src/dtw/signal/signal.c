@@ -103,7 +103,7 @@ wm_status wm_signal_create(wm_context *ctx, const wm_series *subjects, const wm_
     wm_dtw_options read = WM_DTW_OPTIONS;
     wm_set set = {0};
     wm_signal *signal = NULL;
-    wm_status status = wm_read_options(ctx, options, &read, sizeof read, sizeof read);
+    wm_status status = WM_READ_OPTIONS(ctx, options, &read, stream);
     if (status == WM_OK) status = wm_set_describe(ctx, subjects, "the signal", WM_SUBJECTS, &set);
     if (status == WM_OK) status = wm_sets_measure(&set, NULL, read.stream);
     if (status == WM_OK) status = wm_alloc(ctx, 1, sizeof *signal, &signal);

@@ -74,8 +74,8 @@ static wm_status copy_items(wm_reading *r, const wm_array *from) {
                                                (size_t)from->shape[CHANNEL] * from->type.bits / 8, &r->items);
     r->values.data = r->items;
     if (status != WM_OK) return status;
-    return wm_array_copy(r->ctx, &(wm_array){r->items, from->device, AXES, from->type, .shape = from->shape},
-                         from);
+    return wm_array_copy(r->ctx, from,
+                         &(wm_array){r->items, from->device, AXES, from->type, .shape = from->shape});
 }
 
 static wm_status measure(wm_reading *r, const cube *c) {
@@ -122,13 +122,13 @@ static wm_status take_cube(wm_reading *r, cube *c, wm_type type) {
 /* ---- .npy ---- */
 
 static wm_series_layout choose_layout(wm_reading *r, const wm_array *array) {
-    if (array->axes == 1) return WM_LAYOUT_CHANNELS;
-    if (r->options.layout != WM_LAYOUT_AUTO) return (wm_series_layout)r->options.layout;
+    if (array->axes == 1) return WM_SERIES_LAYOUT_CHANNELS;
+    if (r->options.layout != WM_SERIES_LAYOUT_AUTO) return (wm_series_layout)r->options.layout;
     if (array->axes == 2) return wm_layout_by_shape(r, array->shape[0], array->shape[1]);
-    if (array->shape[1] >= WM_SHORT_SERIES || array->shape[2] < WM_SHORT_SERIES) return WM_LAYOUT_ROWS;
+    if (array->shape[1] >= WM_SHORT_SERIES || array->shape[2] < WM_SHORT_SERIES) return WM_SERIES_LAYOUT_ROWS;
     wm_warn(r->ctx, "%s: by its shape, this is read as (series, channels, time); state the layout to be sure",
             r->name);
-    return WM_LAYOUT_CHANNELS;
+    return WM_SERIES_LAYOUT_CHANNELS;
 }
 
 wm_status wm_read_npy_series(wm_reading *r, wm_source *source) {
@@ -150,7 +150,7 @@ wm_status wm_read_npy_series(wm_reading *r, wm_source *source) {
     const wm_array *array = wm_npy_array(r->npy);
     if (array->axes < 1 || array->axes > AXES)
         return wm_fail_at(r, NULL, "the array has %d axes, and series have 1, 2 or 3", array->axes);
-    const struct order *order = &orders[array->axes - 1][choose_layout(r, array) - WM_LAYOUT_ROWS];
+    const struct order *order = &orders[array->axes - 1][choose_layout(r, array) - WM_SERIES_LAYOUT_ROWS];
     wm_account(r, ".npy of shape (%s)", order->words);
 
     cube c = {.data = array->data, .padded = order->axes[SERIES] != NO_AXIS};

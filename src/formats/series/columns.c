@@ -181,7 +181,7 @@ static void guess_edges(plan *p) {
     const int64_t first = t->margin + (p->columns[t->margin].use == INDICES), last = t->width - 1;
     const int32_t layout = t->r->options.layout;
     if (width < 2 || width < t->width - first) return;
-    const bool down = layout ? layout != WM_LAYOUT_ROWS
+    const bool down = layout ? layout != WM_SERIES_LAYOUT_ROWS
                              : wm_is_tall(t->r, p->likely_rows, width - 1) || count_worded(p) > 1;
     const bool labels = !t->r->options.label && !down && p->rows > 1 &&
                         (width > WM_SHORT_SERIES || (!has_header(p) && strstr(t->r->name, ".tsv")));
@@ -260,20 +260,21 @@ static bool runs_across(const plan *p) {
 /* Labels may be those of short series, or of the samples of one. */
 static wm_series_layout layout_of_labelled(plan *p) {
     const wm_table *t = p->t;
-    if (!wm_is_tall(t->r, p->likely_rows, t->column_count)) return WM_LAYOUT_ROWS;
-    if (wm_allows_gaps(t->r)) return WM_LAYOUT_CHANNELS;
+    if (!wm_is_tall(t->r, p->likely_rows, t->column_count)) return WM_SERIES_LAYOUT_ROWS;
+    if (wm_allows_gaps(t->r)) return WM_SERIES_LAYOUT_CHANNELS;
     wm_warn(t->r->ctx, "%s: each row is read as a series of %" PRId64 " samples; state the layout to be sure",
             t->r->name, t->column_count);
-    return WM_LAYOUT_ROWS;
+    return WM_SERIES_LAYOUT_ROWS;
 }
 
 static wm_series_layout guess_layout(plan *p) {
     const wm_table *t = p->t;
-    if (t->column_count == 1) return WM_LAYOUT_CHANNELS;
-    if (p->rows == 1 || runs_across(p)) return WM_LAYOUT_ROWS;
+    if (t->column_count == 1) return WM_SERIES_LAYOUT_CHANNELS;
+    if (p->rows == 1 || runs_across(p)) return WM_SERIES_LAYOUT_ROWS;
     if (find_use(p, TIMES) != WM_NO_COLUMN || count_worded(p) > 0)
-        return find_groups(p) != WM_NO_COLUMN ? WM_LAYOUT_CHANNELS : wm_layout_down(t->r, t->column_count);
-    if (p->ragged) return WM_LAYOUT_ROWS;
+        return find_groups(p) != WM_NO_COLUMN ? WM_SERIES_LAYOUT_CHANNELS
+                                              : wm_layout_down(t->r, t->column_count);
+    if (p->ragged) return WM_SERIES_LAYOUT_ROWS;
     if (find_labels(p) != WM_NO_COLUMN) return layout_of_labelled(p);
     p->warned_of_layout = true;
     return wm_layout_by_shape(t->r, p->likely_rows, t->column_count);
@@ -294,7 +295,7 @@ static void append_column(const plan *p, int64_t column, words *w) {
 
 /* Of a column that is left out. There is no doubt of times or an index that are named so and rise evenly. */
 static bool is_doubtful(const plan *p, const profile *c) {
-    if (!is_numeric(c)) return c->use != TIMES && c->recurs && p->t->layout != WM_LAYOUT_ROWS;
+    if (!is_numeric(c)) return c->use != TIMES && c->recurs && p->t->layout != WM_SERIES_LAYOUT_ROWS;
     return c->guessed || (c->use != TIMES && c->use != INDICES) || c->uneven > 0 || c->rises == 0;
 }
 
@@ -312,7 +313,7 @@ static bool stands_apart(const plan *p, int64_t column, int64_t neighbour) {
 
 static void doubt_ends(const plan *p) {
     const wm_table *t = p->t;
-    if (t->layout != WM_LAYOUT_ROWS || t->r->options.label || p->rows < 2 ||
+    if (t->layout != WM_SERIES_LAYOUT_ROWS || t->r->options.label || p->rows < 2 ||
         t->column_count < WM_SHORT_SERIES)
         return;
     if (t->label != WM_NO_COLUMN && p->columns[t->label].use == CLASSES && !p->columns[t->label].guessed)
@@ -343,7 +344,7 @@ static void report(const plan *p) {
     }
     if (*left.text) wm_account(t->r, "; left out: %s", left.text);
     if (o->columns) return;
-    if (!o->layout && t->layout == WM_LAYOUT_CHANNELS && t->column_count > 1 && !p->warned_of_layout)
+    if (!o->layout && t->layout == WM_SERIES_LAYOUT_CHANNELS && t->column_count > 1 && !p->warned_of_layout)
         wm_warn(t->r->ctx,
                 "%s: %" PRId64
                 " columns are read as the channels of a series; state the layout or the columns to be sure",
@@ -362,10 +363,10 @@ static void report(const plan *p) {
 static wm_status take_stated(plan *p) {
     wm_table *t = p->t;
     const wm_series_file_options *o = &t->r->options;
-    const bool ucr = o->format == WM_FORMAT_UCR ||
-                     (o->format == WM_FORMAT_AUTO && is_named_as_ucr(p) && !has_header(p) && t->width > 2 &&
-                      !o->layout && !o->columns && p->columns[0].fractions == 0);
-    t->layout = ucr ? WM_LAYOUT_ROWS : (wm_series_layout)o->layout;
+    const bool ucr = o->format == WM_SERIES_FORMAT_UCR ||
+                     (o->format == WM_SERIES_FORMAT_AUTO && is_named_as_ucr(p) && !has_header(p) &&
+                      t->width > 2 && !o->layout && !o->columns && p->columns[0].fractions == 0);
+    t->layout = ucr ? WM_SERIES_LAYOUT_ROWS : (wm_series_layout)o->layout;
     t->label = ucr && !o->label ? 0 : WM_NO_COLUMN;
     if (!o->label || strcmp(o->label, "none") == 0) return WM_OK;
     return wm_find_column(t, wm_span_of(o->label), &t->label);
@@ -386,14 +387,14 @@ static void drop_empty_columns(plan *p) {
 static void settle_layout(plan *p) {
     wm_table *t = p->t;
     const wm_series_file_options *o = &t->r->options;
-    if (t->layout == WM_LAYOUT_AUTO) t->layout = guess_layout(p);
-    if (t->layout != WM_LAYOUT_ROWS && !o->columns) drop_empty_columns(p);
-    if (t->layout == WM_LAYOUT_COLUMNS)
+    if (t->layout == WM_SERIES_LAYOUT_AUTO) t->layout = guess_layout(p);
+    if (t->layout != WM_SERIES_LAYOUT_ROWS && !o->columns) drop_empty_columns(p);
+    if (t->layout == WM_SERIES_LAYOUT_COLUMNS)
         t->label = WM_NO_COLUMN;
     else if (t->label == WM_NO_COLUMN && !o->label)
-        t->label = t->layout == WM_LAYOUT_ROWS ? find_labels(p) : find_groups(p);
+        t->label = t->layout == WM_SERIES_LAYOUT_ROWS ? find_labels(p) : find_groups(p);
     t->open_ended |= !o->columns && !has_header(p) && p->columns[t->width - 1].listed;
-    t->open_ended &= t->layout == WM_LAYOUT_ROWS;
+    t->open_ended &= t->layout == WM_SERIES_LAYOUT_ROWS;
     t->timed = find_use(p, TIMES) != WM_NO_COLUMN || find_use(p, INDICES) != WM_NO_COLUMN;
 }
 

@@ -212,8 +212,8 @@ static void strip_apostrophes(const wm_row *names) {
 
 void wm_find_header(wm_table *t) {
     const wm_series_file_options *o = &t->r->options;
-    if (o->header == WM_HEADER_ABSENT || o->format == WM_FORMAT_UCR) return;
-    const bool stated = o->header == WM_HEADER_PRESENT;
+    if (o->header == WM_SERIES_HEADER_ABSENT || o->format == WM_SERIES_FORMAT_UCR) return;
+    const bool stated = o->header == WM_SERIES_HEADER_PRESENT;
     const char *start = t->body.at, *worded = stated ? NULL : pass_words(t);
     if (worded) {
         wm_next_row(t, &(wm_span){worded, t->body.end}, &t->names);

@@ -21,8 +21,8 @@ static bool may_delimit(int32_t c) {
 }
 
 static wm_status check_options(wm_context *ctx, const wm_series_file_options *o) {
-    if (!within(o->role, WM_ROLE_SIGNAL) || !within(o->format, WM_FORMAT_TABLE) ||
-        !within(o->layout, WM_LAYOUT_CHANNELS) || !within(o->header, WM_HEADER_PRESENT))
+    if (!within(o->role, WM_SERIES_ROLE_SIGNAL) || !within(o->format, WM_SERIES_FORMAT_TABLE) ||
+        !within(o->layout, WM_SERIES_LAYOUT_CHANNELS) || !within(o->header, WM_SERIES_HEADER_PRESENT))
         return wm_fail(ctx, WM_EINVAL, "the role, format, layout or header of a series file is unknown");
     if (o->type.bits != 0 && !wm_type_name(o->type))
         return wm_fail(ctx, WM_EINVAL, "the type of a series file is unknown");
@@ -84,7 +84,8 @@ static wm_status read_text(wm_reading *r, wm_source **source) {
     const wm_span text = r->contents.bytes;
     wm_progress_begin(r->ctx, "parsing", (double)wm_span_size(text));
     if (status != WM_OK) return status;
-    const bool ts = r->options.format == WM_FORMAT_AUTO ? wm_is_ts(text) : r->options.format == WM_FORMAT_TS;
+    const bool ts = r->options.format == WM_SERIES_FORMAT_AUTO ? wm_is_ts(text)
+                                                               : r->options.format == WM_SERIES_FORMAT_TS;
     return ts ? wm_read_ts(r, text) : wm_read_table(r, text);
 }
 
@@ -92,11 +93,12 @@ static wm_status read_source(wm_reading *r, wm_source **source) {
     const int32_t format = r->options.format;
     wm_status status = wm_source_fill(*source, SAMPLE);
     if (status != WM_OK) return status;
-    if (format == WM_FORMAT_NPY || (format == WM_FORMAT_AUTO && WM_SOURCE_HAS(*source, WM_NPY_MAGIC)))
+    if (format == WM_SERIES_FORMAT_NPY ||
+        (format == WM_SERIES_FORMAT_AUTO && WM_SOURCE_HAS(*source, WM_NPY_MAGIC)))
         return wm_read_npy_series(r, *source);
-    if (format == WM_FORMAT_AUTO) status = refuse_foreign(r, *source);
+    if (format == WM_SERIES_FORMAT_AUTO) status = refuse_foreign(r, *source);
     if (status != WM_OK) return status;
-    if (format == WM_FORMAT_RAW || (format == WM_FORMAT_AUTO && !looks_like_text(r, *source)))
+    if (format == WM_SERIES_FORMAT_RAW || (format == WM_SERIES_FORMAT_AUTO && !looks_like_text(r, *source)))
         return wm_read_raw_series(r, *source);
     return read_text(r, source);
 }
@@ -125,7 +127,7 @@ static wm_status finish(wm_reading *r) {
     r->values = (wm_array){r->values.data, host, 2, r->values.type, .shape = r->shape};
     r->offsets_array = (wm_array){r->offsets, host, 1, {WM_INT, 64, 1}, .shape = r->offsets_shape};
     r->file.series = (wm_series){&r->values, &r->offsets_array, r->name};
-    r->file.account = r->account;
+    r->file.description = r->account;
     return r->label_text ? list_labels(r) : WM_OK;
 }
 
@@ -151,7 +153,7 @@ wm_status wm_series_file_read(wm_context *ctx, const char *path, const wm_series
     if (!path || !*path) return wm_fail(ctx, WM_EINVAL, "the name of the series file is empty");
     wm_series_file_options o = WM_SERIES_FILE_OPTIONS;
     wm_reading *r = NULL;
-    wm_status status = wm_read_options(ctx, options, &o, sizeof o, sizeof o);
+    wm_status status = WM_READ_OPTIONS(ctx, options, &o, label);
     if (status == WM_OK) status = check_options(ctx, &o);
     if (status == WM_OK) status = wm_alloc_zeroed(ctx, 1, sizeof *r, &r);
     if (status != WM_OK) return status;

@@ -113,17 +113,18 @@ wm_status wm_store_value(wm_reading *r, wm_span cell, char mark, int64_t series,
 /* ---- Layouts ---- */
 
 wm_series_layout wm_layout_down(const wm_reading *r, int64_t columns) {
-    return r->options.role == WM_ROLE_SEVERAL && columns > 1 ? WM_LAYOUT_COLUMNS : WM_LAYOUT_CHANNELS;
+    return r->options.role == WM_SERIES_ROLE_SEVERAL && columns > 1 ? WM_SERIES_LAYOUT_COLUMNS
+                                                                    : WM_SERIES_LAYOUT_CHANNELS;
 }
 
 bool wm_is_tall(const wm_reading *r, int64_t rows, int64_t columns) {
     enum { SIGNAL_RATIO = 64 };
     if (columns < WM_SHORT_SERIES) return columns == 1 || rows >= WM_SHORT_SERIES;
-    return r->options.role == WM_ROLE_SIGNAL && rows / SIGNAL_RATIO >= columns;
+    return r->options.role == WM_SERIES_ROLE_SIGNAL && rows / SIGNAL_RATIO >= columns;
 }
 
 wm_series_layout wm_layout_by_shape(wm_reading *r, int64_t rows, int64_t columns) {
-    if (!wm_is_tall(r, rows, columns)) return WM_LAYOUT_ROWS;
+    if (!wm_is_tall(r, rows, columns)) return WM_SERIES_LAYOUT_ROWS;
     const wm_series_layout layout = wm_layout_down(r, columns);
     if (columns > 1)
         wm_warn(r->ctx,
@@ -133,8 +134,8 @@ wm_series_layout wm_layout_by_shape(wm_reading *r, int64_t rows, int64_t columns
 }
 
 const char *wm_layout_words(wm_series_layout layout) {
-    if (layout == WM_LAYOUT_ROWS) return "a series in each row";
-    return layout == WM_LAYOUT_COLUMNS ? "a series down each column" : "a channel down each column";
+    if (layout == WM_SERIES_LAYOUT_ROWS) return "a series in each row";
+    return layout == WM_SERIES_LAYOUT_COLUMNS ? "a series down each column" : "a channel down each column";
 }
 
 /* ---- Messages ---- */

@@ -55,7 +55,7 @@ WM_MUST_CHECK wm_status wm_read_table(wm_reading *r, wm_span text);
 /* Whether the first line that is no comment is a tag of a .ts file. */
 bool wm_is_ts(wm_span text);
 
-static inline bool wm_allows_gaps(const wm_reading *r) { return r->options.role == WM_ROLE_SIGNAL; }
+static inline bool wm_allows_gaps(const wm_reading *r) { return r->options.role == WM_SERIES_ROLE_SIGNAL; }
 
 /* ---- The result ---- */
 

@@ -140,7 +140,7 @@ static wm_status check_edges(const wm_table *t) {
 /* A spreadsheet writes a blank row for missing values, and a person to set things apart. */
 static void warn_of_blank_rows(pass *p, const char *passed) {
     const wm_table *t = p->t;
-    if (p->warned || p->row == 0 || t->timed || t->layout == WM_LAYOUT_ROWS) return;
+    if (p->warned || p->row == 0 || t->timed || t->layout == WM_SERIES_LAYOUT_ROWS) return;
     for (wm_span rest = {passed, t->row.whole.at}; !p->warned && rest.at < rest.end;)
         p->warned = !wm_is_comment(wm_take_line(&rest));
     if (p->warned)
@@ -157,8 +157,8 @@ static void warn_of_total(const wm_table *t, wm_span first_cell) {
 }
 
 static wm_status read_row(pass *p) {
-    if (p->t->layout == WM_LAYOUT_ROWS) return read_series(p);
-    return p->t->layout == WM_LAYOUT_COLUMNS ? read_position(p) : read_sample(p);
+    if (p->t->layout == WM_SERIES_LAYOUT_ROWS) return read_series(p);
+    return p->t->layout == WM_SERIES_LAYOUT_COLUMNS ? read_position(p) : read_sample(p);
 }
 
 static wm_status read_rows(pass *p) {
@@ -193,8 +193,8 @@ static wm_status sum_lengths(const wm_table *t) {
 static wm_status read_values(wm_table *t) {
     pass p = {.t = t};
     wm_status status = WM_OK;
-    if (t->layout == WM_LAYOUT_CHANNELS) t->r->file.channels = t->column_count;
-    for (int64_t i = 0; t->layout == WM_LAYOUT_COLUMNS && status == WM_OK && i < t->column_count; i++)
+    if (t->layout == WM_SERIES_LAYOUT_CHANNELS) t->r->file.channels = t->column_count;
+    for (int64_t i = 0; t->layout == WM_SERIES_LAYOUT_COLUMNS && status == WM_OK && i < t->column_count; i++)
         status = add_series(t, &t->names, t->names.count ? t->columns[i] : WM_NO_COLUMN);
     if (status == WM_OK) status = read_rows(&p);
     if (status == WM_OK) warn_of_total(t, p.first_cell);

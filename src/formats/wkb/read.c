@@ -141,8 +141,8 @@ static wm_status read_layer(job *j, layer *made) {
     return wm_progress_end(j->ctx, status);
 }
 
-wm_status wm_wkb_read(wm_context *ctx, const void *bytes, int64_t size, const int64_t *offsets, int64_t rows,
-                      wm_shapes **out) {
+wm_status wm_wkb_parse(wm_context *ctx, const void *bytes, int64_t size, const int64_t *offsets, int64_t rows,
+                       wm_shapes **out) {
     *out = NULL;
     if (rows < 0 || rows > WM_MAX_SHAPES)
         return wm_fail(ctx, rows < 0 ? WM_EINVAL : WM_ELIMIT,

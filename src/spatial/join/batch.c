@@ -18,15 +18,15 @@ wm_status wm_batch_load(wm_join_batch *batch, int64_t first, int64_t count) {
     const wm_join_job *job = batch->job;
     wm_status status = load_rows(batch, first, count);
     batch->room -= batch->loaded.bytes;
-    batch->sides =
-        (wm_sides){.left.outlines = batch->loaded.outlines,
-                   .right = {.pack = batch->tree->pack, .outlines = batch->tree->outlines},
-                   .first_row = first,
-                   .diagonal = job->options.diagonal,
-                   .predicate = job->options.predicate,
-                   .metric = job->options.metric,
-                   .exclude = job->options.exclude,
-                   .distance = job->options.distance == WM_ANY_DISTANCE ? INFINITY : job->options.distance};
+    batch->sides = (wm_sides){
+        .left.outlines = batch->loaded.outlines,
+        .right = {.pack = batch->tree->pack, .outlines = batch->tree->outlines},
+        .first_row = first,
+        .diagonal = job->options.diagonal,
+        .predicate = job->options.predicate,
+        .metric = job->options.metric,
+        .exclude = job->options.exclude,
+        .distance = job->options.max_distance == WM_ANY_DISTANCE ? INFINITY : job->options.max_distance};
     if (status == WM_OK && job->has_distances)
         status = wm_strided_load(batch->worker, job->distances, job->left.device, first,
                                  batch->loaded.boxes.count, &batch->distances, &batch->sides.distances);
@@ -67,7 +67,7 @@ wm_status wm_batch_pack(wm_join_batch *batch, wm_words *chosen) {
 
 int64_t wm_batch_most_pairs(const wm_join_batch *batch, int64_t pair_bytes) {
     if (batch->loaded.boxes.count == 1) return INT64_MAX;
-    return wm_clamp(batch->room / pair_bytes, 1, batch->stint->most_pairs);
+    return wm_clamp(batch->room / pair_bytes, 1, batch->stint->max_pairs);
 }
 
 /* The ids of a streamed tree are streamed too. */

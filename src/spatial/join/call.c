@@ -31,11 +31,11 @@ static wm_status check_job(wm_join_job *job, const wm_shapes *left, const wm_joi
     if (status == WM_OK) status = check_left(job, left);
     if (status == WM_OK)
         status = wm_join_options_check(ctx, options, job->k > 0, job->left.kind, job->tree->plan.kind);
-    job->has_distances = options->distances != NULL;
+    job->has_distances = options->max_distances != NULL;
     if (status == WM_OK && job->has_distances)
-        status = wm_row_numbers_check(ctx, options->distances, "the distances", WM_FLOAT, job->left.rows,
+        status = wm_row_numbers_check(ctx, options->max_distances, "the distances", WM_FLOAT, job->left.rows,
                                       job->left.device, &job->distances);
-    options->distances = NULL; /* a cursor outlasts it */
+    options->max_distances = NULL; /* a cursor outlasts it */
     if (status == WM_OK && !job->counting && options->index_bits == 32 && job->tree->id_magnitude > INT32_MAX)
         return wm_fail(ctx, WM_ELIMIT, "%s has ids that do not fit in 32 bits; ask for 64", job->tree->name);
     return status;
@@ -92,7 +92,7 @@ static wm_stint stint_alone(const wm_join_job *job, wm_pair_list *pairs) {
     return (wm_stint){.job = job,
                       .end = job->left.rows,
                       .shares = WM_WORKERS_PER_CARD,
-                      .most_pairs = INT64_MAX,
+                      .max_pairs = INT64_MAX,
                       .pairs = pairs};
 }
 
@@ -120,7 +120,7 @@ static wm_status run_rounds(const wm_join_job *job, wm_crew crew, wm_pair_list *
                                        .next = next,
                                        .end = wm_min(next + share, rows),
                                        .shares = shares,
-                                       .most_pairs = INT64_MAX,
+                                       .max_pairs = INT64_MAX,
                                        .pace = stints[dealt].pace,
                                        .pairs = stints[dealt].pairs};
         status = wm_crew_share(crew, dealt, run_stint, stints);
@@ -182,11 +182,11 @@ struct wm_join_cursor {
     wm_stint stint;
 };
 
-wm_status wm_join_cursor_create(wm_context *ctx, const wm_shapes *left, wm_rtree *right, int64_t most_pairs,
+wm_status wm_join_cursor_create(wm_context *ctx, const wm_shapes *left, wm_rtree *right, int64_t max_pairs,
                                 const wm_join_options *options, wm_join_cursor **out) {
     *out = NULL;
-    if (most_pairs < 1)
-        return wm_fail(ctx, WM_EINVAL, "a chunk must have room for 1 pair or more, not %" PRId64, most_pairs);
+    if (max_pairs < 1)
+        return wm_fail(ctx, WM_EINVAL, "a chunk must have room for 1 pair or more, not %" PRId64, max_pairs);
     wm_join_job job = {.ctx = ctx, .tree = right};
     wm_status status = check_job(&job, left, options);
     if (status == WM_OK) status = wm_alloc(ctx, 1, sizeof **out, out);
@@ -195,7 +195,7 @@ wm_status wm_join_cursor_create(wm_context *ctx, const wm_shapes *left, wm_rtree
     cursor->job = job;
     cursor->stint = stint_alone(&cursor->job, NULL);
     cursor->stint.in_chunks = true;
-    cursor->stint.most_pairs = cursor->stint.pace = most_pairs;
+    cursor->stint.max_pairs = cursor->stint.pace = max_pairs;
     return WM_OK;
 }
 

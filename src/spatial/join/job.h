@@ -28,10 +28,10 @@ typedef struct wm_stint {
     const wm_join_job *job;
     wm_worker *worker;
     int64_t next, end;
-    int shares;         /* of its card's scratch memory that it may take */
-    bool in_chunks;     /* it stops after a batch with pairs */
-    int64_t most_pairs; /* in a batch of several rows */
-    int64_t pace;       /* the rows to try next, or 0 for as many as fit */
+    int shares;        /* of its card's scratch memory that it may take */
+    bool in_chunks;    /* it stops after a batch with pairs */
+    int64_t max_pairs; /* in a batch of several rows */
+    int64_t pace;      /* the rows to try next, or 0 for as many as fit */
     wm_pair_list *pairs;
     wm_mosaic mosaic; /* if it has tiles, they are in `tiles` */
     wm_loan tiles;
@@ -58,7 +58,7 @@ typedef struct wm_join_batch {
     wm_loan distances, entries;
     int64_t room; /* in bytes, beside what is loaded */
 
-    /* The share of its room, or of `most_pairs`, that the batch's pairs take. Above 1, it delivered none. */
+    /* The share of its room, or of `max_pairs`, that the batch's pairs take. Above 1, it delivered none. */
     double load;
 } wm_join_batch;
 

@@ -5,8 +5,6 @@
 #include "runtime/error.h"
 #include "spatial/layer/layer.h"
 
-enum { FIRST_OPTIONS_SIZE = offsetof(wm_join_options, diagonal) + sizeof(int64_t) };
-
 static const char *const PREDICATES[] = {
     [WM_INTERSECTS] = "intersects", [WM_BOXES_INTERSECT] = "boxes_intersect",
     [WM_DWITHIN] = "dwithin",       [WM_WITHIN] = "within",
@@ -17,7 +15,7 @@ static const char *const PREDICATES[] = {
 
 wm_status wm_join_options_read(wm_context *ctx, const wm_join_options *given, wm_join_options *out) {
     *out = (wm_join_options)WM_JOIN_OPTIONS;
-    return wm_read_options(ctx, given, out, sizeof *out, FIRST_OPTIONS_SIZE);
+    return WM_READ_OPTIONS(ctx, given, out, stream);
 }
 
 static wm_status check_values(wm_context *ctx, const wm_join_options *options) {
@@ -32,15 +30,15 @@ static wm_status check_values(wm_context *ctx, const wm_join_options *options) {
                        options->exclude);
     if (options->index_bits != 32 && options->index_bits != 64)
         return wm_fail(ctx, WM_EINVAL, "index_bits must be 32 or 64, not %" PRId32, options->index_bits);
-    if (!(options->distance >= 0) && options->distance != WM_ANY_DISTANCE)
-        return wm_fail(ctx, WM_EINVAL, "the distance must be 0 or more, not %g", options->distance);
+    if (!(options->max_distance >= 0) && options->max_distance != WM_ANY_DISTANCE)
+        return wm_fail(ctx, WM_EINVAL, "the distance must be 0 or more, not %g", options->max_distance);
     return WM_OK;
 }
 
 static wm_status check_distance(wm_context *ctx, const wm_join_options *options, bool nearest) {
     const char *predicate = PREDICATES[options->predicate];
-    const bool one = options->distance != WM_ANY_DISTANCE, given = one || options->distances;
-    if (one && options->distances)
+    const bool one = options->max_distance != WM_ANY_DISTANCE, given = one || options->max_distances;
+    if (one && options->max_distances)
         return wm_fail(ctx, WM_EINVAL, "give one distance, or one for each row, but not both");
     if (nearest)
         return options->predicate == WM_INTERSECTS

@@ -176,7 +176,7 @@ wm_status wm_input_check(wm_context *ctx, const wm_shapes *shapes, const char *r
     *out = (wm_input){0};
     if (!shapes) return wm_fail(ctx, WM_EINVAL, "%s is NULL", role);
     wm_shapes read = WM_SHAPES;
-    wm_status status = wm_read_options(ctx, shapes, &read, sizeof read, sizeof read);
+    wm_status status = WM_READ_OPTIONS(ctx, shapes, &read, name);
     if (status != WM_OK) return wm_fail(ctx, status, "%s: %s", role, wm_context_error(ctx));
     snprintf(out->name, sizeof out->name, "%s", read.name && *read.name ? read.name : role);
     if (read.kind < WM_BOX || read.kind > WM_COLLECTION)

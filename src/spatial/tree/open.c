@@ -195,7 +195,7 @@ static wm_status read_tree(opening *job, wm_rtree **out) {
     return status;
 }
 
-wm_status wm_rtree_open(wm_context *ctx, const char *path, wm_rtree **out) {
+wm_status wm_rtree_read(wm_context *ctx, const char *path, wm_rtree **out) {
     *out = NULL;
     if (!path || !*path) return wm_fail(ctx, WM_EINVAL, "the name of the tree's file is empty");
     opening job = {.host.ctx = ctx, .file.format = &wm_tree_format};

@@ -46,7 +46,7 @@ static wm_status fetch(wm_context *ctx, void *to, const wm_replica *replica, con
                        int64_t bytes) {
     const wm_array target = bytes_at(to, (wm_device){WM_CPU, 0}, &bytes);
     const wm_array source = bytes_at(from, wm_replica_device(replica), &bytes);
-    return wm_array_copy(ctx, &target, &source);
+    return wm_array_copy(ctx, &source, &target);
 }
 
 wm_status wm_replica_read(wm_context *ctx, const wm_replica *replica, const void *from, int64_t bytes,

@@ -150,7 +150,7 @@ static wm_status read_boxes(wm_context *ctx, const wm_replica *replica, int32_t 
         double *first = (double *)((char *)boxes->data + boxes->byte_offset) + c * strides[1];
         const wm_array target = {first, boxes->device, 1, boxes->type, &from.count, strides, 0};
         const wm_array source = numbers_at(columns[c], replica, WM_FLOAT, &from.count);
-        status = wm_array_copy(ctx, &target, &source);
+        status = wm_array_copy(ctx, &source, &target);
     }
     return status;
 }
@@ -169,7 +169,7 @@ static wm_status read_rows(wm_worker *worker, void *user) {
     const wm_array labels = numbers_at(loan.data, job->replica, WM_INT, &count);
     if (status == WM_OK) status = wm_spatial_backend_of(worker)->label_entries(worker, &step, count);
     if (status == WM_OK && worker->card) status = wm_worker_finish(worker);
-    if (status == WM_OK) status = wm_array_copy(worker->ctx, job->rows, &labels);
+    if (status == WM_OK) status = wm_array_copy(worker->ctx, &labels, job->rows);
     wm_repay(&loan);
     return status;
 }
@@ -194,8 +194,8 @@ static wm_status check_level(wm_context *ctx, const wm_rtree *tree, int32_t leve
     return WM_OK;
 }
 
-wm_status wm_rtree_read_level(wm_context *ctx, wm_rtree *tree, int32_t level, const wm_array *boxes,
-                              const wm_array *rows) {
+wm_status wm_rtree_export_level(wm_context *ctx, wm_rtree *tree, int32_t level, const wm_array *boxes,
+                                const wm_array *rows) {
     wm_status status = wm_tree_check(ctx, tree);
     if (status == WM_OK) status = check_level(ctx, tree, level, rows);
     if (status == WM_OK) status = check_target(ctx, boxes, true, tree->counts[level]);

@@ -59,7 +59,7 @@ void wm_grid_confine_to_corner(const wm_tables *tables, wm_grid *grid, bool alre
 }
 
 /* Any cell can be reached by a gap to its diagonal and then along that, and without a band by two gaps. */
-int64_t wm_grid_depth(const wm_tables *tables, const wm_grid *grid, wm_mode begins, bool banded) {
+int64_t wm_grid_depth(const wm_tables *tables, const wm_grid *grid, wm_align_mode begins, bool banded) {
     const int64_t open = tables->scoring->gap_open, extend = tables->scoring->gap_extend;
     if (banded) return open + wm_max(grid->rows, grid->columns) * wm_max(extend, -tables->lowest);
     return 2 * open + (grid->rows + (wm_columns_are_free(begins) ? 0 : grid->columns)) * extend;

@@ -26,11 +26,11 @@ typedef struct wm_grid {
 
 /* Where paths may begin and end. Either both are WM_LOCAL or neither. */
 typedef struct wm_modes {
-    wm_mode begins, ends;
+    wm_align_mode begins, ends;
 } wm_modes;
 
-static inline bool wm_rows_are_free(wm_mode mode) { return mode == WM_LOCAL || mode == WM_OVERLAP; }
-static inline bool wm_columns_are_free(wm_mode mode) { return mode != WM_GLOBAL; }
+static inline bool wm_rows_are_free(wm_align_mode mode) { return mode == WM_LOCAL || mode == WM_OVERLAP; }
+static inline bool wm_columns_are_free(wm_align_mode mode) { return mode != WM_GLOBAL; }
 
 static inline bool wm_grid_is_banded(const wm_grid *grid) {
     return grid->diagonals.lowest > -grid->rows || grid->diagonals.highest < grid->columns;
@@ -50,7 +50,7 @@ void wm_grid_confine_to_corner(const wm_tables *tables, wm_grid *grid, bool alre
 
 /* No H is further below 0 than the depth, unless it is off the diagonals, and none is higher than the peak.
  */
-int64_t wm_grid_depth(const wm_tables *tables, const wm_grid *grid, wm_mode begins, bool banded);
+int64_t wm_grid_depth(const wm_tables *tables, const wm_grid *grid, wm_align_mode begins, bool banded);
 int64_t wm_grid_peak(const wm_tables *tables, const wm_grid *grid);
 
 #endif

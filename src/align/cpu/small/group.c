@@ -318,7 +318,7 @@ static void begin_group(filling *w) {
 
 static void fill_first_column(filling *w) {
     const wm_group *group = w->group;
-    const wm_mode ends = group->modes.ends;
+    const wm_align_mode ends = group->modes.ends;
     row_end *row_ends = group->row_ends;
     for (int64_t i = 1; i <= group->hull.rows; i++) {
         const vi16 h = border(w, i, 0), e = vi16_sub(h, w->open);

@@ -134,7 +134,7 @@ static const uint8_t *take_reversed(lot *l, const uint8_t *end, int64_t length) 
 /* ---- Ends ---- */
 
 static wm_status search_strand(lot *l, bool minus) {
-    const wm_mode mode = l->batch->rules.mode;
+    const wm_align_mode mode = l->batch->rules.mode;
     for (int64_t k = 0; k < l->count; k++) {
         const int64_t peaks = peaks_of(l->batch, &l->batch->pairs[l->rows[k]]);
         l->grids[k] = minus ? &l->members[k].other : &l->members[k].forward;
@@ -200,7 +200,7 @@ static wm_status find_begins(lot *l) {
     }
     wm_sort_words(l->worker->isa, l->keys, count);
     for (int64_t k = 0; k < count; k++) l->grids[k] = &l->members[l->keys[k] % WM_LOT_PAIRS].other;
-    const wm_mode mode = l->batch->rules.mode;
+    const wm_align_mode mode = l->batch->rules.mode;
     return wm_search_grids(bench, (wm_modes){mode == WM_LOCAL ? WM_LOCAL : WM_GLOBAL, mode}, l->grids, count);
 }
 

@@ -17,7 +17,7 @@ static void put_lane(const wm_solo *solo, void *lane, int64_t value) {
         *(int32_t *)lane = (int32_t)value;
 }
 
-void wm_solo_plan(wm_solo *solo, wm_bench *bench, const wm_grid *grid, wm_mode begins, int64_t peak) {
+void wm_solo_plan(wm_solo *solo, wm_bench *bench, const wm_grid *grid, wm_align_mode begins, int64_t peak) {
     const wm_tables *tables = bench->tables;
     const wm_scoring *scoring = tables->scoring;
     const int64_t vector_bytes = bench->kernel->vector_bytes, ramp = vector_bytes / 2 * scoring->gap_extend;
@@ -149,7 +149,7 @@ static wm_status search_anywhere(wm_solo *solo, wm_cell *best) {
     return status;
 }
 
-static wm_status search_borders(wm_solo *solo, wm_mode ends, wm_cell *best) {
+static wm_status search_borders(wm_solo *solo, wm_align_mode ends, wm_cell *best) {
     const wm_grid *grid = &solo->grid;
     for (int64_t j = 0; j < grid->columns; j++) {
         const char *slot = wm_solo_slot(solo, j % 2);
@@ -164,7 +164,7 @@ static wm_status search_borders(wm_solo *solo, wm_mode ends, wm_cell *best) {
     return WM_OK;
 }
 
-static wm_status search(wm_solo *solo, wm_mode ends, wm_cell *best) {
+static wm_status search(wm_solo *solo, wm_align_mode ends, wm_cell *best) {
     *best = (wm_cell){INT32_MIN, 0, 0};
     const wm_status status = wm_solo_begin(solo, 3, 0);
     if (status != WM_OK) return status;

@@ -10,7 +10,7 @@
 typedef struct wm_solo {
     wm_bench *bench;
     wm_grid grid;
-    wm_mode begins;
+    wm_align_mode begins;
     uint8_t begin_gap;
     const wm_grid *forward; /* when searching back */
 
@@ -28,7 +28,7 @@ typedef struct wm_solo {
 } wm_solo;
 
 /* Chooses lanes for scores up to `peak`. */
-void wm_solo_plan(wm_solo *solo, wm_bench *bench, const wm_grid *grid, wm_mode begins, int64_t peak);
+void wm_solo_plan(wm_solo *solo, wm_bench *bench, const wm_grid *grid, wm_align_mode begins, int64_t peak);
 
 /* Takes memory for E and `slots` columns of H, and puts column 0 in slot 0. `begin_gap` is as in wm_piece. */
 WM_MUST_CHECK wm_status wm_solo_begin(wm_solo *solo, int64_t slots, uint8_t begin_gap);

@@ -158,7 +158,7 @@ typedef struct wm_small_work {
     const wm_card_pair *pairs;
     const wm_piece *pieces; /* or NULL */
     int32_t count, strands;
-    wm_mode mode;
+    wm_align_mode mode;
     wm_detail detail;
     int64_t band;
     int32_t gap_open, gap_extend;

@@ -95,7 +95,7 @@ struct Freedom {
     bool first_row, first_column, last_row, last_column;
 
     // No cell before the end has the score, so a local path that has it backwards from there did begin there.
-    __device__ Freedom(wm_mode mode, wm_small_pass pass) {
+    __device__ Freedom(wm_align_mode mode, wm_small_pass pass) {
         if (pass == WM_PATH_PASS) mode = WM_GLOBAL;
         anywhere = mode == WM_LOCAL;
         last_row = mode != WM_GLOBAL;

@@ -71,7 +71,7 @@ wm_status wm_event_rules_resolve(wm_context *ctx, const wm_reference *reference,
                                            [WM_EVENTS_TO_ANCHOR] = WM_WHOLE_READ,
                                            [WM_EVENTS_TO_SELECT] = WM_WHOLE_READ};
     wm_event_options given = WM_EVENT_OPTIONS;
-    wm_status status = wm_read_options(ctx, options, &given, sizeof given, sizeof given);
+    wm_status status = WM_READ_OPTIONS(ctx, options, &given, bases_per_second);
     if (status == WM_OK) status = check_counts(ctx, &given, use);
     if (status != WM_OK) return status;
     if (given.normalization == WM_NORMALIZATION_AUTO)

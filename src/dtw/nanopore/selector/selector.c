@@ -26,9 +26,9 @@ static wm_status check_options(wm_context *ctx, const wm_selector_options *optio
     if (options->channels > WM_MAX_PORE_CHANNELS)
         return wm_fail(ctx, WM_ELIMIT, "a selector follows at most %d channels, not %" PRId32,
                        WM_MAX_PORE_CHANNELS, options->channels);
-    if (options->min_mapq < 0 || options->min_mapq > WM_TOP_MAPQ)
+    if (options->min_mapq < 0 || options->min_mapq > WM_MAX_MAPQ)
         return wm_fail(ctx, WM_EINVAL, "min_mapq is %" PRId32 "; give 1 to %d, or 0 for the default",
-                       options->min_mapq, WM_TOP_MAPQ);
+                       options->min_mapq, WM_MAX_MAPQ);
     if (!(options->max_p_value >= 0 && options->max_p_value <= 1))
         return wm_fail(ctx, WM_EINVAL, "max_p_value is %g; give a chance of up to 1, or 0 for the default",
                        options->max_p_value);
@@ -60,7 +60,7 @@ static void set_limits(wm_selector *s) {
 static wm_status read_options(wm_selector *s, const wm_event_options *event_options,
                               const wm_selector_options *given) {
     s->options = (wm_selector_options)WM_SELECTOR_OPTIONS;
-    wm_status status = wm_read_options(s->ctx, given, &s->options, sizeof s->options, sizeof s->options);
+    wm_status status = WM_READ_OPTIONS(s->ctx, given, &s->options, max_seconds);
     if (status == WM_OK) status = check_options(s->ctx, &s->options);
     if (status == WM_OK)
         status =
