@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import NoReturn
 
+from warpmatch._help import listing
 from warpmatch._native import DeviceError
 from warpmatch._output import whole_file
 
@@ -46,31 +47,39 @@ def check_output(path: str, inputs: Iterable[str]) -> None:
                 fail(USAGE, f"the output '{path}' is also the input")
 
 
-class _Formatter(argparse.RawDescriptionHelpFormatter):
-    def __init__(self, prog: str) -> None:
-        super().__init__(prog, width=80)
+_OUTPUT = "Write to FILE, whole or not at all. - is standard output."
+_DEVICE = (
+    "auto (the default), cpu, cuda for every GPU, or a list such as cuda:0,cuda:1,cpu. auto takes the GPUs "
+    "when a job is large enough to repay starting them."
+)
+_MEMORY = "The most memory to allocate on the host, and on each GPU, such as 512M or 1.5G."
+_VERBOSE = "Report what was read, where the work ran and how long it took."
 
 
 class Parser(argparse.ArgumentParser):
-    """It has the options of every command, but for --output."""
+    """It has the options of every command."""
 
-    def __init__(self, name: str, synopsis: str, description: str, examples: str) -> None:
-        self._usage = f"Usage: warpmatch {name} {synopsis}"
-        super().__init__(
-            f"warpmatch {name}",
-            argparse.SUPPRESS,
-            f"{self._usage}\n\n{description}",
-            f"Examples:\n{examples}",
-            formatter_class=_Formatter,
-            allow_abbrev=False,
-        )
-        common = self.add_argument_group("options of every command")
-        add = common.add_argument
-        add("--device", metavar="LIST", help="For computing: auto, cpu, cuda, or a list such as cuda:0,cpu.")
+    def __init__(
+        self, name: str, synopsis: str, description: str, examples: str, *, needs_output: bool = False
+    ) -> None:
+        super().__init__(f"warpmatch {name}", add_help=False, allow_abbrev=False)
+        self._opening = f"Usage: warpmatch {name} {synopsis}\n\n{description}"
+        self._examples = examples
+        self._positionals.title = "Arguments"
+        self._common = self.add_argument_group("Common options")
+        add = self._common.add_argument
+        add("-o", "--output", metavar="FILE", default="-", required=needs_output, help=_OUTPUT)
+        add("--device", metavar="LIST", help=_DEVICE)
         add("--threads", metavar="N", type=number, help="CPU threads. The default, 0, is every core.")
-        add("--memory", metavar="SIZE", help="The most to allocate on the host and on each GPU, such as 4G.")
-        add("-q", "--quiet", action="store_true", help="No progress bar or warnings.")
-        add("-v", "--verbose", action="store_true", help="Report on the work, on standard error.")
+        add("--memory", metavar="SIZE", help=_MEMORY)
+        add("-q", "--quiet", action="store_true", help="Show no progress bar or warnings.")
+        add("-v", "--verbose", action="store_true", help=_VERBOSE)
+        add("-h", "--help", action="help", help="Print this help.")
+
+    def format_help(self) -> str:
+        groups = sorted(self._action_groups, key=lambda group: group is self._common)
+        lines = (line for group in groups for line in listing(group))
+        return "\n".join([self._opening, *lines, "", "Examples:", self._examples, ""])
 
     def error(self, message: str) -> NoReturn:
         fail(USAGE, f"{message}; see '{self.prog} --help'")

@@ -61,7 +61,7 @@ _TAKEN = {
 
 
 def _parser() -> _command.Parser:
-    parser = _command.Parser("plot", _SYNOPSIS, _DESCRIPTION, _EXAMPLES)
+    parser = _command.Parser("plot", _SYNOPSIS, _DESCRIPTION, _EXAMPLES, needs_output=True)
     add = parser.add_argument
     add("input", metavar="FILE", help="PAF, a table or a layer; - is standard input.")
     add(
@@ -70,7 +70,6 @@ def _parser() -> _command.Parser:
         nargs="*",
         help="The files that dtw or scan was given, the reads of map, or a layer to outline.",
     )
-    add("-o", "--output", metavar="PICTURE", required=True, help="It appears whole or not at all.")
     add("--format", choices=_FORMATS, metavar="|".join(_FORMATS), help="By default, the picture's ending.")
     add("--title", metavar="TEXT", help="By default, a summary of what is drawn.")
     add("--query", metavar="NAME", action="append", help="Draw only this query. It may be repeated.")

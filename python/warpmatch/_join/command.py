@@ -56,6 +56,6 @@ def main() -> None:
 
 def merge() -> None:
     about = "This program is a part of 'warpmatch merge', which starts it."
-    parser = _command.Parser("merge", "SHARD... [OPTIONS]", about, "  warpmatch merge *.shard -o joined.gpkg")
-    parser.add_argument("--output", metavar="FILE", required=True)
+    example = "  warpmatch merge *.shard -o joined.gpkg"
+    parser = _command.Parser("merge", "SHARD... [OPTIONS]", about, example, needs_output=True)
     _run(parser, _write_merged)

@@ -120,7 +120,6 @@ def parser() -> _command.Parser:
     add = parser.add_argument
     add("left", metavar="LEFT", help="The layer whose geometry the result has.")
     add("right", metavar="RIGHT", help="The layer whose attributes are added.")
-    add("-o", "--output", metavar="FILE", default="-", help="It appears whole or not at all.")
     _add_matching(parser.add_argument_group("matching").add_argument)
     _add_result(parser.add_argument_group("the result").add_argument)
     for side in "left", "right":

@@ -114,7 +114,6 @@ def parser() -> _command.Parser:
     add = parser.add_argument
     add("reads", metavar="READS", nargs="+", help="POD5, BLOW5, SLOW5 or FAST5 files, or folders of them.")
     add("reference", metavar="REFERENCE", help="FASTA, plain, gzip or zstd, or an index.")
-    add("-o", "--output", metavar="FILE", default="-", help="It appears whole or not at all.")
     _add_reference(parser.add_argument_group("the reference").add_argument)
     _add_events(parser.add_argument_group("events").add_argument)
     _add_search(parser.add_argument_group("the search").add_argument)
