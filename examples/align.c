@@ -1,7 +1,4 @@
-/* Aligns three reads with one reference, straight from strings in memory.
- *
- *     cc align.c -o align $(pkg-config --cflags --libs warpmatch)
- *     ./align */
+/* Aligns three reads with one reference, straight from strings in memory. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

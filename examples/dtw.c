@@ -1,7 +1,4 @@
-/* Compares three short series with each other, and finds two of them in a longer signal.
- *
- *     cc dtw.c -o dtw $(pkg-config --cflags --libs warpmatch)
- *     ./dtw */
+/* Compares three short series with each other, and finds two of them in a longer signal. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>

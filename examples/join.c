@@ -1,7 +1,4 @@
-/* Finds the parks that some visitors are in, and for each visitor the nearest park.
- *
- *     cc join.c -o join $(pkg-config --cflags --libs warpmatch)
- *     ./join */
+/* Finds the parks that some visitors are in, and for each visitor the nearest park. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,4 @@
-/* Prints each query's three best targets, with their alignments.
- *
- *     cc search.c -o search $(pkg-config --cflags --libs warpmatch)
- *     ./search queries.fasta database.fasta */
+/* Prints each query's three best targets, with their alignments. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +16,7 @@ static void print_hits(const wm_hits *hits, const wm_sequences *queries, const w
     }
 }
 
-static wm_status search(wm_context *ctx, const char *queries_path, const char *targets_path) {
+static wm_status search(wm_context *ctx) {
     wm_sequences *queries = NULL, *targets = NULL;
     wm_database *database = NULL;
     wm_hits *hits = NULL;
@@ -28,8 +25,8 @@ static wm_status search(wm_context *ctx, const char *queries_path, const char *t
     options.top = 3;
     options.detail = WM_DETAIL_CIGAR;
 
-    wm_status status = wm_sequences_read(ctx, queries_path, &queries);
-    if (status == WM_OK) status = wm_sequences_read(ctx, targets_path, &targets);
+    wm_status status = wm_sequences_read(ctx, "data/queries.fasta", &queries);
+    if (status == WM_OK) status = wm_sequences_read(ctx, "data/database.fasta", &targets);
     if (status == WM_OK) status = wm_database_create(ctx, targets, &database);
     /* A NULL scoring is the default for the targets' alphabet. The database can be searched again. */
     if (status == WM_OK) status = wm_database_search(ctx, database, queries, NULL, &options, &hits);
@@ -42,14 +39,10 @@ static wm_status search(wm_context *ctx, const char *queries_path, const char *t
     return status;
 }
 
-int main(int argc, char **argv) {
-    if (argc != 3) {
-        fputs("usage: search QUERIES DATABASE\n", stderr);
-        return 2;
-    }
+int main(void) {
     wm_context *ctx = NULL;
     wm_status status = wm_context_create(&ctx);
-    if (status == WM_OK) status = search(ctx, argv[1], argv[2]);
+    if (status == WM_OK) status = search(ctx);
     if (status != WM_OK)
         fprintf(stderr, "search: %s\n", ctx ? wm_context_error(ctx) : wm_status_text(status));
     wm_context_free(ctx);

@@ -2,27 +2,28 @@
 # check.sh BUILD_DIRECTORY
 #
 # Installs a build, moves the result, and uses it as a user would: the executable, and examples/search.c through
-# CMake and through pkg-config, shared and static.
+# CMake and through pkg-config, shared and static. The lines for the shared library are the manual's.
 set -euo pipefail
 
 here=$(dirname "$(realpath "$0")")
 build=$(realpath "$1")
-example=$here/../../examples/search.c
-inputs=("$here/queries.fasta" "$here/targets.fasta")
+examples=$here/../../examples
+manual=$here/../../docs/library.md
 cc=${CC:-cc}
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
+cp -r "$examples"/{data,search.c,search.out} .
 
 fail() { echo "check.sh: $*" >&2 && exit 1; }
 
-# In BLOSUM62, W, C and H score 11, 9 and 8 against themselves, and a gap of two letters costs 13.
-expected=$'query\tsame\t140\t15=\nquery\tgapped\t127\t10=2D5='
+# from_the_manual LANGUAGE: its blocks of code in that language.
+from_the_manual() { awk -v opening="\`\`\`$1" '/^```/ { inside = $0 == opening; next } inside' "$manual"; }
 
 # check_example PROGRAM shared|static
 check_example() {
-    diff <(echo "$expected") <("$1" "${inputs[@]}") || fail "$1 gave other hits"
+    "$1" | diff search.out - || fail "$1 gave other hits"
     local linkage=static
     if [[ $(readelf --dynamic "$1") == *libwarpmatch.so* ]]; then linkage=shared; fi
     [[ $linkage == "$2" ]] || fail "$1 is linked with the $linkage library"
@@ -35,8 +36,11 @@ library=$(find "$prefix" -name libwarpmatch.so)
 libdir=$(dirname "$library")
 
 echo "the executable"
-diff <(cut -f 1-3 <<<"$expected") <("$prefix/bin/warpmatch" search "${inputs[@]}" --columns qseqid,sseqid,score)
+"$prefix/bin/warpmatch" search data/{queries,database}.fasta --columns qseqid,sseqid,score,cigar | diff search.out -
 [[ $(ldd "$prefix/bin/warpmatch") == *"$prefix/"* ]] || fail "the executable uses another copy of the library"
+
+echo "the man page and the completions"
+diff --recursive --exclude doc "$here/../../share" "$prefix/share"
 
 echo "the shared library exports the public functions, and needs no CUDA library"
 declared=$("$cc" -E -I "$prefix/include" "$prefix/include/warpmatch/warpmatch.h" | tr '\n;' ' \n' |
@@ -55,17 +59,22 @@ for header in "$prefix"/include/warpmatch/*.h; do
     "$cc" -x c++ -std=c++11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -I "$prefix/include" "$header"
 done
 
+echo "C++ can link every function"
+mapfile -t functions <<<"$declared"
+printf '#include <warpmatch/warpmatch.h>\nvoid *all[] = {%s};\nint main() {}\n' \
+    "$(printf '(void *)%s,' "${functions[@]}")" | "$cc" -x c++ - -x none "$library" -I "$prefix/include" -o /dev/null
+
 echo "find_package"
-cmake -S "$here/consumer" -B consumer -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
+from_the_manual cmake >manual.cmake
+cmake -S "$here/consumer" -B consumer -DCMAKE_PREFIX_PATH="$prefix" -DFROM_THE_MANUAL="$work/manual.cmake" >/dev/null
 cmake --build consumer >/dev/null
-check_example consumer/shared shared
+check_example consumer/app shared
 check_example consumer/static static
 
 echo "pkg-config"
 export PKG_CONFIG_PATH=$libdir/pkgconfig
-read -ra flags < <(pkg-config --cflags --libs warpmatch)
-"$cc" "$example" -o shared "${flags[@]}" -Wl,-rpath,"$libdir"
-check_example ./shared shared
+from_the_manual sh | sh -e
+LD_LIBRARY_PATH=$libdir check_example ./a.out shared
 read -ra flags < <(pkg-config --cflags --libs --static warpmatch)
-"$cc" "$example" -o static "${flags[@]/-lwarpmatch/-l:libwarpmatch.a}"
+"$cc" search.c -o static "${flags[@]/-lwarpmatch/-l:libwarpmatch.a}"
 check_example ./static static

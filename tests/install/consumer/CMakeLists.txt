@@ -2,10 +2,9 @@
 cmake_minimum_required(VERSION 3.22)
 project(consumer C)
 
-find_package(warpmatch 0.1 REQUIRED)
-add_executable(shared ../../../examples/search.c)
-target_link_libraries(shared PRIVATE warpmatch::warpmatch)
+add_executable(app ../../../examples/search.c)
+include(${FROM_THE_MANUAL})
 
-find_package(warpmatch 0.1 REQUIRED COMPONENTS static)
+find_package(warpmatch REQUIRED COMPONENTS static)
 add_executable(static ../../../examples/search.c)
 target_link_libraries(static PRIVATE warpmatch::warpmatch_static)
