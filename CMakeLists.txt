@@ -7,12 +7,13 @@ project(warpmatch VERSION ${version} LANGUAGES C
 
 set(WM_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO (when nvcc is found), ON or OFF")
 set_property(CACHE WM_CUDA PROPERTY STRINGS AUTO ON OFF)
+option(WM_ALL_CARDS "Compile for every card from sm_75, even if this machine has one" OFF)
 set(WM_SANITIZE OFF CACHE STRING "ON for ASan and UBSan, or a value for -fsanitize=")
 set(WM_IDLE_SETS "" CACHE STRING "Instruction sets that will not be run, and so are compiled without optimising")
 option(WM_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(WM_WERROR "Treat warnings as errors" OFF)
 
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
 include(Compiler)
 include(Cuda)

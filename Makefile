@@ -10,7 +10,7 @@ PYTHON      ?= .venv/bin/python
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
-.PHONY: all configure demo test bench lint format install clean
+.PHONY: all configure demo test bench lint format manual install dist clean
 
 # Another PYTHON is taken as it is.
 TOOLS   = $(if $(filter .venv/%,$(PYTHON)),.venv/installed)
@@ -57,8 +57,17 @@ format: $(TOOLS)
 	$(PYTHON) -m ruff check --quiet --select I --fix
 	$(PYTHON) -m ruff format
 
+manual: configure $(TOOLS)
+	$(COMPILE) --target warpmatch_cli warpmatch_python
+	$(PYTHON) scripts/manual $(BUILD)/warpmatch share
+
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)
+	@[ -n "$(DESTDIR)" ] || [ $$(id -u) != 0 ] || ldconfig # or programs would not find the new library
+
+dist:
+	@scripts/setup.sh build venv
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) scripts/dist.sh $(BUILD)/dist dist
 
 clean:
 	cmake --build $(BUILD) --target clean

@@ -1,6 +1,6 @@
 # Language standards, warnings and sanitizers, for every target.
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug" FORCE)
 endif()
 
@@ -20,7 +20,13 @@ add_compile_definitions(_GNU_SOURCE)
 # A fused multiply-add rounds differently, and every back end must give the same bytes.
 set(host_options -ffp-contract=off -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla)
 set(c_options -Wstrict-prototypes -Wmissing-prototypes)
-set(cuda_options --fmad=false -lineinfo -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
+set(cuda_options --fmad=false -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
+
+if(SKBUILD) # a wheel should be small
+    list(APPEND cuda_options -Xfatbin=-compress-all)
+else()
+    list(APPEND cuda_options -lineinfo)
+endif()
 
 if(WM_WERROR)
     list(APPEND host_options -Werror)

@@ -15,7 +15,7 @@ function(wm_default_architectures out)
             list(APPEND chosen ${architecture})
         endif()
     endforeach()
-    if(NOT chosen)
+    if(WM_ALL_CARDS OR NOT chosen)
         # Machine code runs on later cards of its own generation; the PTX of sm_90 covers all that follow.
         set(chosen 75-real 80-real 90)
         foreach(architecture 100 120)

@@ -5,15 +5,22 @@ if(SKBUILD)
     # libexec/warpmatch/ under the same prefix, as one file, since a wheel holds no links.
     # `pip install --target` would drop a directory named lib.
     set_property(TARGET warpmatch PROPERTY VERSION)
-    set_target_properties(warpmatch_cli PROPERTIES INSTALL_RPATH $ORIGIN/../libexec/warpmatch)
-    install(TARGETS warpmatch LIBRARY DESTINATION ${SKBUILD_DATA_DIR}/libexec/warpmatch NAMELINK_SKIP)
+    set(private libexec/warpmatch)
+    install(TARGETS warpmatch LIBRARY DESTINATION ${SKBUILD_DATA_DIR}/${private} NAMELINK_SKIP)
     install(TARGETS warpmatch_cli DESTINATION ${SKBUILD_SCRIPTS_DIR})
-
-    # The extension shares that library. It finds the prefix from lib/python3.N/site-packages/warpmatch/, or
-    # from warpmatch/ after `pip install --target`.
-    set_target_properties(warpmatch_python PROPERTIES
-                          INSTALL_RPATH "$ORIGIN/../libexec/warpmatch;$ORIGIN/../../../../libexec/warpmatch")
     install(TARGETS warpmatch_python LIBRARY DESTINATION warpmatch)
+    install(DIRECTORY share DESTINATION ${SKBUILD_DATA_DIR})
+
+    # The executable and the extension both find it after `pip install --target`, and in the unzipped wheel, which
+    # is where auditwheel looks. The extension also finds it from lib/python3.N/site-packages/warpmatch/.
+    set(unzipped warpmatch-${SKBUILD_PROJECT_VERSION_FULL}.data/data/${private})
+    set_property(TARGET warpmatch_cli PROPERTY INSTALL_RPATH $ORIGIN/../${private} $ORIGIN/../data/${private})
+    set_property(TARGET warpmatch_python PROPERTY INSTALL_RPATH
+                 $ORIGIN/../${private} $ORIGIN/../${unzipped} $ORIGIN/../../../../${private})
+
+    if(WM_NOTICES) # a directory with the licences of what is linked in
+        install(DIRECTORY ${WM_NOTICES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses/bundled)
+    endif()
     return()
 endif()
 
@@ -22,6 +29,8 @@ set_target_properties(warpmatch_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_li
 install(TARGETS warpmatch_cli)
 install(DIRECTORY include/warpmatch TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
+install(DIRECTORY share/man/ TYPE MAN)
+install(DIRECTORY share/bash-completion share/fish share/zsh TYPE DATA)
 
 # ---- The CMake package ----
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing for some of: build, test, venv, lint, sanitize, ninja, aarch64.
+# Installs what is missing for some of: build, test, venv, lint, sanitize, shells, ninja, aarch64.
 #
 # Tools are looked for by use, so those from elsewhere than apt count. Without apt, or without the right to
 # use it, this prints the line to run and fails.
@@ -43,6 +43,11 @@ survey() {
     sanitize)
         need clang clang --version
         need libclang-rt-dev links clang c stdio.h -fsanitize=address,undefined
+        ;;
+    shells)
+        need fish fish --version
+        need groff-base groff --version
+        need zsh zsh --version
         ;;
     ninja) need ninja-build ninja --version ;;
     aarch64)
