@@ -201,8 +201,8 @@ def select_row(bench: Bench) -> Report:
     size = round(CHUNK_SECONDS * simulator.usual_chemistry(bench.model).sample_rate)
     with bench.watch:
         reference = bench.reference()
-        sequence(Selector(reference, channels, targets=targets), pool, size, PROMPT_CHUNKS + 1)
-    run = sequence(Selector(reference, channels, targets=targets), pool, size, ROUNDS)
+        sequence(Selector(reference, channels=channels, targets=targets), pool, size, PROMPT_CHUNKS + 1)
+    run = sequence(Selector(reference, channels=channels, targets=targets), pool, size, ROUNDS)
 
     source = np.resize(order, len(run.began))
     inside = source < len(own.target)

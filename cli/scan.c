@@ -244,7 +244,7 @@ const command scan_command = {
         "The signal is one series or several. Matches do not overlap or include a missing value. Samples are "
         "numbered from 0, and a match's end is the one after its last.\n\n" SERIES_FILES_HELP,
     .examples = "warpmatch scan beat.csv ecg.npy --top 5 --radius 5%\n"
-                "warpmatch scan beat.txt ecg.bin --type int16 --max-distance 2.5\n"
+                "warpmatch scan beat.txt ecg.bin --dtype int16 --max-distance 2.5\n"
                 "warpmatch scan events.npy reference.npy --locate --scaling rescaled\n"
                 "warpmatch scan ecg.csv --columns MLII --stats",
     .habits = WARPING_HABITS,

@@ -57,7 +57,7 @@ static const option OPTIONS[] = {
     {"decimal", "point|comma", read_character, FIELD(decimal), .help = "The decimal mark."},
     {"skip", "N", read_amount, FIELD(skip),
      .help = "Pass over N lines of a table, or N bytes of raw binary."},
-    {"type", "TYPE", read_type, FIELD(type),
+    {"dtype", "TYPE", read_type, FIELD(type),
      .help = "The type of raw items, such as int16. Text is float64 unless this is float32, which is "
              "computed faster."},
     {"channels", "N", read_amount, FIELD(channels), .least = 1,

@@ -19,7 +19,7 @@ const habit WARPING_HABITS[] = {
     {"normalise", "use --scaling z"},
     {"znorm", "use --scaling z"},
     {"raw", "use --scaling raw"},
-    {"dtype", "use --type"},
+    {"type", "use --dtype"},
     {"sep", "use --delimiter"},
     {"header", "results always have one; for an input, use --has-header"},
     {0},

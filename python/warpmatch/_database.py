@@ -1,6 +1,7 @@
 """Database search."""
 
 import contextlib
+import math
 import os
 from collections.abc import Iterator
 from typing import Literal, Unpack
@@ -18,8 +19,8 @@ from warpmatch._sequences import SequenceSet
 from warpmatch._session import Resources, Session, Settings, resources_of
 from warpmatch._shared import Shared
 
-_TOP_ALL = 2**63 - 1
-_EVALUE_DEFAULT = -1.0
+_NO_LIMIT = 2**63 - 1
+_DEFAULT_EVALUE = -1.0
 
 
 def _read_part(part: tuple[int, int]) -> tuple[int, int]:
@@ -35,6 +36,12 @@ class _Resident:
         self.resources = resources
         self.session = session
         self.handle = session.run(False, _native.make_database, targets.handle)
+
+
+def _read_evalue(evalue: float | Literal["auto"] | None) -> float:
+    if isinstance(evalue, str) and evalue == "auto":
+        return _DEFAULT_EVALUE
+    return math.inf if evalue is None else read_bound("evalue", evalue)
 
 
 class Database(Shared):
@@ -79,7 +86,7 @@ class Database(Shared):
         scoring: Scoring | None = None,
         *,
         top: int | Literal["all"] | None = 25,
-        evalue: float | None = None,
+        evalue: float | Literal["auto"] | None = "auto",
         detail: Detail = "score",
         mode: Mode = "local",
         strand: Strand = "auto",
@@ -93,8 +100,8 @@ class Database(Shared):
             queries: A path or sequences, as for the targets. Letters that name no file are one query.
             scoring: The default is BLOSUM62 12/1 for proteins, and +2/-3 7/2 for nucleotides.
             top: The most hits for a query, or "all" or None for no limit.
-            evalue: The largest E-value to report, or `math.inf`. The default is 10. E-values exist only for
-                local mode and the usual scorings; without them the default filters nothing.
+            evalue: The largest E-value to report, or None for no limit. E-values exist only for local mode
+                and the usual scorings: "auto" is 10 there, and otherwise no limit.
             detail: How much of each alignment to work out. Each level includes those before it.
             mode: "local" aligns the best stretches, "global" both sequences whole, and "fit" the whole query.
                 "overlap" leaves all four ends free.
@@ -104,8 +111,8 @@ class Database(Shared):
         """
         options = (
             *read_choices(mode, detail, strand),
-            _TOP_ALL if top is None or top == "all" else read_integer("top", top),
-            _EVALUE_DEFAULT if evalue is None else read_bound("evalue", evalue),
+            _NO_LIMIT if top is None or top == "all" else read_integer("top", top),
+            _read_evalue(evalue),
         )
         if is_one_sequence("queries", queries):
             queries = [queries]

@@ -8,7 +8,7 @@ import numpy as np
 from warpmatch import _native
 from warpmatch._array import Array, on_host
 from warpmatch._dlpack import is_plain_vector, view_of_ndarray
-from warpmatch._dtw_options import Cost, Count, read_k, read_options
+from warpmatch._dtw_options import Cost, Count, Scaling, read_k, read_options
 from warpmatch._frameworks import NUMPY, AnyArray, Shape
 from warpmatch._matches import Matches, matches_of
 from warpmatch._series import Series, cut, home_of, read_set
@@ -55,7 +55,7 @@ def dtw(
     radius: int | None = None,
     *,
     cost: Cost = "squared",
-    normalize: bool = False,
+    scaling: Scaling = "raw",
     **settings: Unpack[Settings],
 ) -> float | AnyArray:
     """Returns the distance between two series as a float, or an array of distances if either is a list.
@@ -66,17 +66,17 @@ def dtw(
         radius: How far a path may stray, in samples, outside the diagonals through its matrix's two corners.
         cost: "squared" gives the root of the least sum of squared differences, and "absolute" the least sum
             of absolute differences.
-        normalize: Give each channel of each series the mean 0 and the deviation 1 first.
+        scaling: "z" gives each channel of each series the mean 0 and the deviation 1 first.
         **settings: `device`, `threads`, `memory` and `progress`; see `Settings`.
     """
     if is_plain_vector(a) and is_plain_vector(b):  # what loops give: this halves the cost of a short pair
         sets, one = ((view_of_ndarray(a), None, "a"), (view_of_ndarray(b), None, "b")), np.empty(1)
-        run(settings, _native.dtw, *sets, read_options(0, normalize, cost, radius), view_of_ndarray(one))
+        run(settings, _native.dtw, *sets, read_options(0, scaling, cost, radius), view_of_ndarray(one))
         return one.item()
     call = _Call.of_pairs(a, b, in_rows=False)
     home = call.home
     made = call.distances(
-        settings, _native.dtw, read_options(home.stream, normalize, cost, radius), (call.pairs,)
+        settings, _native.dtw, read_options(home.stream, scaling, cost, radius), (call.pairs,)
     )
     if not (call.a.alone and call.b.alone):
         return home.present(made)
@@ -89,7 +89,7 @@ def dtw_pairs(
     radius: int | None = None,
     *,
     cost: Cost = "squared",
-    normalize: bool = False,
+    scaling: Scaling = "raw",
     **settings: Unpack[Settings],
 ) -> AnyArray:
     """Returns the distance from each row of `a` to that row of `b`, or from a single series to each row.
@@ -97,10 +97,10 @@ def dtw_pairs(
     Args:
         a, b: An array of shape (series, time[, channels]), in which NaNs at the end of a row are padding. Or
             a list of series, or one series of one axis.
-        radius, cost, normalize, **settings: As for `dtw`.
+        radius, cost, scaling, **settings: As for `dtw`.
     """
     call = _Call.of_pairs(a, b, in_rows=True)
-    options = read_options(call.home.stream, normalize, cost, radius)
+    options = read_options(call.home.stream, scaling, cost, radius)
     return call.home.present(call.distances(settings, _native.dtw, options, (call.pairs,)))
 
 
@@ -110,7 +110,7 @@ def dtw_matrix(
     radius: int | None = None,
     *,
     cost: Cost = "squared",
-    normalize: bool = False,
+    scaling: Scaling = "raw",
     **settings: Unpack[Settings],
 ) -> AnyArray:
     """Returns the distances with a row for each series of `a` and a column for each of `b`.
@@ -118,7 +118,7 @@ def dtw_matrix(
     Without `b`, it compares `a` with itself, at half the work. The arguments are as for `dtw_pairs`.
     """
     call = _Call(("a", "b"), a, b, in_rows=True)
-    options = read_options(call.home.stream, normalize, cost, radius)
+    options = read_options(call.home.stream, scaling, cost, radius)
     shape = (call.a.count, call.b.count)
     return call.home.present(call.distances(settings, _native.dtw_matrix, options, shape))
 
@@ -129,7 +129,7 @@ def dtw_path(
     radius: int | None = None,
     *,
     cost: Cost = "squared",
-    normalize: bool = False,
+    scaling: Scaling = "raw",
     **settings: Unpack[Settings],
 ) -> tuple[AnyArray, float | AnyArray]:
     """Returns the warping path and the distance; if either is a list, a list of paths and their distances.
@@ -138,7 +138,7 @@ def dtw_path(
     Memory grows with the lengths, and not with their product. The arguments are as for `dtw`.
     """
     call = _Call.of_pairs(a, b, in_rows=False)
-    options = read_options(call.home.stream, normalize, cost, radius)
+    options = read_options(call.home.stream, scaling, cost, radius)
     distances, offsets, steps = call.run(settings, _native.dtw_path, options)
     joined = call.home.deliver(np.frombuffer(steps, np.int64).reshape(-1, 2))
     if call.a.alone and call.b.alone:
@@ -153,7 +153,7 @@ def dtw_nearest(
     radius: int | None = None,
     *,
     cost: Cost = "squared",
-    normalize: bool = False,
+    scaling: Scaling = "raw",
     max_distance: float | None = None,
     **settings: Unpack[Settings],
 ) -> Matches:
@@ -161,12 +161,12 @@ def dtw_nearest(
 
     Args:
         queries, series: As for `dtw_pairs`. Without `series`, each query is compared with the other queries.
-        k: The most matches for a query, or None for no limit. By default 1, or None with `max_distance`.
+        k: The most matches for a query, or "all" or None. By default 1, or all with `max_distance`.
         max_distance: The largest distance to report.
-        radius, cost, normalize, **settings: As for `dtw`.
+        radius, cost, scaling, **settings: As for `dtw`.
     """
     call = _Call(("queries", "series"), queries, series, in_rows=True)
-    options = read_options(call.home.stream, normalize, cost, radius, max_distance)
+    options = read_options(call.home.stream, scaling, cost, radius, max_distance)
     most = read_k(k, max_distance)
     found = call.run(settings, _native.dtw_nearest, most, options)
     return matches_of(found, call.a.count, most, call.home, in_signal=False)

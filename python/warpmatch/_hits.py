@@ -178,7 +178,7 @@ class Hits(Table):
         """Returns a row's length, and its counts of identical, similar and gap columns."""
         return self._alignment("a summary", row).summary()
 
-    def pairwise(self, row: int = 0, width: int = 60) -> str:
+    def pairwise(self, row: int = 0, *, width: int = 60) -> str:
         """Returns a row laid out for reading, `width` columns to a line, under its summary."""
         if read_integer("width", width) < 1:
             raise ValueError(f"width is {width}; it must be 1 or more")

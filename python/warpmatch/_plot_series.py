@@ -41,7 +41,7 @@ _READING: dict[str, tuple[str, dict[str, Any]]] = {
     "delimiter": ("delimiter", {}),
     "decimal": ("decimal", {}),
     "skip": ("skip", {"type": _command.number}),
-    "type": ("dtype", {"choices": [name for name in _TYPES if name != "float8"]}),
+    "dtype": ("dtype", {"choices": [name for name in _TYPES if name != "float8"]}),
     "channels": ("channels", {"type": _command.count}),
     "length": ("length", {"type": _command.count}),
 }
@@ -57,7 +57,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
         "options for time series",
         "The files are read as by dtw and scan, with the same options: --layout,\n"
-        "--columns, --type, --a-label, --signal-skip and so on.",
+        "--columns, --dtype, --a-label, --signal-skip and so on.",
     )
     add = group.add_argument
     add("--pair", metavar="N", type=_command.number, help="Draw this path, counted from 0, not the first.")

@@ -9,7 +9,7 @@ import numpy.typing as npt
 from warpmatch import _native
 from warpmatch._array import Array, name_of_device
 from warpmatch._dlpack import HOST
-from warpmatch._dtw_options import Cost, Count, Normalize, read_k, read_options
+from warpmatch._dtw_options import Cost, Count, SignalScaling, read_k, read_options
 from warpmatch._frameworks import AnyArray, item_type_of
 from warpmatch._matches import Matches, matches_of
 from warpmatch._series import Home, Series, SeriesSet, cut, home_of, read_set
@@ -43,7 +43,7 @@ class Signal(Loaded):
         subjects = read_set("signal", x, in_rows=False)
         self._sample = subjects.values.shape[1:]
         self._home = home = subjects.home.stand_in()
-        options = read_options(home.stream, False)
+        options = read_options(home.stream, "raw")
         self._handle = self._run({}, home, _native.make_signal, subjects.argument(), options)
 
         description = _native.describe_signal(self._handle)
@@ -85,7 +85,7 @@ class Signal(Loaded):
         radius: int | None = None,
         *,
         cost: Cost = "squared",
-        normalize: Normalize = True,
+        scaling: SignalScaling = "z",
         max_distance: float | None = None,
         overlap: bool = False,
         **settings: Unpack[Settings],
@@ -96,16 +96,16 @@ class Signal(Loaded):
 
         Args:
             queries: One, of shape (time[, channels]). Or a list, or an array with one in each row.
-            k: The most matches for a query, or None for no limit. By default 1, or None with `max_distance`.
+            k: The most matches for a query, or "all" or None. By default 1, or all with `max_distance`.
             radius: How far a path may stray from the diagonal, in samples. A small one is much faster.
             cost: As for `dtw`.
-            normalize: True gives each query and each window the mean 0 and the deviation 1. "rescale" gives
-                the queries the signal's, and leaves the windows as they are.
+            scaling: "z" gives each query and each window the mean 0 and the deviation 1. "rescaled" gives
+                the queries the signal's, and leaves the windows as they are. "raw" changes neither.
             max_distance: The largest distance to report.
             overlap: Let matches overlap.
             **settings: These replace the signal's for this call.
         """
-        choices = {"cost": cost, "normalize": normalize, "max_distance": max_distance}
+        choices = {"cost": cost, "scaling": scaling, "max_distance": max_distance}
         return self._search(_native.scan, queries, k, settings, radius=radius, overlap=overlap, **choices)
 
     def locate(
@@ -114,27 +114,29 @@ class Signal(Loaded):
         k: Count = "auto",
         *,
         cost: Cost = "squared",
-        normalize: Normalize = False,
+        scaling: SignalScaling = "raw",
         max_distance: float | None = None,
         **settings: Unpack[Settings],
     ) -> Matches:
         """Finds each query's nearest stretches of any length, by subsequence DTW. They do not overlap.
 
-        The arguments are as for `scan`, except that `normalize` changes only the queries.
+        The arguments are as for `scan`, except that `scaling` changes only the queries.
         """
-        choices = {"cost": cost, "normalize": normalize, "max_distance": max_distance}
+        choices = {"cost": cost, "scaling": scaling, "max_distance": max_distance}
         return self._search(_native.locate, queries, k, settings, **choices)
 
-    def scale(self, queries: Series, normalize: Normalize = True, **settings: Unpack[Settings]) -> AnyArray:
+    def scale(
+        self, queries: Series, *, scaling: SignalScaling = "z", **settings: Unpack[Settings]
+    ) -> AnyArray:
         """Returns the queries as a search compares them, in float64: an array of their shape, or a list."""
         asked, given = self._read_queries(queries)
-        options = read_options(asked.home.stream, normalize)
+        options = read_options(asked.home.stream, scaling)
         made, view = asked.home.empty(asked.values.shape)
         self._run(settings, asked.home, _native.scale, self._handle, asked.argument(), options, view)
         scaled = given.present(made) if asked.home is given else given.deliver(made)
         return scaled if asked.alone or asked.offsets is None else cut(scaled, asked.offsets)
 
-    def read(self) -> AnyArray:
+    def export(self) -> AnyArray:
         """Returns the subjects end to end, with NaN for gaps, as the kind of array that went in."""
         home = self._home
 

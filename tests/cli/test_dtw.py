@@ -123,7 +123,7 @@ def test_paths_are_those_of_the_pairs_in_the_table_of_distances(wm, sets, flags)
 def test_a_file_may_have_options_of_its_own(wm):
     Path("a.csv").write_text("t;x;y\n0;1,5;2\n1;3;4\n")
     np.array([2, 1, 4, 4], "i2").tofile("b.bin")
-    flags = ["--columns", "x", "--a-columns", "y,x", "--type", "int16", "--b-channels", 2]
+    flags = ["--columns", "x", "--a-columns", "y,x", "--dtype", "int16", "--b-channels", 2]
     assert column(table(wm, "dtw", "a.csv", "b.bin", *flags), "distance", float) == [1.25**0.5]
 
 
@@ -229,7 +229,7 @@ def test_gpus_give_the_same_bytes(wm, emulated, line):
         (2, "dtw a.csv --top 1 -o d.npy", "not as .npy"),
         (2, "dtw a.csv --radius 0.1", "a percentage such as 10%"),
         (2, "dtw a.csv --radius -1", "a whole number of samples"),
-        (2, "dtw a.csv --type float8", "float16 to float64"),
+        (2, "dtw a.csv --dtype float8", "float16 to float64"),
         (2, "dtw a.csv --signal-label 1", "unknown option"),
         (2, "scan a.csv b.csv --locate --radius 3", "--locate takes no --radius"),
         (1, "dtw a.csv two.csv --paired", "a.csv has 3 series and two.csv has 2"),

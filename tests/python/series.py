@@ -39,12 +39,12 @@ def distances(a, many, radius=None, cost="squared"):
     return np.sqrt(sums[-1, -1]) if cost == "squared" else sums[-1, -1]
 
 
-def scan(query, subject, radius=None, cost="squared", normalize=True, overlap=False):
+def scan(query, subject, radius=None, cost="squared", scaling="z", overlap=False):
     """Every match, from the nearest on, as (begin, distance)."""
     windows = subject[np.arange(len(subject) - len(query) + 1)[:, None] + np.arange(len(query))]
-    if normalize == "rescale":
+    if scaling == "rescaled":
         query = z(query) * np.nanstd(subject, 0) + np.nanmean(subject, 0)
-    elif normalize:
+    elif scaling == "z":
         query, windows = z(query), z(windows, 1)
     found, matches = distances(query, windows, radius, cost), []
     for begin in np.argsort(found, kind="stable")[: np.isfinite(found).sum()].tolist():

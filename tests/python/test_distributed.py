@@ -173,7 +173,7 @@ def test_sums_with_one_root_are_told_apart(client):
     assert len(set(wm.dtw_matrix(np.zeros(2), series)[0])) == 1
     assert wmd.dtw_nearest(np.zeros(2), series).index.tolist() == [[1]]
     signal = np.concatenate([series[0], [9] * 8, series[1]])
-    assert wmd.Signal(signal).scan(np.zeros(2), normalize=False).begin.tolist() == [[10]]
+    assert wmd.Signal(signal).scan(np.zeros(2), scaling="raw").begin.tolist() == [[10]]
 
 
 def test_signal(client, rng, tmp_path):
@@ -184,10 +184,10 @@ def test_signal(client, rng, tmp_path):
     subjects = [walk[:200], walk[:0], walk[200:]]
     for given, plain, more in [
         (tmp_path / "walk.npy", walk, {"max_distance": 2.0}),
-        (subjects, subjects, {"normalize": "rescale"}),
+        (subjects, subjects, {"scaling": "rescaled"}),
     ]:
         signal, whole = wmd.Signal(given, shards=3), wm.Signal(plain)
-        for choices in {"k": 6, "normalize": False}, more:
+        for choices in {"k": 6, "scaling": "raw"}, more:
             assert_same_table(signal.scan(queries, **choices), whole.scan(queries, **choices))
         assert_same_table(signal.locate(queries, 3), whole.locate(queries, 3))
         for name in "gaps", "minimum", "maximum", "mean", "channels", "dtype":
@@ -198,7 +198,7 @@ def test_signal(client, rng, tmp_path):
 def test_a_stretch_is_not_cut_to_its_own_best(client):
     """The second stretch's best window is passed over for the first's, which brings back one beside it."""
     signal = np.array([9, 9, 9, 9, 9, 9, 9, 9, 9, 0, 0, 1, 1.5, 2, 9, 9, 9, 9, 9, 9])
-    found = wmd.Signal(da.from_array(signal, 7), shards=2).scan(np.zeros(2), 2, normalize=False)
+    found = wmd.Signal(da.from_array(signal, 7), shards=2).scan(np.zeros(2), 2, scaling="raw")
     assert found.begin.tolist() == [[9, 11]]
 
 
@@ -219,7 +219,7 @@ def test_join(client, rng):
         wmd.join(da.from_array(points, 25), boxes, "dwithin", reach), wm.join(points, boxes, "dwithin", reach)
     )
     assert_same(wmd.join_count(boxes, exclude="same_row"), wm.join_count(boxes, exclude="same_row"))
-    choices = {"k": 3, "exclude": "same_row", "dtype": np.int32}
+    choices = {"k": 3, "exclude": "same_row", "index_type": np.int32}
     assert_same_arrays(wmd.nearest(points, boxes[:70], **choices), wm.nearest(points, boxes[:70], **choices))
     assert_same_arrays(wmd.join(points, boxes[:0]), wm.join(points, boxes[:0]))
     boxes[140] = [50, 50, 40, 60]

@@ -32,11 +32,11 @@ def test_case(case):
 
 
 @pytest.mark.parametrize("channels", [(), (3,)])
-@pytest.mark.parametrize(("radius", "cost", "normalize"), [(None, "squared", False), (2, "absolute", True)])
-def test_every_call_gives_the_distances_of_the_definition(device, channels, radius, cost, normalize):
+@pytest.mark.parametrize(("radius", "cost", "scaling"), [(None, "squared", "raw"), (2, "absolute", "z")])
+def test_every_call_gives_the_distances_of_the_definition(device, channels, radius, cost, scaling):
     a, b = ragged(1, 4, 14, *channels), ragged(2, 4, 14, *channels)
-    options = {"radius": radius, "cost": cost, "normalize": normalize, "device": device}
-    scale = series.z if normalize else np.asarray
+    options = {"radius": radius, "cost": cost, "scaling": scaling, "device": device}
+    scale = series.z if scaling == "z" else np.asarray
     matrix = wm.dtw_matrix(a, b, **options)
     defined = [[series.distances(scale(x), scale(y)[None], radius, cost)[0] for y in b] for x in a]
     np.testing.assert_allclose(matrix, defined, rtol=1e-12)
@@ -200,8 +200,8 @@ def test_pandas_and_arrow():
         (lambda: wm.dtw(A, B, -1), ValueError, "radius"),
         (lambda: wm.dtw(A, B, 0.1), TypeError, "radius must be an integer"),
         (lambda: wm.dtw(A, B, cost="l1"), ValueError, "cost is 'l1'"),
-        (lambda: wm.dtw(A, B, normalize="rescale"), ValueError, "signal"),
-        (lambda: wm.dtw(A, B, normalize=None), TypeError, "normalize is None"),
+        (lambda: wm.dtw(A, B, scaling="rescaled"), ValueError, "signal"),
+        (lambda: wm.dtw(A, B, scaling=None), ValueError, "scaling is None"),
         (lambda: wm.dtw(A, B, window=3), TypeError, "window"),
         (lambda: wm.dtw_nearest(A, B, 0), ValueError, r"\bk\b"),
         (lambda: wm.dtw_nearest(A, B, max_distance=-1), ValueError, "max_distance is -1"),

@@ -19,7 +19,7 @@ def results(convert, **settings):
     paths, distances = wm.dtw_path(listed, matrix[0], 5, **settings)
     return [
         wm.dtw(listed, LIST[0], **settings),
-        wm.dtw_pairs(matrix[:, ::2], listed, normalize=True, **settings),
+        wm.dtw_pairs(matrix[:, ::2], listed, scaling="z", **settings),
         wm.dtw_matrix(matrix.T, **settings),
         wm.dtw_matrix(matrix, [], **settings),
         *(paths[4], distances, nearest.index, nearest.distance),
@@ -27,7 +27,7 @@ def results(convert, **settings):
         signal.locate(subject[500:520], 2).distance,
         wm.Signal(LIST, **settings).scan(matrix[:, :9], None, max_distance=0).end,
         signal.scale([subject[:9], subject[20:25]])[1],
-        signal.read(),
+        signal.export(),
     ]
 
 
@@ -77,7 +77,7 @@ def check_stream(card, fill):
         wm.dtw_matrix,
         lambda x: wm.dtw_nearest(list(x)).distance,
         lambda x: wm.dtw_path(x[0], x[1])[0],
-        lambda x: wm.Signal(x[0]).read(),
+        lambda x: wm.Signal(x[0]).export(),
         lambda x: wm.Signal(MATRIX[0], device=card).locate(x).distance,
         lambda x: wm.Signal(MATRIX[0], device="cpu").scale(x),
     )

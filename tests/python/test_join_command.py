@@ -115,7 +115,7 @@ def test_many_pieces_give_the_frame_of_geopandas(join, frames, small_pieces, how
 def test_the_bytes_do_not_depend_on_threads_or_chunks(join, frames, small_pieces, monkeypatch):
     join("left.parquet right.parquet --threads 4 -o a.parquet")
     chunks = wm.join_chunks
-    monkeypatch.setattr(wm, "join_chunks", lambda *given, **named: chunks(*given, **named | {"size": 3}))
+    monkeypatch.setattr(wm, "join_chunks", lambda *given, **named: chunks(*given, **named | {"max_pairs": 3}))
     join("left.parquet right.parquet --threads 1 --memory 64M -o b.parquet")
     assert Path("a.parquet").read_bytes() == Path("b.parquet").read_bytes()
 
@@ -157,8 +157,8 @@ def test_a_terminal_sees_each_stage(join, frames, small_pieces, monkeypatch):
 
 def test_a_row_is_excluded_by_its_number_in_the_file(join, frames, small_pieces):
     every = join.pairs("left.parquet left.parquet")
-    assert join.pairs("left.parquet left.parquet --exclude self") == [(a, b) for a, b in every if a != b]
-    found = join.pairs("left.parquet left.parquet --predicate nearest --top 2 --exclude self")
+    assert join.pairs("left.parquet left.parquet --exclude same_row") == [(a, b) for a, b in every if a != b]
+    found = join.pairs("left.parquet left.parquet --predicate nearest --top 2 --exclude same_row")
     assert found == list(zip(*wm.nearest(frames[0], k=2, exclude="same_row")[:2], strict=True))
     nearest = geopandas.sjoin_nearest(frames[0], frames[0], exclusive=True)
     found = join.pairs("left.parquet left.parquet --predicate nearest --exclude equal")

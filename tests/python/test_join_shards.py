@@ -34,7 +34,7 @@ def sharded(join):
         ("many.csv zones.csv --pairs --how left --format csv", 2),
         ("places.csv zones.csv --how anti --format geojson", 3),
         ("zones.csv places.csv --count --format tsv", 4),
-        ("places.csv places.csv --predicate nearest --exclude self --how left --format csv", 2),
+        ("places.csv places.csv --predicate nearest --exclude same_row --how left --format csv", 2),
     ],
 )
 def test_text_has_the_same_bytes(join, sharded, command, line, count):

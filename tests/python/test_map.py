@@ -25,7 +25,7 @@ def run(tmp_path_factory):
     run = Run(folder := tmp_path_factory.mktemp("run"), 6)
     noise = np.random.default_rng(1).integers(300, 600, 400, np.int16).repeat(9)
     write_slow5(folder / "reads.blow5", [*run.reads, noise[:40], noise])
-    run.batches = list(nanopore.read(folder / "reads.blow5", 12_000))
+    run.batches = list(nanopore.read(folder / "reads.blow5", batch_samples=12_000))
     return run
 
 
@@ -76,7 +76,7 @@ def test_the_lines_are_the_librarys_rows(run, command, mapped):
         )
 
 
-@pytest.mark.parametrize(("option", "value_of"), [("--p-value", "pv"), ("--fdr", "fd")])
+@pytest.mark.parametrize(("option", "value_of"), [("--max-p-value", "pv"), ("--fdr", "fd")])
 def test_a_threshold_leaves_a_line_without_its_match(mapped, option, value_of):
     rows = mapped("--path")
     values = [float(tags_of(row)[value_of]) for row in rows]
@@ -87,27 +87,33 @@ def test_a_threshold_leaves_a_line_without_its_match(mapped, option, value_of):
 
 
 def test_the_other_options_reach_the_library(run, mapped):
-    plain = mapped("--events 200")
+    plain = mapped("--max-events 200")
     assert {tags_of(row)["ev"] for row in plain[:6]} == {"200"}
     Path("s0.bed").write_text("s0\t0\t1500\n")
-    assert "s1" not in {row[5] for row in mapped("--events 200 --bed s0.bed")}
+    assert "s1" not in {row[5] for row in mapped("--max-events 200 --bed s0.bed")}
     assert {row[5] for row in mapped("--min-events 9000")} == {"*"}
-    good = [row[5] != "*" for row in mapped("--events 200 --min-mapq 30")]
+    good = [row[5] != "*" for row in mapped("--max-events 200 --min-mapq 30")]
     assert good == [int(row[11]) >= 30 for row in plain]
     anchored = "--search anchored --block-events 50 --blocks 3"
-    for line in "--weighted", "--skip 0", "--normalize window --window 50", "--speed 99", anchored:
-        assert mapped(f"--events 200 {line}") != plain, line
+    for line in (
+        "--weighted",
+        "--skip 0",
+        "--normalization window --window 50",
+        "--bases-per-second 99",
+        anchored,
+    ):
+        assert mapped(f"--max-events 200 {line}") != plain, line
 
 
 def test_a_sequence_without_a_name_is_given_one(run, mapped):
     os.remove("genome.fasta")
     Path("genome.fasta").write_text(run.fasta.read_text().replace(">s1", ">"))
-    assert {row[5] for row in mapped("--events 200")[:6]} == {"s0", "unnamed_2"}
+    assert {row[5] for row in mapped("--max-events 200")[:6]} == {"s0", "unnamed_2"}
 
 
 def test_a_replay_decides_each_read_whatever_the_channels(run, mapped, capsys):
     Path("s0.bed").write_text("s0\t0\t1500\n")
-    rows = mapped("--replay --deplete --targets s0.bed --chunk 0.25 --channels 3")
+    rows = mapped("--replay --deplete --targets s0.bed --chunk-seconds 0.25 --channels 3")
     decisions = [tags_of(row)["dn"] for row in rows]
     assert decisions[:7] == [*np.where(run.truth.target == 0, "eject", "keep"), "none"]
     for row in rows:
@@ -118,7 +124,7 @@ def test_a_replay_decides_each_read_whatever_the_channels(run, mapped, capsys):
         )
     counts = [decisions.count(word) for word in ("keep", "eject")]
     assert "of 8 reads, {} were kept, {} ejected".format(*counts) in capsys.readouterr().err
-    assert mapped("--replay --deplete --targets s0.bed --chunk 0.25 --quiet") == rows
+    assert mapped("--replay --deplete --targets s0.bed --chunk-seconds 0.25 --quiet") == rows
     assert capsys.readouterr().err == ""
 
 
@@ -130,9 +136,9 @@ def test_a_replay_decides_each_read_whatever_the_channels(run, mapped, capsys):
         ("--deplete", "--deplete needs --replay"),
         ("--replay --fdr 0.1", "--fdr is not for --replay"),
         ("--replay --enrich --deplete", "do not go together"),
-        ("--window 9", "--window needs --normalize"),
-        ("--p-value nan", "'nan' is not a number above 0 and up to 1"),
-        ("--events 0", "'0' is not a count of 1 or more, or 'all'"),
+        ("--window 9", "--window needs --normalization"),
+        ("--max-p-value nan", "'nan' is not a number above 0 and up to 1"),
+        ("--max-events 0", "'0' is not a count of 1 or more, or 'all'"),
         ("--device abacus", "abacus"),
         ("--memory lots", "'lots'"),
         ("-o genome.fasta", "is also the input"),
@@ -183,7 +189,7 @@ def test_a_read_is_drawn_over_its_expected_signal(run, mapped):
         )
 
     pytest.importorskip("matplotlib")
-    mapped("--path --events 200")
+    mapped("--path --max-events 200")
     reference = nanopore.Reference(run.fasta, run.model)
     found = reference.map(run.reads[2], paths=True, max_events=200)
     _, level, position = found.path(0)
@@ -199,7 +205,7 @@ def test_a_read_is_drawn_over_its_expected_signal(run, mapped):
 
     with pytest.raises(ValueError, match="is unmapped"):
         draw(f"--query {id_of(6)}")
-    mapped("--events 200")
+    mapped("--max-events 200")
     with pytest.raises(ValueError, match="give map --path"):
         draw()
 

@@ -102,15 +102,15 @@ def test_the_options_reach_the_library(run, reference, found, tmp_path):
     assert (len(events), 1000 <= events.begin[0] < 1100) == (50, True)
     ways = [
         {},
-        {"normalize": "running"},
-        {"normalize": "window", "window": 40},
-        {"normalize": "window", "window": 90},
+        {"normalization": "running"},
+        {"normalization": "window", "window": 40},
+        {"normalization": "window", "window": 90},
         {"sample_rate": 16000},
         {"bases_per_second": 50},
     ]
     assert len({reference.events(read, **way).level.tobytes() for way in ways}) == len(ways)
     assert reference.map(read, min_events=100_000).target == -1
-    assert run.are_placed(reference.map(run.reads, "anchored", blocks=4, warp_limit=2.5)).all()
+    assert run.are_placed(reference.map(run.reads, search="anchored", blocks=4, warp_limit=2.5)).all()
 
     (tmp_path / "s1.bed").write_text("s1\t100\t600\n")
     narrow = nanopore.Reference(run.fasta, reference.model, bed=tmp_path / "s1.bed", weighted=True)
@@ -197,8 +197,9 @@ def test_a_model_that_contradicts_the_reads_is_refused(run, tmp_path, kit, molec
     reads = nanopore.Reads(np.zeros(0, np.int16), np.zeros(2, np.int64), chemistry=chemistry)
     if conflict:
         with pytest.raises(nanopore.ChemistryError, match=f"{conflict}.*check_chemistry=False"):
-            nanopore.Reference(run.fasta, model, molecule).map(reads)
-    assert len(nanopore.Reference(run.fasta, model, molecule, check_chemistry=not conflict).map(reads)) == 1
+            nanopore.Reference(run.fasta, model, molecule=molecule).map(reads)
+    reference = nanopore.Reference(run.fasta, model, molecule=molecule, check_chemistry=not conflict)
+    assert len(reference.map(reads)) == 1
 
 
 @pytest.mark.parametrize(
@@ -206,7 +207,9 @@ def test_a_model_that_contradicts_the_reads_is_refused(run, tmp_path, kit, molec
 )
 def test_a_selector_decides_as_chunks_come(run, tmp_path, goal, on_target, off_target):
     (tmp_path / "s0.bed").write_text("s0\t0\t1500\n")
-    selector = nanopore.Selector(nanopore.Reference(run.fasta, run.model), 12, goal, tmp_path / "s0.bed")
+    selector = nanopore.Selector(
+        nanopore.Reference(run.fasta, run.model), channels=12, goal=goal, targets=tmp_path / "s0.bed"
+    )
     gc.collect()  # the selector alone holds its reference
     counts, picoamperes = np.arange(6), np.arange(6, 12)
     assert selector.decide([read[:100] for read in run.reads], counts, counts).tolist() == [WAIT] * 6

@@ -66,7 +66,9 @@ def test_batches_from_descriptors_and_a_pipe_are_bounded(tmp_path):
     with open("0.blow5", "rb") as named, open("1.blow5", "rb") as nameless:
         os.remove(nameless.name)
         batches = list(
-            nanopore.read([f"/dev/fd/{named.fileno()}", f"/dev/fd/{nameless.fileno()}", "pipe"], 2500)
+            nanopore.read(
+                [f"/dev/fd/{named.fileno()}", f"/dev/fd/{nameless.fileno()}", "pipe"], batch_samples=2500
+            )
         )
     writer.join()
     assert_holds(batches, signals)
@@ -86,7 +88,7 @@ def test_a_reader_that_is_left_early_ends():
     if not listing.exists():
         pytest.skip("the kernel does not list children")
     write_slow5("reads.blow5", [np.zeros(600_000, np.int16)] * 4)
-    before, batches = listing.read_text(), nanopore.read("reads.blow5", 1)
+    before, batches = listing.read_text(), nanopore.read("reads.blow5", batch_samples=1)
     assert len(next(batches)) == 1
     assert listing.read_text() != before
     batches.close()

@@ -29,20 +29,20 @@ def test_measures_and_reading_back(device):
     assert (signal.mean, signal.deviation) == pytest.approx(
         (np.nanmean(SUBJECT), np.nanstd(SUBJECT)), rel=1e-12
     )
-    np.testing.assert_array_equal(signal.read(), SUBJECT, strict=True)
+    np.testing.assert_array_equal(signal.export(), SUBJECT, strict=True)
 
     masked = np.ma.masked_equal(np.int16([[1, 10], [0, 7], [3, 30]]), 0)
     signal = wm.Signal([masked, [], np.float32([[5, 50]])], device=device)
     assert (signal.offsets.tolist(), signal.mean.tolist(), signal.gaps) == ([0, 3, 3, 4], [3, 30], 1)
     np.testing.assert_array_equal(
-        signal.read(), np.float32([[1, 10], [np.nan] * 2, [3, 30], [5, 50]]), strict=True
+        signal.export(), np.float32([[1, 10], [np.nan] * 2, [3, 30], [5, 50]]), strict=True
     )
     assert repr(signal) == f"<warpmatch.Signal of 4 float32 samples, 3 subjects, 2 channels, on {device}>"
 
 
 def test_an_empty_signal():
     signal = wm.Signal([])
-    assert (len(signal), np.isnan(signal.mean), signal.read().shape) == (0, True, (0,))
+    assert (len(signal), np.isnan(signal.mean), signal.export().shape) == (0, True, (0,))
     assert signal.scan([1, 2]).begin.tolist() == signal.locate([1, 2]).end.tolist() == [[-1]]
 
 
@@ -51,13 +51,15 @@ def test_scaled_queries(device):
     for scaled, query in zip(signal.scale(QUERIES), QUERIES, strict=True):
         np.testing.assert_allclose(scaled, series.z(query), atol=1e-12)
     rescaled = [series.z(query) * signal.deviation + signal.mean for query in QUERIES]
-    np.testing.assert_allclose(signal.scale(padded(QUERIES), "rescale"), padded(rescaled), rtol=1e-12)
-    assert_same(signal.scale(QUERIES[0], False), QUERIES[0])
+    np.testing.assert_allclose(
+        signal.scale(padded(QUERIES), scaling="rescaled"), padded(rescaled), rtol=1e-12
+    )
+    assert_same(signal.scale(QUERIES[0], scaling="raw"), QUERIES[0])
 
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"radius": 2, "cost": "absolute"}, {"normalize": False, "overlap": True}, {"normalize": "rescale"}],
+    [{}, {"radius": 2, "cost": "absolute"}, {"scaling": "raw", "overlap": True}, {"scaling": "rescaled"}],
     ids=["usual", "banded", "raw", "rescaled"],
 )
 def test_scan_equals_brute_force(device, options):
@@ -78,8 +80,8 @@ def test_locate_finds_stretched_copies_in_their_subjects(device):
     found = signal.locate(pattern, 3, max_distance=2)
     assert rows_of(found) == [(0, 1, 1, 6, 0), (0, 0, 2, 8, 1)]
     assert (found.index.tolist(), found.end.tolist()) == ([[1, 0, -1]], [[6, 8, -1]])
-    scaled = signal.scale(100 * pattern, "rescale")
-    assert rows_of(signal.locate(100 * pattern, 2, normalize="rescale")) == rows_of(signal.locate(scaled, 2))
+    scaled = signal.scale(100 * pattern, scaling="rescaled")
+    assert rows_of(signal.locate(100 * pattern, 2, scaling="rescaled")) == rows_of(signal.locate(scaled, 2))
 
 
 @pytest.mark.parametrize("channels", [1, 2])
@@ -130,10 +132,10 @@ def test_a_failure_leaves_the_signal_usable():
         (lambda: signal.scan([[1], [2, np.nan, 3]]), ValueError, "^queries.*row 1, position 1"),
         (lambda: signal.locate([np.ones((3, 2))]), ValueError, "channel"),
         (lambda: signal.locate(QUERIES, radius=3), TypeError, "radius"),
-        (lambda: signal.scan(QUERIES, normalize="z"), ValueError, "normalize is 'z'"),
+        (lambda: signal.scan(QUERIES, scaling="Z"), ValueError, "scaling is 'Z'"),
         (lambda: signal.scan(QUERIES, memory=1, device="abacus"), ValueError, "abacus"),
         (lambda: signal.scan(QUERIES, memory=1), MemoryError, "budget"),
-        (lambda: signal.scan(QUERIES, progress=lambda *_: signal.read()), RuntimeError, "another call"),
+        (lambda: signal.scan(QUERIES, progress=lambda *_: signal.export()), RuntimeError, "another call"),
     ):
         with pytest.raises(error, match=message):
             call()
@@ -175,7 +177,7 @@ def test_a_mapped_signal_may_outgrow_the_budget(device, tmp_path, monkeypatch):
     np.save(tmp_path / "long.npy", x)
     mapped, queries = np.load(tmp_path / "long.npy", mmap_mode="r"), [x[7:15], x[-9:]]
     signal = wm.Signal(mapped, device=device, memory="600K")
-    assert_same(signal.read(), x)
+    assert_same(signal.export(), x)
     assert signal.scan(queries, radius=1).begin.tolist() == [[7], [len(x) - 9]]
     assert signal.locate(queries).end.tolist() == [[15], [len(x)]]
 

@@ -38,13 +38,13 @@ def test_pairs_counts_and_chunks(device):
         assert_columns(found, np.nonzero(expected))
     assert_columns([tree.count(WINDOWS), wm.join_count(WINDOWS, BOXES)], [expected.sum(axis=1)] * 2)
     for chunks in (
-        tree.query_chunks(WINDOWS, size=200),
-        wm.join_chunks(WINDOWS, BOXES, size=200, device=device),
+        tree.query_chunks(WINDOWS, max_pairs=200),
+        wm.join_chunks(WINDOWS, BOXES, max_pairs=200, device=device),
     ):
         listed = list(chunks)
         assert all(0 < len(left) <= 200 for left, _ in listed)
         assert_columns(np.concatenate(listed, axis=1), np.nonzero(expected))
-    left, right = tree.query(WINDOWS, ordered=False, dtype=np.int32)
+    left, right = tree.query(WINDOWS, ordered=False, index_type=np.int32)
     assert_columns(np.stack([left, right])[:, np.lexsort([right, left])], np.int32(np.nonzero(expected)))
 
 
@@ -129,7 +129,7 @@ def test_copies(device, tmp_path, caplog):
         tree,
         moved,
         moved.to("cpu"),
-        wm.RTree.open(tmp_path / "tree"),
+        wm.RTree.read(tmp_path / "tree"),
         pickle.loads(pickle.dumps(moved)),
     ]
     i, j = np.nonzero(meeting(WINDOWS, BOXES))
@@ -140,14 +140,14 @@ def test_copies(device, tmp_path, caplog):
     assert f"join ran on {device}" in caplog.text
     (tmp_path / "tree").write_bytes((tmp_path / "tree").read_bytes()[:-1])
     with pytest.raises(ValueError, match="tree"):
-        wm.RTree.open(tmp_path / "tree")
+        wm.RTree.read(tmp_path / "tree")
 
 
 def test_chunks_outlive_their_tree_and_take_nothing_from_its_budget():
     boxes = np.tile([0.0, 0, 1, 1], (700, 1))
     with pytest.raises(MemoryError):
         wm.join(boxes, memory="4M")
-    chunks = wm.RTree(boxes, memory="4M").query_chunks(boxes.copy(), size=20_000)
+    chunks = wm.RTree(boxes, memory="4M").query_chunks(boxes.copy(), max_pairs=20_000)
     gc.collect()
     assert sum(len(left) for left, _ in list(chunks)) == 700**2
 
@@ -175,19 +175,23 @@ def test_threads_share_a_tree():
         (lambda: wm.join(WINDOWS, distance=1), ValueError, "goes with the predicate 'dwithin'"),
         (lambda: wm.join(WINDOWS, BOXES, "dwithin", -1), ValueError, "distance is -1"),
         (lambda: wm.join(WINDOWS, BOXES, "dwithin", [1, 2]), ValueError, "distance: .* each of the 90 rows"),
-        (lambda: wm.join(WINDOWS, dtype=float), TypeError, "dtype is float64"),
+        (lambda: wm.join(WINDOWS, index_type=float), TypeError, "index_type is float64"),
         (lambda: wm.join(WINDOWS, exclude=True), ValueError, "exclude is True"),
         (lambda: wm.join(WINDOWS, devise="cpu"), TypeError, "devise"),
         (lambda: wm.join(wm.RTree(BOXES), WINDOWS), TypeError, "only in a self-join"),
-        (lambda: wm.join_chunks(WINDOWS, size=0), ValueError, "size is 0"),
+        (lambda: wm.join_chunks(WINDOWS, max_pairs=0), ValueError, "max_pairs is 0"),
         (lambda: wm.join_chunks(WINDOWS, metric="spherical"), ValueError, "spherical"),
         (lambda: wm.nearest(WINDOWS, k=0), ValueError, "k is 0"),
         (lambda: wm.nearest(WINDOWS, max_distance="1"), TypeError, "max_distance must be a number"),
         (lambda: wm.nearest(WINDOWS, metric="spherical"), ValueError, "points on both sides"),
         (lambda: wm.RTree(WINDOWS, np.zeros(90)), TypeError, "ids: the type is float64"),
-        (lambda: wm.RTree([0, 0], [2**40]).query([0, 0], dtype="int32"), ValueError, "32 bits"),
-        (lambda: wm.RTree([0, 0], [2**40]).query([0, 0], "touches", dtype="int32"), ValueError, "32 bits"),
-        (lambda: wm.RTree.open("no such tree"), OSError, "no such tree"),
+        (lambda: wm.RTree([0, 0], [2**40]).query([0, 0], index_type="int32"), ValueError, "32 bits"),
+        (
+            lambda: wm.RTree([0, 0], [2**40]).query([0, 0], "touches", index_type="int32"),
+            ValueError,
+            "32 bits",
+        ),
+        (lambda: wm.RTree.read("no such tree"), OSError, "no such tree"),
     ],
 )
 def test_refusal(call, error, message):

@@ -15,7 +15,7 @@ def results(convert):
     points, radii = windows[:, :2], np.arange(90, dtype=np.float32) % 4
     tree = wm.RTree(boxes, convert(np.arange(len(BOXES), dtype=np.int32) * 3))
     return [
-        *wm.join(windows, boxes, dtype="int32"),
+        *wm.join(windows, boxes, index_type="int32"),
         *wm.join(points, BOXES, "dwithin", convert(radii)),
         *wm.join((points[:, 0], points[:, 1]), tree, "dwithin", radii),
         *wm.join(convert(np.int32(WINDOWS)), predicate="overlaps"),
@@ -58,7 +58,7 @@ def test_jax():
     jnp = pytest.importorskip("jax.numpy")
     check_framework(jnp.asarray)
     with pytest.raises(ValueError, match="jax_enable_x64"):
-        wm.join(jnp.asarray(WINDOWS), dtype="int64")
+        wm.join(jnp.asarray(WINDOWS), index_type="int64")
 
 
 def test_torch_fills_the_boxes_on_its_stream(card):

@@ -68,7 +68,7 @@ def test_a_saved_tree_refines_with_its_own_shapes(kind, tmp_path):
     left, right = random_layer("mixed", 3), random_layer(kind, 2)
     ids = 1000 - np.arange(len(right)) // 2
     wm.RTree(given(kind, right), ids).save(tmp_path / "tree")
-    tree = wm.RTree.open(tmp_path / "tree")
+    tree = wm.RTree.read(tmp_path / "tree")
     for predicate in PREDICATES:
         i, j = np.nonzero(holds(predicate, left, right))
         assert_pairs(tree.query(left, predicate), (i, ids[j]))
@@ -88,7 +88,7 @@ def test_refining_in_chunks_and_threads(device, monkeypatch):
     assert_pairs(found, expected)
     assert sum(stage == "refining" for stage, _ in stages) > 1
     assert wm.join_count(left, right, "touches", device=device).tolist() == expected.sum(axis=1).tolist()
-    chunks = list(wm.join_chunks(left, right, "touches", size=500, dtype=np.int32, device=device))
+    chunks = list(wm.join_chunks(left, right, "touches", max_pairs=500, index_type=np.int32, device=device))
     assert all(0 < len(i) <= 500 and i.dtype == j.dtype == np.int32 for i, j in chunks)
     assert_pairs(np.concatenate(chunks, axis=1), expected)
 
@@ -124,7 +124,7 @@ def test_few_polygons_against_many_points(device, monkeypatch):
         expected = holds(predicate, polygons, shapely.points(xy))
         assert_pairs(wm.join(polygons, xy, predicate, device=device), expected)
         assert wm.join_count(polygons, xy, predicate, device=device).tolist() == expected.sum(axis=1).tolist()
-    found = wm.join(polygons, wm.Array(xy).to(device), exclude="same_row", dtype="int32")
+    found = wm.join(polygons, wm.Array(xy).to(device), exclude="same_row", index_type="int32")
     assert [column.dtype for column in found] == [np.int32, np.int32]
     assert_pairs(found, holds("intersects", polygons, shapely.points(xy)) & ~np.eye(24, len(xy), dtype=bool))
 

@@ -65,8 +65,7 @@ class Matcher:
         return max(1, _CHUNK_PAIRS // (self.options.top or 1))
 
     def _keywords(self) -> dict[str, Any]:
-        exclude = {"self": "same_row"}.get(self.options.exclude, self.options.exclude)
-        return {"metric": self.measure.metric, "exclude": exclude, **self.settings}
+        return {"metric": self.measure.metric, "exclude": self.options.exclude, **self.settings}
 
     def _pairs(self, part: Part) -> Iterator[Rows]:
         """A chunk has all the pairs of its left rows."""
@@ -78,7 +77,7 @@ class Matcher:
             yield Rows(left, right, apart * self.measure.scale)
         else:
             chunks = wm.join_chunks(
-                part.geometry, self.tree, predicate, distance, size=_CHUNK_PAIRS, **keywords
+                part.geometry, self.tree, predicate, distance, max_pairs=_CHUNK_PAIRS, **keywords
             )
             yield from (Rows(left, right) for left, right in chunks)
 

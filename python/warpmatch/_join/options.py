@@ -74,7 +74,7 @@ def _add_matching(add: Callable[..., object]) -> None:
     add("--metres", "--meters", action="store_true", help="Distances are in metres, as when D has a unit.")
     add("--top", metavar="K", type=count, help="The K nearest, and those that tie with the last.")
     excluded = "A row does not match the one with its number, or one with the same shape."
-    add("--exclude", choices=("self", "equal"), metavar="self|equal", help=excluded)
+    add("--exclude", choices=("same_row", "equal"), metavar="same_row|equal", help=excluded)
 
 
 def _add_result(add: Callable[..., object]) -> None:

@@ -21,6 +21,7 @@ from warpmatch._spatial.terms import (
     CHUNK_SIZE,
     CONVERSES,
     Asked,
+    Count,
     Distance,
     Exclude,
     Metric,
@@ -108,7 +109,7 @@ def join(
     metric: Metric = "planar",
     exclude: Exclude = None,
     ordered: bool = True,
-    dtype: object = None,
+    index_type: object = None,
     **settings: Unpack[Settings],
 ) -> Pairs:
     """Returns the row numbers (left, right) of all pairs with predicate(shapes[left], others[right]).
@@ -126,10 +127,10 @@ def join(
         metric: "spherical" measures between points of longitude and latitude, in metres.
         exclude: "same_row" leaves out the pairs (i, i), and "equal" those of topologically equal shapes.
         ordered: Sort by left, and then by right. False promises only the same set, and is quicker.
-        dtype: int64, the default, or int32.
+        index_type: int64, the default, or int32.
         **settings: `device`, `threads`, `memory` and `progress`; see `Settings`.
     """
-    asked = Asked(predicate, distance, metric, exclude, ordered, dtype)
+    asked = Asked(predicate, distance, metric, exclude, ordered, index_type)
     request = _read_request(shapes, others, asked, settings)
     if not (swapped := request.swapped()):
         with request.job() as job:
@@ -171,31 +172,31 @@ def join_chunks(
     predicate: Predicate = "intersects",
     distance: Distance = None,
     *,
-    size: int = CHUNK_SIZE,
+    max_pairs: int = CHUNK_SIZE,
     metric: Metric = "planar",
     exclude: Exclude = None,
     ordered: bool = True,
-    dtype: object = None,
+    index_type: object = None,
     **settings: Unpack[Settings],
 ) -> Iterator[Pairs]:
     """Gives the pairs of `join` a chunk at a time. The arrays of shapes must not change meanwhile.
 
-    A chunk has all the pairs of some consecutive rows of `shapes`: at least one pair, and at most `size`
-    unless they are of a single row. Where chunks end depends on the device and the memory.
+    A chunk has all the pairs of some consecutive rows of `shapes`: at least one pair, and at most
+    `max_pairs` unless they are of a single row. Where chunks end depends on the device and the memory.
     """
-    asked, most = Asked(predicate, distance, metric, exclude, ordered, dtype), read_chunk_size(size)
+    asked, most = Asked(predicate, distance, metric, exclude, ordered, index_type), read_chunk_size(max_pairs)
     return list_chunks(_read_request(shapes, others, asked, settings).lasting_job(), most)
 
 
 def nearest(
     shapes: Shapes,
     others: Shapes = _Others.ITSELF,
-    k: int | None = 1,
+    k: Count = 1,
     max_distance: Distance = None,
     *,
     metric: Metric = "planar",
     exclude: Exclude = None,
-    dtype: object = None,
+    index_type: object = None,
     **settings: Unpack[Settings],
 ) -> Neighbours:
     """Returns (left, right, distance) for the k nearest of each shape, and all that tie with the last.
@@ -206,8 +207,9 @@ def nearest(
         k: How many, or None for all within `max_distance`.
         max_distance: The largest distance to report: a number, or one for each row of `shapes`.
         exclude: In a self-join each row is its own nearest, unless this is "same_row" or "equal".
-        shapes, others, metric, dtype, **settings: As for `join`.
+        shapes, others, metric, index_type, **settings: As for `join`.
     """
-    asked, most = Asked(metric=metric, exclude=exclude, dtype=dtype, max_distance=max_distance), read_k(k)
+    asked = Asked(metric=metric, exclude=exclude, index_type=index_type, max_distance=max_distance)
+    most = read_k(k)
     with _read_request(shapes, others, asked, settings).job() as job:
         return list_nearest(job, most)

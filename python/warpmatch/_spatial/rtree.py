@@ -25,6 +25,7 @@ from warpmatch._spatial.pairs import Pairs, count_pairs, list_chunks, list_pairs
 from warpmatch._spatial.terms import (
     CHUNK_SIZE,
     Asked,
+    Count,
     Distance,
     Exclude,
     Metric,
@@ -92,11 +93,11 @@ class RTree:
         metric: Metric = "planar",
         exclude: Exclude = None,
         ordered: bool = True,
-        dtype: object = None,
+        index_type: object = None,
         **settings: Unpack[Settings],
     ) -> Pairs:
         """As `join(windows, tree)`, except that by default it compares bounding boxes."""
-        asked = Asked(predicate, distance, metric, exclude, ordered, dtype)
+        asked = Asked(predicate, distance, metric, exclude, ordered, index_type)
         return list_pairs(self._job("windows", windows, asked, settings))
 
     def count(
@@ -120,30 +121,30 @@ class RTree:
         predicate: Predicate = None,
         distance: Distance = None,
         *,
-        size: int = CHUNK_SIZE,
+        max_pairs: int = CHUNK_SIZE,
         metric: Metric = "planar",
         exclude: Exclude = None,
         ordered: bool = True,
-        dtype: object = None,
+        index_type: object = None,
         **settings: Unpack[Settings],
     ) -> Iterator[Pairs]:
         """Gives the pairs of `query` in chunks, as `join_chunks` does."""
-        asked = Asked(predicate, distance, metric, exclude, ordered, dtype)
-        return list_chunks(self._job("windows", windows, asked, settings), read_chunk_size(size))
+        asked = Asked(predicate, distance, metric, exclude, ordered, index_type)
+        return list_chunks(self._job("windows", windows, asked, settings), read_chunk_size(max_pairs))
 
     def nearest(
         self,
         shapes: Shapes,
-        k: int | None = 1,
+        k: Count = 1,
         max_distance: Distance = None,
         *,
         metric: Metric = "planar",
         exclude: Exclude = None,
-        dtype: object = None,
+        index_type: object = None,
         **settings: Unpack[Settings],
     ) -> Neighbours:
         """As `nearest(shapes, tree)`."""
-        asked = Asked(metric=metric, exclude=exclude, dtype=dtype, max_distance=max_distance)
+        asked = Asked(metric=metric, exclude=exclude, index_type=index_type, max_distance=max_distance)
         return list_nearest(self._job("shapes", shapes, asked, settings), read_k(k))
 
     # ---- Looking inside ----
@@ -185,7 +186,7 @@ class RTree:
         self._tree.call(self._settings, _native.save_tree, os.fsencode(path))
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str], **settings: Unpack[Settings]) -> Self:
+    def read(cls, path: str | os.PathLike[str], **settings: Unpack[Settings]) -> Self:
         """Reads a saved tree onto the host, and checks every byte."""
         owner = Keeper()
         handle = owner.call(settings, _native.open_tree, os.fsencode(path))
@@ -201,4 +202,4 @@ class RTree:
     def _unpickle(cls, content: bytes) -> Self:
         with tempfile.TemporaryDirectory() as directory:
             (path := Path(directory, "tree")).write_bytes(content)
-            return cls.open(path)
+            return cls.read(path)

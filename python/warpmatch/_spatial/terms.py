@@ -14,6 +14,7 @@ from warpmatch._spatial.layer import Kind, view_of
 Predicate: TypeAlias = str | None
 Metric: TypeAlias = Literal["planar", "spherical"]
 Exclude: TypeAlias = Literal["same_row", "equal"] | None
+Count: TypeAlias = int | Literal["all"] | None
 Distance: TypeAlias = Any  # a number, or an array with one for each left row
 
 _PREDICATES: dict[Any, int] = {
@@ -89,7 +90,7 @@ class Asked(NamedTuple):
     metric: Metric = "planar"
     exclude: Exclude = None
     ordered: bool = True
-    dtype: object = None
+    index_type: object = None
     max_distance: Distance = None
 
     def terms(self, home: Home, rows: int) -> Terms:
@@ -107,14 +108,14 @@ class Asked(NamedTuple):
             self.metric,
             self.exclude,
             read_flag("ordered", self.ordered),
-            _read_dtype(self.dtype, home),
+            _read_index_type(self.index_type, home),
             *_read_distance(name, getattr(self, name), home, rows),
         )
 
 
-def _read_dtype(dtype: object, home: Home) -> str:
+def _read_index_type(given: object, home: Home) -> str:
     usual = home.framework.usual_index_type
-    index_type = usual if dtype is None else read_index_type("dtype", dtype)
+    index_type = usual if given is None else read_index_type("index_type", given)
     if index_type == "int64" != usual:
         raise ValueError("JAX would cut int64 indices to 32 bits; set jax_enable_x64")
     return index_type
@@ -137,9 +138,9 @@ def _read_count(name: str, value: int) -> int:
     return count
 
 
-def read_k(k: int | None) -> int:
-    return _NO_LIMIT if k is None else _read_count("k", k)
+def read_k(k: Count) -> int:
+    return _NO_LIMIT if k is None or k == "all" else _read_count("k", k)
 
 
-def read_chunk_size(size: int) -> int:
-    return _read_count("size", size)
+def read_chunk_size(max_pairs: int) -> int:
+    return _read_count("max_pairs", max_pairs)

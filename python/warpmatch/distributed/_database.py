@@ -122,7 +122,7 @@ class Database:
         scoring: Scoring | None = None,
         *,
         top: int | Literal["all"] | None = 25,
-        evalue: float | None = None,
+        evalue: float | Literal["auto"] | None = "auto",
         detail: Detail = "score",
         mode: Mode = "local",
         strand: Strand = "auto",

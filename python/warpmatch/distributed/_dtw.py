@@ -11,7 +11,7 @@ import numpy.typing as npt
 from distributed import Client
 
 import warpmatch as wm
-from warpmatch._dtw_options import Cost, Count, read_k
+from warpmatch._dtw_options import Cost, Count, Scaling, read_k
 from warpmatch._frameworks import AnyArray
 from warpmatch._matches import Matches, matches_in
 from warpmatch._series import Series, home_of
@@ -61,12 +61,12 @@ def dtw_matrix(
     radius: int | None = None,
     *,
     cost: Cost = "squared",
-    normalize: bool = False,
+    scaling: Scaling = "raw",
     client: Client | None = None,
     **settings: Unpack[Settings],
 ) -> AnyArray:
     """As `warpmatch.dtw_matrix`. A set may also be a Dask array, or the path of a .npy file."""
-    choices = {"radius": radius, "cost": cost, "normalize": normalize}
+    choices = {"radius": radius, "cost": cost, "scaling": scaling}
     with Job(client, settings) as job:
         rows = Pieces(job, "a", a)
         columns = rows if b is None else Pieces(job, "b", b)
@@ -155,7 +155,7 @@ def dtw_nearest(
     radius: int | None = None,
     *,
     cost: Cost = "squared",
-    normalize: bool = False,
+    scaling: Scaling = "raw",
     max_distance: float | None = None,
     client: Client | None = None,
     **settings: Unpack[Settings],
@@ -166,7 +166,7 @@ def dtw_nearest(
         "k": most,
         "radius": radius,
         "cost": cost,
-        "normalize": normalize,
+        "scaling": scaling,
         "max_distance": max_distance,
     }
     with Job(client, settings) as job:

@@ -11,7 +11,7 @@ from distributed import Client, Future
 
 import warpmatch as wm
 from warpmatch._arguments import read_flag
-from warpmatch._dtw_options import Cost, Count, Normalize, read_k
+from warpmatch._dtw_options import Cost, Count, SignalScaling, read_k
 from warpmatch._matches import Matches, matches_in
 from warpmatch._series import AT_HOME, Series, _float_for, cut, home_of, read_set
 from warpmatch._session import Settings
@@ -173,7 +173,7 @@ class Signal:
     def _can_split(self, candidates: int, choices: dict[str, Any]) -> bool:
         widened = self.dtype == "float32" and (np.abs([self.minimum, self.maximum]) > _FLOAT32_LIMIT).any()
         few = candidates < len(self) or choices["max_distance"] is not None
-        return few and choices["normalize"] != "rescale" and not widened
+        return few and choices["scaling"] != "rescaled" and not widened
 
     def _search(self, method: str, queries: Series, k: Count, settings: Settings, **choices: Any) -> Matches:
         choices["k"] = most = read_k(k, choices["max_distance"])
@@ -196,13 +196,13 @@ class Signal:
         radius: int | None = None,
         *,
         cost: Cost = "squared",
-        normalize: Normalize = True,
+        scaling: SignalScaling = "z",
         max_distance: float | None = None,
         overlap: bool = False,
         **settings: Unpack[Settings],
     ) -> Matches:
         """As `warpmatch.Signal.scan`."""
-        choices = {"cost": cost, "normalize": normalize, "max_distance": max_distance}
+        choices = {"cost": cost, "scaling": scaling, "max_distance": max_distance}
         return self._search("scan", queries, k, settings, radius=radius, overlap=overlap, **choices)
 
     def locate(
@@ -211,13 +211,13 @@ class Signal:
         k: Count = "auto",
         *,
         cost: Cost = "squared",
-        normalize: Normalize = False,
+        scaling: SignalScaling = "raw",
         max_distance: float | None = None,
         **settings: Unpack[Settings],
     ) -> Matches:
         """As `warpmatch.Signal.locate`. The queries are split, and not the signal."""
         return self._search(
-            "locate", queries, k, settings, cost=cost, normalize=normalize, max_distance=max_distance
+            "locate", queries, k, settings, cost=cost, scaling=scaling, max_distance=max_distance
         )
 
     def __len__(self) -> int:

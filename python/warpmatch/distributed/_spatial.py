@@ -23,7 +23,7 @@ from warpmatch._spatial.job import present
 from warpmatch._spatial.layer import Floats, Indices, fetch
 from warpmatch._spatial.neighbours import Neighbours
 from warpmatch._spatial.pairs import Pairs
-from warpmatch._spatial.terms import Asked, Distance, Exclude, Metric, Predicate, read_k
+from warpmatch._spatial.terms import Asked, Count, Distance, Exclude, Metric, Predicate, read_k
 from warpmatch.distributed import _layers, _space
 from warpmatch.distributed._job import TASKS_A_SLOT, Job, weighted_ranges
 from warpmatch.distributed._sides import TASK_ROWS, Part, Reading, Side, concatenate
@@ -204,12 +204,12 @@ def join(
     metric: Metric = "planar",
     exclude: Exclude = None,
     ordered: bool = True,
-    dtype: object = None,
+    index_type: object = None,
     client: Client | None = None,
     **settings: Unpack[Settings],
 ) -> Pairs:
     """As `warpmatch.join`. A layer may also be a Dask array, or the path of GeoParquet or of a .npy file."""
-    asked = Asked(predicate, distance, metric, exclude, ordered, dtype)
+    asked = Asked(predicate, distance, metric, exclude, ordered, index_type)
     with Job(client, settings) as job:
         work = _Join(job, shapes, others, asked, _pairs, predicate=predicate)
         pairs = work.in_reach(work.distances(0.0))
@@ -251,17 +251,18 @@ def _tighten(limits: Floats | float, found: Columns, rows: int, k: int) -> Float
 def nearest(
     shapes: Shapes,
     others: Shapes = _Others.ITSELF,
-    k: int | None = 1,
+    k: Count = 1,
     max_distance: Distance = None,
     *,
     metric: Metric = "planar",
     exclude: Exclude = None,
-    dtype: object = None,
+    index_type: object = None,
     client: Client | None = None,
     **settings: Unpack[Settings],
 ) -> Neighbours:
     """As `warpmatch.nearest`, with the layers that `join` takes."""
-    asked, most = Asked(metric=metric, exclude=exclude, dtype=dtype, max_distance=max_distance), read_k(k)
+    asked = Asked(metric=metric, exclude=exclude, index_type=index_type, max_distance=max_distance)
+    most = read_k(k)
     with Job(client, settings) as job:
         work = _Join(job, shapes, others, asked, _neighbours, k=most)
         limits = work.distances(math.inf)

@@ -185,7 +185,7 @@ def stream(files: list[File], batch_samples: int, threads: int | None) -> Genera
 
 
 def read(
-    paths: AnyPath | Iterable[AnyPath], batch_samples: int = BATCH_SAMPLES, *, threads: int | None = None
+    paths: AnyPath | Iterable[AnyPath], *, batch_samples: int = BATCH_SAMPLES, threads: int | None = None
 ) -> Generator[Reads, None, None]:
     """Yields the reads of POD5, BLOW5, SLOW5 and FAST5 files in batches. It needs the extra `nanopore`.
 

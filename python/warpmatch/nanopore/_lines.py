@@ -49,7 +49,8 @@ def path_tags(found: Mappings, reference: Reference, row: int) -> str:
     if len(position) == 0:
         return ""
     first, last = int(position.min()), int(position.max())
-    expected = reference.levels(found.target[row], first, last + 1, found.strand[row])[position - first]
+    levels = reference.levels(found.target[row], first, last + 1, strand=found.strand[row])
+    expected = levels[position - first]
     tags: dict[str, Column] = {"ps:B:I": sample, "pp:B:I": position, "pl:B:f": level, "pe:B:f": expected}
     return "".join(
         f"\t{tag}" + (",%.3f" if items.dtype == np.float32 else ",%d") * len(items) % tuple(items.tolist())

@@ -69,12 +69,12 @@ class _Progress:
 
 def _event_settings(options: argparse.Namespace) -> EventSettings:
     return {
-        "normalize": options.normalize,
+        "normalization": options.normalization,
         "window": options.window,
         "skip": options.skip,
-        "max_events": options.events,
+        "max_events": options.max_events,
         "sample_rate": options.sample_rate,
-        "bases_per_second": options.speed,
+        "bases_per_second": options.bases_per_second,
     }
 
 
@@ -84,7 +84,7 @@ def _event_settings(options: argparse.Namespace) -> EventSettings:
 def _map(options: argparse.Namespace, reference: Reference, reads: Reads) -> Mappings:
     return reference.map(
         reads,
-        options.search or "exact",
+        search=options.search or "exact",
         paths=options.path,
         min_events=options.min_events,
         block_events=options.block_events,
@@ -97,7 +97,7 @@ def _map(options: argparse.Namespace, reference: Reference, reads: Reads) -> Map
 def _lines_of(
     options: argparse.Namespace, reference: Reference, reads: Reads, found: Mappings
 ) -> Iterator[_lines.Line]:
-    passes = (found.mapq >= (options.min_mapq or 0)) & (found.p_value <= (options.p_value or 1))
+    passes = (found.mapq >= (options.min_mapq or 0)) & (found.p_value <= (options.max_p_value or 1))
     matches = _lines.matches(found, reference, slice(None))
     rows = zip(found.read_id, np.diff(reads.offsets).tolist(), matches, passes.tolist(), strict=True)
     for row, (name, length, match, passed) in enumerate(rows):
@@ -150,16 +150,16 @@ def _replay(
     def selector_for(rate: float) -> Selector:
         return Selector(
             reference,
-            options.channels or _map_options.CHANNELS,
-            "deplete" if options.deplete else "enrich",
-            options.targets,
+            channels=options.channels or _map_options.CHANNELS,
+            goal="deplete" if options.deplete else "enrich",
+            targets=options.targets,
             min_mapq=options.min_mapq,
-            max_p_value=options.p_value,
+            max_p_value=options.max_p_value,
             max_seconds=options.max_seconds,
             **_event_settings(options) | {"sample_rate": rate, "progress": False},
         )
 
-    replay = Replay(options.chunk or _map_options.CHUNK_SECONDS, selector_for)
+    replay = Replay(options.chunk_seconds or _map_options.CHUNK_SECONDS, selector_for)
     for line in replay.lines(map(reference._check, batches), rate_of):
         write(line.encode())
     return replay

@@ -22,7 +22,7 @@ _EXAMPLES = """\
   warpmatch map pod5/ host.fa --model 9mer_levels.txt --replay --deplete"""
 
 _ANCHORED_ONLY = ("block-events", "blocks", "warp-limit")
-_REPLAY_ONLY = ("enrich", "deplete", "targets", "chunk", "channels", "max-seconds")
+_REPLAY_ONLY = ("enrich", "deplete", "targets", "chunk-seconds", "channels", "max-seconds")
 _FILES_ONLY = ("search", "min-events", "path", "fdr", "shard")
 
 
@@ -71,17 +71,17 @@ def _add_reference(add: Callable[..., object]) -> None:
 
 
 def _add_events(add: Callable[..., object]) -> None:
-    scopes = ("global", "window", "running")
-    add("--normalize", choices=scopes, metavar="|".join(scopes), help="Which events scale an event.")
+    scopes = ("all", "window", "running")
+    add("--normalization", choices=scopes, metavar="|".join(scopes), help="Which events scale an event.")
     add("--window", metavar="N", type=count, help="The events of that window, or the first of running.")
     skip, most = _or_word("adapter", number), _or_word("all", count)
     add(
         "--skip", metavar="N|adapter", type=skip, help="Samples to leave out; by default, adapter and poly-A."
     )
-    add("--events", metavar="N|all", type=most, help="The most events of a read to use.")
+    add("--max-events", metavar="N|all", type=most, help="The most events of a read to use.")
     add("--min-events", metavar="N", type=_whole(1, 2**31 - 1), help="A read with fewer is unmapped.")
     add("--sample-rate", metavar="HZ", type=_amount, help="By default, what the files say.")
-    add("--speed", metavar="X", type=_amount, help="Bases a second; by default, the usual for the model.")
+    add("--bases-per-second", metavar="X", type=_amount, help="By default, the usual for the model.")
 
 
 def _add_search(add: Callable[..., object]) -> None:
@@ -94,7 +94,7 @@ def _add_search(add: Callable[..., object]) -> None:
 
 def _add_results(add: Callable[..., object]) -> None:
     add("--min-mapq", metavar="Q", type=_whole(0, 60), help="Report a read of lower quality as unmapped.")
-    add("--p-value", metavar="P", type=_chance, help="Likewise one with a higher p-value.")
+    add("--max-p-value", metavar="P", type=_chance, help="Likewise one with a higher p-value.")
     add("--fdr", metavar="Q", type=_chance, help="Likewise, for a false discovery rate of Q.")
     add("--path", action="store_true", help="Add the path from events to positions, for plot.")
 
@@ -104,7 +104,7 @@ def _add_replay(add: Callable[..., object]) -> None:
     add("--enrich", action="store_true", help="Keep the reads that are on target. The default.")
     add("--deplete", action="store_true", help="Eject them, and keep the rest.")
     add("--targets", metavar="FILE", help="A BED file; by default, the whole reference.")
-    add("--chunk", metavar="SECONDS", type=_amount, help=f"The default is {CHUNK_SECONDS}.")
+    add("--chunk-seconds", metavar="X", type=_amount, help=f"The signal in a chunk ({CHUNK_SECONDS}).")
     add("--channels", metavar="N", type=_whole(1, 2**20), help=f"The default is {CHANNELS}.")
     add("--max-seconds", metavar="X", type=_amount, help="Signal after which an unplaced read is off target.")
 
@@ -136,13 +136,13 @@ def check(options: argparse.Namespace) -> None:
         _refuse(options, _ANCHORED_ONLY, "needs --search anchored")
     if not options.replay:
         _refuse(options, _REPLAY_ONLY, "needs --replay")
-        if options.normalize in (None, "global"):
-            _refuse(options, ("window",), "needs --normalize window or running")
+        if options.normalization in (None, "all"):
+            _refuse(options, ("window",), "needs --normalization window or running")
         return
     _refuse(options, _FILES_ONLY, "is not for --replay")
     if options.enrich:
         _refuse(options, ("deplete",), "and --enrich do not go together")
-    if options.normalize not in (None, "running"):
-        fail(USAGE, "--replay takes only --normalize running, since the rest of a read is yet to come")
+    if options.normalization not in (None, "running"):
+        fail(USAGE, "--replay takes only --normalization running, since the rest of a read is yet to come")
     if options.min_mapq == 0:
         fail(USAGE, "--replay needs a --min-mapq of 1 or more")

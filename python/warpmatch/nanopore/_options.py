@@ -8,7 +8,7 @@ from warpmatch import _native
 from warpmatch._arguments import read_bound, read_choice, read_integer
 from warpmatch._session import Settings
 
-_NORMALIZATIONS = {"auto": 0, "global": 1, "window": 2, "running": 3}
+_NORMALIZATIONS = {"auto": 0, "all": 1, "window": 2, "running": 3}
 _SKIP_ADAPTER = -1
 _WHOLE_READ = 2**63 - 1
 
@@ -17,9 +17,9 @@ class EventSettings(Settings, total=False):
     """The keywords of `Settings`, and those that say how reads become events. None is a keyword's default.
 
     Attributes:
-        normalize: Which events give the mean and deviation that scale an event: "global" for all that are
-            used, "window" for those around it, or "running" for those up to it. The default is "global",
-            but a `Selector` takes only "running".
+        normalization: Which events give the mean and deviation that scale an event: "all" that are
+            used, "window" for those around it, or "running" for those up to it. The default is "all", but
+            a `Selector` takes only "running".
         window: How many events are around one, or are the first that running normalisation waits for.
         skip: The samples to leave out at the start. The default, "adapter", finds that and any poly-A tail.
         max_events: The most events to use, or "all".
@@ -28,7 +28,7 @@ class EventSettings(Settings, total=False):
         bases_per_second: Through the pore. The default is what is usual for the model.
     """
 
-    normalize: Literal["global", "window", "running"] | None
+    normalization: Literal["all", "window", "running"] | None
     window: int | None
     skip: int | Literal["adapter"] | None
     max_events: int | Literal["all"] | None
@@ -66,10 +66,9 @@ def split(given: EventSettings, sample_rate: float) -> tuple["_native._EventOpti
     """Returns the library's options and the other keywords. `sample_rate` is that of the reads, or 0."""
     rest: dict[str, Any] = dict(given)
     most = rest.pop("max_events", None)
+    how = rest.pop("normalization", None)
     options = (
-        read_choice(
-            "normalize", "auto" if (how := rest.pop("normalize", None)) is None else how, _NORMALIZATIONS
-        ),
+        read_choice("normalization", "auto" if how is None else how, _NORMALIZATIONS),
         read_count("window", rest.pop("window", None), 64),
         _read_skip(rest.pop("skip", None)),
         _WHOLE_READ if most == "all" else read_count("max_events", most, 64),

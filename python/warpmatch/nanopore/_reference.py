@@ -47,8 +47,8 @@ class Reference(Loaded):
         self,
         sequences: Source,
         model: PoreModel | str | os.PathLike[str],
-        molecule: Molecule | None = None,
         *,
+        molecule: Molecule | None = None,
         bed: str | os.PathLike[str] | None = None,
         weighted: bool = False,
         check_chemistry: bool = True,
@@ -79,8 +79,8 @@ class Reference(Loaded):
     def map(
         self,
         reads: AnyReads,
-        search: Literal["exact", "anchored"] = "exact",
         *,
+        search: Literal["exact", "anchored"] = "exact",
         paths: bool = False,
         min_events: int | None = None,
         block_events: int | None = None,
@@ -129,7 +129,7 @@ class Reference(Loaded):
         return self.names.index(target)
 
     def levels(
-        self, target: int | str, begin: int = 0, end: int | None = None, strand: str | int = "+"
+        self, target: int | str, begin: int = 0, end: int | None = None, *, strand: str | int = "+"
     ) -> npt.NDArray[np.float32]:
         """Returns the levels of k-mers, as events are compared with them. One that is left out is NaN.
 

@@ -51,10 +51,10 @@ class Selector:
     def __init__(
         self,
         reference: Reference,
+        *,
         channels: int = 512,
         goal: Literal["enrich", "deplete"] = "enrich",
         targets: str | os.PathLike[str] | None = None,
-        *,
         min_mapq: int | None = None,
         max_p_value: float | None = None,
         max_seconds: float | None = None,
