@@ -72,11 +72,11 @@ class Bench:
         """The median time of the warm passes, which must agree with the first."""
         with self.watch:
             reference = self.reference()
-            first = reference.map((reads.samples, reads.offsets), search)
+            first = reference.map((reads.samples, reads.offsets), search=search)
         passes = []
         for _ in range(self.args.repeat):
             start = time.perf_counter()
-            again = reference.map((reads.samples, reads.offsets), search)
+            again = reference.map((reads.samples, reads.offsets), search=search)
             passes.append(time.perf_counter() - start)
             if not np.array_equal(again.p_value, first.p_value):
                 sys.exit("a pass gave other p-values than the first")

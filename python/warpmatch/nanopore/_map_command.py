@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import logging
 import os
 import pathlib
 import tempfile
@@ -16,7 +15,7 @@ import numpy.typing as npt
 from warpmatch import _command
 from warpmatch._command import USAGE, fail, say
 from warpmatch._progress import Bar
-from warpmatch._session import Session, Settings, log, resources_of
+from warpmatch._session import Session, Settings, resources_of
 from warpmatch.nanopore import _files, _lines, _map_options, _map_shard
 from warpmatch.nanopore._chemistry import ChemistryError
 from warpmatch.nanopore._options import EventSettings
@@ -193,7 +192,7 @@ def _load(options: argparse.Namespace, settings: Settings) -> Reference:
     reference = Reference(
         options.reference if options.reference == "-" else pathlib.Path(options.reference),
         options.model,
-        "rna" if options.rna else None,
+        molecule="rna" if options.rna else None,
         bed=options.bed,
         weighted=options.weighted,
         check_chemistry=not options.ignore_chemistry,
@@ -228,8 +227,7 @@ def _work(options: argparse.Namespace) -> None:
     )
     batch_samples, files = _batch_samples(settings), _find_reads(options)
     if options.verbose:
-        logging.basicConfig(format="warpmatch: %(message)s")
-        log.setLevel(logging.DEBUG)
+        _command.report_work()
     with contextlib.closing(progress):
         reference = _load(options, settings)
         batches = _files.stream(files, batch_samples, options.threads)
