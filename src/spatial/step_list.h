@@ -13,6 +13,11 @@
 #include "spatial/layer/step_list.h"
 #include "spatial/tree/step_list.h"
 
-#define WM_SPATIAL_STEPS(STEP) WM_LAYER_STEPS(STEP) WM_TREE_STEPS(STEP) WM_JOIN_STEPS(STEP)
+#define WM_SCALAR_STEPS(STEP) WM_LAYER_STEPS(STEP) WM_TREE_STEPS(STEP) WM_JOIN_STEPS(STEP)
+
+/* For these the CPU has loops of its own, in cpu/vector_steps.c. */
+#define WM_VECTOR_STEPS(STEP) STEP(find_keys, 300) STEP(seek_boxes, 1000) STEP(seek_on_sphere, 3000)
+
+#define WM_SPATIAL_STEPS(STEP) WM_SCALAR_STEPS(STEP) WM_VECTOR_STEPS(STEP)
 
 #endif

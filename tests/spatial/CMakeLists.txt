@@ -2,8 +2,8 @@
 # that together they cover more. For a longer look, run it by hand with --seed, --cases and --size 2 or 3.
 # Three suites run only when named: `streams`, which needs a card, and `agreement` and `huge`, which are large.
 set(harness main.c ../dtw/arrays.c ../dtw/trial.c ../pairs/store.c)
-list(APPEND harness answer.c given.c problem.c shapes.c sketch.c)                    # posing and checking
-list(APPEND harness faults.c large.c planar.c refusals.c sphere.c streams.c trees.c) # the suites
+list(APPEND harness answer.c given.c problem.c shapes.c sketch.c)                              # posing and checking
+list(APPEND harness faults.c large.c planar.c refusals.c sphere.c streams.c throngs.c trees.c) # the suites
 set(libraries LIBRARIES wm_reference wm_samples)
 
 function(add_spatial_run name)
@@ -11,7 +11,7 @@ function(add_spatial_run name)
     set_tests_properties(spatial_${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS spatial)
 endfunction()
 
-set(joins kinds,nearest,outlines,skew,extremes,sphere,levels,moves,streams)
+set(joins kinds,nearest,outlines,throngs,skew,extremes,sphere,levels,moves,streams)
 set(heavy predicates,distances,crowds,piles,leaves,refusals,allocations,cancel,budgets,batches,models,overgrown)
 
 # Sanitizers and qemu are slow, so they get fewer cases.
@@ -34,7 +34,7 @@ wm_add_test(NAME spatial SOURCES ${harness} ${libraries} ARGUMENTS --device cpu)
 set(seed 0)
 foreach(isa portable avx2 avx512 neon)
     math(EXPR seed "${seed} + 1000")
-    add_spatial_run(${isa} test_spatial --isa ${isa} --seed ${seed} --cases 10 --suite kinds,sizes,skew,levels)
+    add_spatial_run(${isa} test_spatial --isa ${isa} --seed ${seed} --cases 10 --suite kinds,sizes,skew,levels,sphere)
 endforeach()
 
 wm_add_test(NAME spatial_emulated SOURCES ${harness} EMULATED ${libraries}

@@ -13,6 +13,7 @@ static const suite suites[] = {
     {"extremes", extremes_case, 28, UINT64_MAX},
     {"crowds", crowd_case, 8, UINT64_MAX},
     {"piles", pile_case, PILES, UINT64_MAX},
+    {"throngs", throng_case, 2 * THRONG_KINDS, UINT64_MAX},
     {"sphere", sphere_case, 24, UINT64_MAX},
     {"levels", levels_case, 2 * KINDS, UINT64_MAX},
     {"leaves", leaves_case, CLUSTERINGS, UINT64_MAX},

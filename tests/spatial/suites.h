@@ -26,6 +26,10 @@ void levels_case(const dtw_rig *r, uint64_t number);
 void leaves_case(const dtw_rig *r, uint64_t number);
 void moves_case(const dtw_rig *r, uint64_t number);
 
+/* throngs.c */
+enum { THRONG_KINDS = 4 };
+void throng_case(const dtw_rig *r, uint64_t number);
+
 /* streams.c */
 void stream_case(const dtw_rig *r, uint64_t number);
 

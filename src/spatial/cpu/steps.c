@@ -3,6 +3,8 @@
 #include "runtime/arithmetic.h"
 #include "runtime/clock.h"
 #include "runtime/threads.h"
+#include "simd/dispatch.h"
+#include "spatial/cpu/vector_steps.h"
 #include "spatial/steps.h"
 
 /* Short enough to even out items of very different cost. */
@@ -15,7 +17,7 @@ enum { SEARCH_NANOSECONDS = 1000, LEAST_SEARCH_TASKS = 1024 };
 static const double ALONE_SECONDS = 500e-6;
 
 typedef struct loop {
-    void (*run)(const void *step, int64_t begin, int64_t end);
+    wm_step_loop run;
     const void *step;
     int64_t first, count, per_task;
 } loop;
@@ -41,7 +43,7 @@ static inline wm_status run_loop(wm_context *ctx, loop l, int nanoseconds) {
 }
 
 /* The loop has a copy of the step, which no store can alias. */
-#define DEFINE_STEP(name, nanoseconds)                                                                       \
+#define DEFINE_SCALAR_STEP(name, nanoseconds)                                                                \
     static void run_##name(const void *given, int64_t begin, int64_t end) {                                  \
         const wm_##name##_step step = *(const wm_##name##_step *)given;                                      \
         for (int64_t item = begin; item < end; item++) wm_##name##_item(&step, item);                        \
@@ -49,4 +51,16 @@ static inline wm_status run_loop(wm_context *ctx, loop l, int nanoseconds) {
     wm_status wm_##name##_on_cpu(wm_worker *worker, const wm_##name##_step *step, int64_t count) {           \
         return run_loop(worker->ctx, (loop){.run = run_##name, .step = step, .count = count}, nanoseconds);  \
     }
-WM_SPATIAL_STEPS(DEFINE_STEP)
+WM_SCALAR_STEPS(DEFINE_SCALAR_STEP)
+
+extern const wm_vector_steps WM_SIMD_NAMES(wm_vector_steps);
+static const wm_vector_steps *const by_isa[WM_ISA_COUNT] = WM_SIMD_TABLE(wm_vector_steps);
+
+#define DEFINE_VECTOR_STEP(name, nanoseconds)                                                                \
+    wm_status wm_##name##_on_cpu(wm_worker *worker, const wm_##name##_step *step, int64_t count) {           \
+        wm_isa isa = WM_ISA_PORTABLE;                                                                        \
+        const wm_status status = wm_isa_choose(worker->ctx, &isa);                                           \
+        const loop l = {.run = by_isa[isa]->name, .step = step, .count = count};                             \
+        return status == WM_OK ? run_loop(worker->ctx, l, nanoseconds) : status;                             \
+    }
+WM_VECTOR_STEPS(DEFINE_VECTOR_STEP)

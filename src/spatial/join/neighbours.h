@@ -151,20 +151,21 @@ WM_ANYWHERE_INLINE int64_t wm_take_nearest(const wm_seeker *s, const wm_boxes *l
     return first + nearest;
 }
 
-/* A second look at a box that the gauge lets through. It may hold only copies of an excluded point, of which
- * geocoded layers have thousands. And far away on the sphere a gauge falls well short. */
+/* Whether a box holds only copies of an excluded point, of which geocoded layers have thousands. */
+WM_ANYWHERE_INLINE bool wm_is_all_excluded(const wm_sides *sides, const wm_seeker *s, wm_box box) {
+    return sides->exclude == WM_EXCLUDE_SAME_POINT && wm_is_point(box) && wm_boxes_meet(box, s->figure.box);
+}
+
+/* A second look at a box that the gauge lets through. Far away on the sphere a gauge falls well short. */
 WM_ANYWHERE_INLINE bool wm_may_reach(const wm_sides *sides, const wm_seeker *s, wm_box box,
                                      wm_terrain terrain) {
-    if (sides->exclude == WM_EXCLUDE_SAME_POINT && wm_is_point(box) && wm_boxes_meet(box, s->figure.box))
-        return false;
+    if (wm_is_all_excluded(sides, s, box)) return false;
     return terrain != WM_ON_THE_SPHERE || isinf(s->reach) || wm_sphere_bound(&s->point, box) <= s->reach;
 }
 
 WM_ANYWHERE_INLINE void wm_seek(const wm_sides *sides, wm_seeker *s, wm_terrain terrain) {
     const wm_pack *tree = &sides->right.pack;
-    uint32_t
-        waiting[WM_TREE_LEVELS]; /* the children of `parent`, and of its ancestors, that are yet to come */
-    s->gauge = wm_gauge_of_reach(s->reach, terrain);
+    uint32_t waiting[WM_TREE_LEVELS]; /* the children yet to come of `parent`, and of its ancestors */
     int64_t parent = 0;
     int level = tree->levels - 2;
     waiting[level] = wm_children_of(&tree->level[level], parent);
@@ -188,23 +189,39 @@ WM_ANYWHERE_INLINE void wm_seek(const wm_sides *sides, wm_seeker *s, wm_terrain 
     }
 }
 
-/* Either pass, for one left entry. */
+/* ---- Either pass, for one left entry ---- */
+
+WM_ANYWHERE_INLINE int64_t *wm_count_of(const wm_neighbourhood *n, int64_t position, const wm_seeker *s) {
+    return n->found ? &n->filled[position] : &n->offsets[s->figure.row];
+}
+
+/* Tells whether the entry needs this pass. */
+WM_ANYWHERE_INLINE bool wm_start_seeking(const wm_neighbourhood *n, int64_t position, wm_terrain terrain,
+                                         wm_seeker *s) {
+    s->figure = wm_figure_at(&n->sides.left, position);
+    const int64_t *offset = &n->offsets[s->figure.row];
+    wm_neighbour *heap = n->heaps + position * n->k;
+    s->held = n->found ? n->found + offset[0] : heap;
+    s->room = n->found ? offset[1] - offset[0] : n->k;
+    s->count = *wm_count_of(n, position, s);
+    if (n->found && s->room <= n->k) return false;
+    const bool heap_is_full = n->k > 0 && (n->found || s->count >= n->k);
+    s->reach = heap_is_full ? heap[0].distance : wm_reach_of(&n->sides, s->figure.row);
+    if (terrain == WM_ON_THE_SPHERE) s->point = wm_on_sphere(wm_low_corner(s->figure.box));
+    s->gauge = wm_gauge_of_reach(s->reach, terrain);
+    return true;
+}
+
+WM_ANYWHERE_INLINE void wm_finish_seeking(const wm_neighbourhood *n, int64_t position, const wm_seeker *s) {
+    *wm_count_of(n, position, s) = s->count;
+    if (s->count > s->room) wm_atomic_raise(n->tied, 1);
+}
+
 WM_ANYWHERE_INLINE void wm_find_neighbours(const wm_neighbourhood *n, int64_t position, wm_terrain terrain) {
     wm_seeker s;
-    s.figure = wm_figure_at(&n->sides.left, position);
-    int64_t *offset = &n->offsets[s.figure.row];
-    int64_t *count = n->found ? &n->filled[position] : offset;
-    wm_neighbour *heap = n->heaps + position * n->k;
-    s.held = n->found ? n->found + offset[0] : heap;
-    s.room = n->found ? offset[1] - offset[0] : n->k;
-    s.count = *count;
-    if (n->found && s.room <= n->k) return;
-    const bool heap_is_full = n->k > 0 && (n->found || s.count >= n->k);
-    s.reach = heap_is_full ? heap[0].distance : wm_reach_of(&n->sides, s.figure.row);
-    if (terrain == WM_ON_THE_SPHERE) s.point = wm_on_sphere(wm_low_corner(s.figure.box));
+    if (!wm_start_seeking(n, position, terrain, &s)) return;
     wm_seek(&n->sides, &s, terrain);
-    *count = s.count;
-    if (s.count > s.room) wm_atomic_raise(n->tied, 1);
+    wm_finish_seeking(n, position, &s);
 }
 
 typedef struct wm_seek_boxes_step {

@@ -12,8 +12,6 @@
     STEP(test_boxes, 5)                                                                                      \
     STEP(test_points, 150)                                                                                   \
     STEP(test_shapes, 2000)                                                                                  \
-    STEP(seek_boxes, 1000)                                                                                   \
-    STEP(seek_on_sphere, 3000)                                                                               \
     STEP(seek_shapes, 10000)                                                                                 \
     STEP(collect_neighbours, 20)                                                                             \
     STEP(name_rows, 2)                                                                                       \

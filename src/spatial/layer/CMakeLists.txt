@@ -1,1 +1,1 @@
-target_sources(wm_core PRIVATE chain.c check.c kinds.c load.c outline.c send.c)
+target_sources(wm_core PRIVATE arrange.c chain.c check.c kinds.c load.c outline.c send.c)

@@ -16,6 +16,7 @@ typedef struct wm_input {
     int64_t rows, vertices; /* a box counts as one vertex */
     wm_strided coordinates[4], offsets[3], dimensions, valid;
     int64_t lengths[3]; /* of the lists that own offsets, which have one item more */
+    bool is_arranged;   /* it is a tree's, whose parts keep their order */
     char name[WM_TEXT_SIZE];
 } wm_input;
 

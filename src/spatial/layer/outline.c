@@ -1,5 +1,6 @@
 /* From a slice of nested lists to outlines. It waits for a card once for the verdict on the offsets, and if
- * the layer is there, once before that for the slice's size. */
+ * the layer is there, once before that for the slice's size. With many parts it also waits to hear of
+ * throngs. */
 #include "spatial/layer/outline.h"
 
 #include <inttypes.h>
@@ -8,6 +9,7 @@
 #include "runtime/error.h"
 #include "runtime/spill.h"
 #include "spatial/backend.h"
+#include "spatial/layer/arrange.h"
 #include "spatial/layer/kinds.h"
 #include "spatial/layer/send.h"
 #include "spatial/layer/steps.h"
@@ -192,6 +194,8 @@ wm_status wm_outlines_load(wm_worker *worker, const wm_input *input, int64_t fir
     if (status == WM_OK) status = check_lists(&job, &out->outlines);
     if (status == WM_OK) status = copy_offsets(&job, &out->outlines);
     if (status == WM_OK) status = copy_vertices(&job, &out->outlines);
+    if (status == WM_OK && !input->is_arranged)
+        status = wm_outlines_arrange(worker, input->kind, &out->outlines);
     if (status == WM_OK) status = wm_outlines_complete(worker, input->kind, job.valid, out);
     for (size_t i = 0; i < sizeof job.loans / sizeof *job.loans; i++) wm_repay(&job.loans[i]);
     return status;

@@ -8,6 +8,7 @@
     STEP(copy_offsets, 1)                                                                                    \
     STEP(copy_dimensions, 1)                                                                                 \
     STEP(copy_vertices, 3)                                                                                   \
+    STEP(find_throngs, 3)                                                                                    \
     STEP(link_edges, 60)                                                                                     \
     STEP(raise_chain, 15)                                                                                    \
     STEP(bound_rows, 25)

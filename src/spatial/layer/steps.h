@@ -3,6 +3,7 @@
 #define WM_SPATIAL_LAYER_STEPS_H
 
 #include "spatial/layer/list_steps.h"
+#include "spatial/layer/throng_step.h"
 #include "spatial/layer/vertex_steps.h"
 
 #endif

@@ -7,10 +7,10 @@
  * Every vertex v starts one *edge*, which ends at next[v]. That is v + 1 within a line or ring, the ring's
  * first vertex after its last, and v itself for a point or the end of a line.
  *
- * Consecutive edges lie near each other, so they need no sorting to be indexed. Box i of level 0 of the
- * *chain* encloses the WM_CHAIN_FANOUT edges from i * WM_CHAIN_FANOUT on, a box of a higher level encloses as
- * many boxes, and the last level has one. The chain ignores where rows end, and coordinates that are not
- * finite. */
+ * Consecutive edges lie near each other, so they need no sorting to be indexed; layer/arrange.h sees to rows
+ * of very many parts. Box i of level 0 of the *chain* encloses the WM_CHAIN_FANOUT edges from
+ * i * WM_CHAIN_FANOUT on, a box of a higher level encloses as many boxes, and the last level has one. The
+ * chain ignores where rows end, and coordinates that are not finite. */
 #ifndef WM_SPATIAL_SHAPES_OUTLINES_H
 #define WM_SPATIAL_SHAPES_OUTLINES_H
 

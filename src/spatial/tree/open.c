@@ -92,6 +92,7 @@ static bool describe_shapes(const opening *job, wm_input *input) {
         .coordinates = {items_of(job, WM_VERTEX_PART, offsetof(wm_xy, x), sizeof(wm_xy), sizeof(double)),
                         items_of(job, WM_VERTEX_PART, offsetof(wm_xy, y), sizeof(wm_xy), sizeof(double))},
         .dimensions = items_of(job, WM_DIMENSION_PART, 0, 1, 1),
+        .is_arranged = true,
         .name = "its shapes"};
     for (int list = 0, level = 0; list < 3; list++) {
         const wm_strided offsets =

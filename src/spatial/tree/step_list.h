@@ -4,7 +4,6 @@
 
 #define WM_TREE_STEPS(STEP)                                                                                  \
     STEP(sample_frame, 30)                                                                                   \
-    STEP(find_keys, 300)                                                                                     \
     STEP(survey_keys, 10)                                                                                    \
     STEP(frame_crowds, 100)                                                                                  \
     STEP(spread_crowds, 100)                                                                                 \

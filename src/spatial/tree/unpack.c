@@ -97,7 +97,8 @@ wm_status wm_tree_layer(wm_rtree *tree, const wm_replica *on_host, wm_input *out
                       .device = {WM_CPU, 0},
                       .rows = plan->rows,
                       .vertices = plan->rows,
-                      .valid = boxes.valid};
+                      .valid = boxes.valid,
+                      .is_arranged = true};
     snprintf(out->name, sizeof out->name, "%s", tree->name);
     if (wm_has_outlines(plan->kind))
         describe_outlines(&on_host->outlines, out);
