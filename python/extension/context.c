@@ -104,7 +104,9 @@ static PyObject *context_new(PyTypeObject *type, PyObject *arguments, PyObject *
 
 static void context_dealloc(PyObject *self) {
     context *c = (context *)self;
+    PyThreadState *thread = before_freeing(true);
     wm_context_free(c->ctx);
+    after_freeing(thread);
     Py_XDECREF(c->report);
     free_instance(self);
 }

@@ -15,42 +15,43 @@ static const char *const NAMES[] = {
     [JOINED] = "warpmatch.joined",           [CURSOR] = "warpmatch.cursor",
     [WKB_LAYER] = "warpmatch.wkb_layer"};
 
-static void free_hits(wm_hits *hits) {
-    PyThreadState *thread = hits ? before_freeing(hits->device) : NULL;
-    wm_hits_free(hits);
+static void free_object(handle_kind kind, void *pointer) {
+    switch (kind) {
+    case SEQUENCES: wm_sequences_free(pointer); break;
+    case SCORING: wm_scoring_free(pointer); break;
+    case DATABASE: wm_database_free(pointer); break;
+    case HITS: wm_hits_free(pointer); break;
+    case SIGNAL: wm_signal_free(pointer); break;
+    case SERIES_FILE: wm_series_file_free(pointer); break;
+    case OUTPUT_FILE: wm_output_free(pointer); break;
+    case SHARD: wm_shard_free(pointer); break;
+    case PORE_MODEL: wm_pore_model_free(pointer); break;
+    case REFERENCE: wm_reference_free(pointer); break;
+    case SELECTOR: wm_selector_free(pointer); break;
+    case TREE: wm_rtree_free(pointer); break;
+    case JOINED: wm_joined_free(pointer); break;
+    case CURSOR: wm_join_cursor_free(pointer); break;
+    case WKB_LAYER: wm_wkb_free(pointer); break;
+    }
+}
+
+static bool may_be_on_card(handle_kind kind, const void *pointer) {
+    if (kind == HITS) return pointer && ((const wm_hits *)pointer)->device.kind == WM_CUDA;
+    return kind == DATABASE || kind == SIGNAL || kind == REFERENCE || kind == SELECTOR || kind == TREE ||
+           kind == JOINED || kind == CURSOR;
+}
+
+static void free_pointer(handle_kind kind, void *pointer) {
+    PyThreadState *thread = before_freeing(may_be_on_card(kind, pointer));
+    free_object(kind, pointer);
     after_freeing(thread);
-}
-
-/* Any of these may have memory on a card. */
-static void free_resident(const char *name, void *pointer) {
-    PyThreadState *thread = PyEval_SaveThread();
-    if (name == NAMES[SIGNAL]) wm_signal_free(pointer);
-    if (name == NAMES[REFERENCE]) wm_reference_free(pointer);
-    if (name == NAMES[SELECTOR]) wm_selector_free(pointer);
-    if (name == NAMES[TREE]) wm_rtree_free(pointer);
-    if (name == NAMES[JOINED]) wm_joined_free(pointer);
-    if (name == NAMES[CURSOR]) wm_join_cursor_free(pointer);
-    PyEval_RestoreThread(thread);
-}
-
-static void free_pointer(const char *name, void *pointer) {
-    if (name == NAMES[SEQUENCES]) wm_sequences_free(pointer);
-    if (name == NAMES[SCORING]) wm_scoring_free(pointer);
-    if (name == NAMES[DATABASE]) wm_database_free(pointer);
-    if (name == NAMES[HITS]) free_hits(pointer);
-    if (name == NAMES[SERIES_FILE]) wm_series_file_free(pointer);
-    if (name == NAMES[OUTPUT_FILE]) wm_output_free(pointer);
-    if (name == NAMES[SHARD]) wm_shard_free(pointer);
-    if (name == NAMES[PORE_MODEL]) wm_pore_model_free(pointer);
-    if (name == NAMES[WKB_LAYER]) wm_wkb_free(pointer);
-    if (name == NAMES[SIGNAL] || name == NAMES[REFERENCE] || name == NAMES[SELECTOR] || name == NAMES[TREE] ||
-        name == NAMES[JOINED] || name == NAMES[CURSOR])
-        free_resident(name, pointer);
 }
 
 static void free_handle(PyObject *handle) {
     const char *name = PyCapsule_GetName(handle);
-    free_pointer(name, PyCapsule_GetPointer(handle, name));
+    handle_kind kind = 0;
+    while (NAMES[kind] != name) kind++;
+    free_pointer(kind, PyCapsule_GetPointer(handle, name));
     Py_XDECREF(PyCapsule_GetContext(handle));
 }
 
@@ -59,7 +60,7 @@ PyObject *handle_for(bool ok, handle_kind kind, void *pointer, PyObject *needs) 
     if (handle)
         PyCapsule_SetContext(handle, Py_NewRef(needs));
     else
-        free_pointer(NAMES[kind], pointer);
+        free_pointer(kind, pointer);
     return handle;
 }
 

@@ -63,7 +63,7 @@ bool call_end(context *c, wm_status status);
 
 typedef struct view {
     PyObject ob_base;
-    wm_array array; /* its strides are always filled in */
+    wm_array array; /* its strides are always filled in, and its byte offset is 0 */
     bool read_only;
     PyObject *owner;     /* a capsule, another view, or the context of `allocated` */
     wm_array *allocated; /* or NULL */
@@ -79,15 +79,11 @@ int as_output(PyObject *object, void *array);
 
 static inline int64_t item_bytes(wm_type type) { return (int64_t)type.bits * type.lanes / 8; }
 
-static inline void *first_item(const view *v) {
-    return v->array.data ? (char *)v->array.data + v->array.byte_offset : NULL;
-}
+static inline void *first_item(const view *v) { return v->array.data; }
 
 /* Freeing waits for a card, whose work may include another library's callback into Python. So it goes between
  * these two, which release the GIL. */
-static inline PyThreadState *before_freeing(wm_device device) {
-    return device.kind == WM_CUDA ? PyEval_SaveThread() : NULL;
-}
+static inline PyThreadState *before_freeing(bool on_card) { return on_card ? PyEval_SaveThread() : NULL; }
 static inline void after_freeing(PyThreadState *thread) {
     if (thread) PyEval_RestoreThread(thread);
 }

@@ -61,8 +61,7 @@ typedef struct payload {
 
 /* The widest word, of up to 8 bytes, that an array's items are aligned runs of. */
 static int64_t word_bytes(const wm_array *array) {
-    const uint64_t sizes =
-        (uint64_t)item_bytes(array->type) | ((uintptr_t)array->data + array->byte_offset) | 8;
+    const uint64_t sizes = (uint64_t)item_bytes(array->type) | (uintptr_t)array->data | 8;
     return (int64_t)1 << __builtin_ctzll(sizes);
 }
 
@@ -74,8 +73,8 @@ static const wm_array *split_items(const wm_array *array, int64_t word, payload 
     }
     out->shape[array->axes] = words;
     out->strides[array->axes] = 1;
-    out->array = (wm_array){array->data, array->device, array->axes + 1,   {WM_UINT, (uint8_t)(8 * word), 1},
-                            out->shape,  out->strides,  array->byte_offset};
+    const wm_type type = {WM_UINT, (uint8_t)(8 * word), 1};
+    out->array = (wm_array){array->data, array->device, array->axes + 1, type, out->shape, out->strides, 0};
     return &out->array;
 }
 
@@ -87,8 +86,7 @@ static PyObject *sort_by_key(PyObject *Py_UNUSED(module), PyObject *arguments) {
                           as_options, &options, as_output, &sorted_keys, as_output, &sorted_values))
         return NULL;
 
-    /* Items of a type that the library does not know, such as complex numbers, become a last axis of words.
-     */
+    /* Items of a type that the library lacks, such as complex numbers, become a last axis of words. */
     payload from, to;
     if (values && sorted_values && !wm_type_name(values->type)) {
         const int64_t word = Py_MIN(word_bytes(values), word_bytes(sorted_values));

@@ -42,15 +42,13 @@ static PyObject *view_new(PyTypeObject *Py_UNUSED(type), PyObject *arguments, Py
     if (!PyArg_ParseTuple(arguments, "O|p", &capsule, &bfloat) || !dlpack_read(capsule, &array, &read_only) ||
         !check_axes(array.axes))
         return NULL;
-    if (item_bytes(array.type) == 0 || array.type.bits * array.type.lanes % 8 != 0)
-        return PyErr_Format(PyExc_TypeError, "the array's items are not whole bytes");
     if (bfloat) array.type.kind = WM_BFLOAT;
     return (PyObject *)view_of(&array, capsule, read_only);
 }
 
 static void view_dealloc(PyObject *self) {
     view *v = (view *)self;
-    PyThreadState *thread = v->allocated ? before_freeing(v->array.device) : NULL;
+    PyThreadState *thread = before_freeing(v->allocated && v->array.device.kind == WM_CUDA);
     wm_array_free(v->allocated);
     after_freeing(thread);
     Py_DECREF(v->owner);

@@ -2,12 +2,14 @@
 
 import math
 import re
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
 import numpy.typing as npt
 
 from warpmatch import _dlpack, _native
+from warpmatch._arguments import read_integer
 from warpmatch._dlpack import CUDA, HOST
 from warpmatch._native import View
 from warpmatch._session import run
@@ -74,7 +76,7 @@ class Array:
 
     def reshape(self, shape: int | tuple[int, ...]) -> Self:
         """Returns the same items in another shape, where -1 takes the rest. The array must be contiguous."""
-        lengths = [shape] if isinstance(shape, int) else list(shape)
+        lengths = [read_integer("shape", n) for n in (shape if isinstance(shape, Iterable) else [shape])]
         if lengths.count(-1) == 1 and (others := -math.prod(lengths)) > 0:
             lengths[lengths.index(-1)] = math.prod(self.shape) // others
         return self._of(self._view.reshape(tuple(lengths)))
@@ -111,15 +113,27 @@ class Array:
         self,
         /,
         *,
-        stream: object = None,  # no work of ours is pending, so every stream may go ahead
+        stream: int | None = None,
         max_version: tuple[int, int] | None = None,
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any:
-        moves = dl_device is not None and tuple(dl_device) != self._view.device
-        if moves and (copy is False or tuple(dl_device or ()) != HOST):
-            raise BufferError(f"the array is on {self.device}, and is exported elsewhere only as a host copy")
-        source = self.to("cpu" if moves else self.device) if moves or copy else self
+        """No work of ours is pending, so every stream may go ahead."""
+        home = self._view.device
+        goal = home if dl_device is None else (int(dl_device[0]), dl_device[1])
+        if goal != HOST and goal[0] != CUDA:
+            raise BufferError(f"an array can be exported to cpu or cuda, not to the DLPack device {goal}")
+        if goal != home and copy is False:
+            raise BufferError(
+                f"the array is on {self.device}, and only a copy can be on {name_of_device(goal)}"
+            )
+        if stream is not None and home == goal == HOST:
+            raise ValueError(f"stream is {stream!r}, but an array on the host has none")
+        if stream == 0:
+            raise ValueError(
+                "stream 0 is ambiguous; give 1 for the legacy default stream, or 2 for a thread's"
+            )
+        source = self.to(name_of_device(goal)) if goal != home or copy else self
         return source._view.export(max_version is not None and max_version[0] >= 1, source is not self)
 
 

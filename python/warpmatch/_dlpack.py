@@ -10,7 +10,7 @@ from warpmatch import _native
 from warpmatch._native import View
 from warpmatch._session import run
 
-VERSION = (1, 0)
+VERSION = (1, 1)
 CPU, CUDA, CUDA_MANAGED = 1, 2, 13  # kinds of device
 HOST = (CPU, 0)
 LEGACY_STREAM = 1  # DLPack's number for CUDA's legacy default stream
@@ -48,6 +48,8 @@ def as_numbers(x: object) -> npt.NDArray[Any]:
 
 
 def unknown_type(dtype: object) -> TypeError:
+    if isinstance(dtype, np.dtype) and dtype.kind in "mM":
+        return TypeError(f"the type is {dtype}; give its view('int64'), in which NaT is the least")
     return TypeError(f"the type is {dtype}; give bool, integers, or floats of 16 to 64 bits")
 
 
@@ -60,14 +62,16 @@ def view_of_ndarray(array: npt.NDArray[Any]) -> View:
     return view_of_ndarray(array[..., np.newaxis].view(np.uint8))
 
 
-def view_of_producer(x: Any) -> View:
-    """On a GPU, the items are ready for work on the legacy default stream."""
+def view_of_producer(x: Any, *, shared: bool = False) -> View:
+    """On a GPU, the items are ready for work on the legacy default stream. Unless they must be `shared`, the
+    producer is free to give a copy."""
     on_card = x.__dlpack_device__()[0] in (CUDA, CUDA_MANAGED)
     stream = {"stream": LEGACY_STREAM} if on_card else {}
     try:
-        return View(x.__dlpack__(max_version=VERSION, **stream))
+        capsule = x.__dlpack__(max_version=VERSION, **stream, **({"copy": False} if shared else {}))
     except TypeError:  # a producer from before DLPack 1.0
-        return View(x.__dlpack__(**stream))
+        capsule = x.__dlpack__(**stream)
+    return View(capsule)
 
 
 @functools.cache

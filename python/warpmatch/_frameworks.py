@@ -237,6 +237,9 @@ class Producer(Framework):
     def adopt(self, x: AnyArray) -> AnyArray:
         return Array._of(_dlpack.view_of_producer(x))
 
+    def adopt_output(self, out: AnyArray) -> AnyArray:
+        return Array._of(_dlpack.view_of_producer(out, shared=True))
+
     def view(self, array: Array) -> View:
         return array._view
 
@@ -276,7 +279,10 @@ class Jax(Producer):
 
     def adopt(self, x: AnyArray) -> AnyArray:
         if isinstance(x, self._jax.core.Tracer):
-            raise TypeError("a traced JAX array has no items yet; call warpmatch outside jit, grad and vmap")
+            raise TypeError(
+                "a traced JAX array has no items yet; call warpmatch outside jit, grad and vmap, "
+                "or through jax.pure_callback"
+            )
         return super().adopt(x)
 
     def adopt_output(self, out: AnyArray) -> AnyArray:

@@ -1,6 +1,5 @@
-"""Arrays of our own and of unknown libraries, on the host and on a card."""
+"""Arrays of our own, on the host and on a card."""
 
-import ctypes
 import gc
 import weakref
 
@@ -14,20 +13,6 @@ from .support import TYPES, assert_same, order, random_keys
 
 def fetch(array):
     return np.asarray(array.to("cpu"))
-
-
-class Unversioned:
-    """An array of a library from before DLPack 1.0."""
-
-    def __init__(self, array):
-        self.array, self.streams = array, []
-
-    def __dlpack_device__(self):
-        return self.array.__dlpack_device__()
-
-    def __dlpack__(self, stream=None):
-        self.streams.append(stream)
-        return self.array.__dlpack__()
 
 
 def test_prints_its_items(device):
@@ -60,12 +45,6 @@ def test_segments_payloads_and_columns(device):
 
 def test_empty(device):
     assert fetch(wm.sort(wm.Array(np.empty((3, 0))).to(device))).shape == (3, 0)
-
-
-def test_unknown_library_is_told_the_stream(device):
-    x = Unversioned(wm.Array([2, 0, 1]).to(device))
-    assert fetch(wm.sort(x)).tolist() == [0, 1, 2]
-    assert x.streams == [None if device == "cpu" else 1]
 
 
 def test_host_arrays_can_be_sorted_on_a_card(card):
@@ -121,26 +100,10 @@ def test_refusals():
         wm.Array(np.zeros((2, 3)).T).reshape((6,))
 
 
-def test_negative_strides_that_wrapped_round():
-    """CuPy 14.2 exports a stride of -1 four-byte item as 2^62 - 1."""
-
-    class Wrapping(Unversioned):
-        def __dlpack__(self, stream=None):
-            capsule = self.array.__dlpack__()
-            prototype = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
-            tensor = prototype(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
-            strides = ctypes.POINTER(ctypes.c_int64).from_address(tensor + 32)
-            assert strides[0] == -1
-            strides[0] = 2**62 - 1
-            return capsule
-
-    assert fetch(wm.argsort(Wrapping(np.array([1, 3, 2], np.int32)[::-1]))).tolist() == [2, 0, 1]
-
-
 def test_length_and_short_forms_of_reshape():
     array = wm.Array(np.arange(6).reshape(2, 3))
     assert len(array) == 2
-    assert array.reshape(6).shape == array.reshape(-1).shape == (6,)
+    assert array.reshape(np.int64(6)).shape == array.reshape(-1).shape == (6,)
     assert array.reshape((-1, 2)).shape == (3, 2)
     with pytest.raises(ValueError, match="shape"):
         array.reshape((-1, 4))

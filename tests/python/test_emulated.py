@@ -15,7 +15,7 @@ def test_on_emulated_cards():
     package = os.environ.get("WARPMATCH_EMULATED_PYTHON")
     if not package:
         pytest.skip("WARPMATCH_EMULATED_PYTHON does not name the emulated package's directory")
-    names = "align", "align_inputs", "array", "calls", "dtw", "nanopore", "search", "signal"
+    names = "align", "align_inputs", "array", "calls", "dlpack", "dtw", "nanopore", "search", "signal"
     names += "spatial", "spatial_judges"
     files = [str(Path(__file__).with_name(f"test_{name}.py")) for name in names]
     program = f"import sys, pytest; sys.exit(pytest.main([*{files}, '-k', 'card', '-p', 'no:cacheprovider']))"

@@ -61,3 +61,8 @@ def test_refusals():
         wm.sort(x, out=x)
     with pytest.raises(TypeError, match="outside jit"):
         jax.jit(wm.sort)(x)
+
+
+def test_a_callback_serves_under_jit():
+    sort = jax.jit(lambda x: jax.pure_callback(wm.sort, x, x))
+    assert sort(jax.numpy.array([3.0, 1, 2])).tolist() == [1, 2, 3]
