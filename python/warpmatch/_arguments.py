@@ -28,7 +28,9 @@ def read_flag(name: str, value: object) -> bool:
 
 
 def read_integer(name: str, value: SupportsIndex, bits: int = 64) -> int:
-    """Returns an integer that fits a signed one of C."""
+    """Returns an integer that fits a signed one of C. A bool was meant for another argument."""
+    if isinstance(value, bool):
+        raise TypeError(f"{name} must be an integer, not bool")
     try:
         number = operator.index(value)
     except TypeError:
@@ -61,10 +63,10 @@ def read_size(name: str, value: int | str) -> int:
     """Returns a count of bytes. Units are those of the command: 1K and 1KiB are 1024, and 1KB is 1000."""
     if not isinstance(value, str):
         return read_integer(name, value)
-    found = re.fullmatch(r"(\d+\.?\d*|\.\d+)(?:B|([KMGT])(IB|B)?)?", value.upper())
+    found = re.fullmatch(r"([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:B|([KMGT])(IB|B)?)?", value.upper())
     if found:
         number, prefix, ending = found.groups()
-        size = int(float(number) * (1000 if ending == "B" else 1024) ** " KMGT".index(prefix or " "))
-        if size > 0:
-            return read_integer(name, size)
+        size = float(number) * (1000 if ending == "B" else 1024) ** " KMGT".index(prefix or " ")
+        if 1 <= size < 2**63:
+            return int(size)
     raise ValueError(f"{name} is {value!r}; give a count of bytes, or a size such as '512M' or '1.5GiB'")

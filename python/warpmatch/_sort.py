@@ -1,39 +1,16 @@
 """Stable sorts, with the same bytes from every device."""
 
 import math
-from collections.abc import Callable, Iterable
-from typing import Literal, TypeAlias, Unpack
+from collections.abc import Iterable
+from typing import Unpack
 
 import numpy as np
 
-from warpmatch import _dlpack, _native
-from warpmatch._arguments import INDEX_TYPES, read_choice, read_flag, read_index_type, read_integer
-from warpmatch._frameworks import NUMPY, AnyArray, Shape, framework_of
-from warpmatch._native import View
-from warpmatch._session import Settings, run
-
-Axis: TypeAlias = int | tuple[int, ...] | None
-Nan: TypeAlias = Literal["last", "largest"]
-
-_NAN_ORDERS = {"last": 0, "largest": 1}
-_ALL_AXES = 2**64 - 1
-
-
-def _read_axes(axis: Axis, count: int) -> list[int]:
-    """Returns the axes in rising order."""
-    if axis is None:
-        return list(range(count))
-    if type(axis) is int and -count <= axis < count:  # the usual case, a microsecond sooner
-        return [axis % count]
-    axes = []
-    for given in axis if isinstance(axis, tuple) else (axis,):
-        number = read_integer("axis", given)
-        if not -count <= number < count:
-            raise np.exceptions.AxisError(number, count)
-        axes.append(number % count)
-    if len(axes) != 1 and (not axes or len(set(axes)) < len(axes)):
-        raise ValueError(f"axis is {axis}; give one axis or more, each once")
-    return sorted(axes)
+from warpmatch import _native
+from warpmatch._arguments import read_flag, read_integer
+from warpmatch._frameworks import NUMPY, AnyArray, Shape
+from warpmatch._session import Settings
+from warpmatch._sort_call import Axis, Nan, SortCall
 
 
 def _read_pair(out: tuple[AnyArray, AnyArray] | None) -> tuple[AnyArray, AnyArray]:
@@ -42,116 +19,6 @@ def _read_pair(out: tuple[AnyArray, AnyArray] | None) -> tuple[AnyArray, AnyArra
     if not isinstance(out, tuple | list) or len(out) != 2:
         raise TypeError("out must be a pair of arrays, either of which may be None")
     return out
-
-
-class _Call:
-    """The arrays and options of one call, between the caller's terms and the library's.
-
-    The library's outputs have an axis for each axis of the keys. A result may have fewer: it is `folded`.
-    """
-
-    __slots__ = ("_outputs", "array", "axes", "folded", "framework", "given", "keys", "options", "shape")
-
-    def __init__(
-        self, keys: AnyArray, axis: Axis, descending: bool, nan: Nan, offsets: AnyArray, check: bool
-    ) -> None:
-        self.framework = framework_of(keys)
-        self.given = keys
-        self.array = self.framework.adopt_keys(keys)
-        self.keys = self._view_keys(self.array)
-        self.shape = self.keys.shape
-        self.folded = (math.prod(self.shape),) if axis is None else self.shape
-        self.axes = _read_axes(axis, len(self.shape))
-        mask = 0
-        for number in self.axes:
-            mask |= 1 << number
-        self.options = (
-            _ALL_AXES if axis is None else mask,
-            read_flag("descending", descending),
-            read_choice("nan", nan, _NAN_ORDERS),
-            None if offsets is None else self._view_offsets(offsets),
-            read_flag("check", check),
-            self.framework.stream(self.array),
-        )
-        self._outputs: list[tuple[AnyArray, AnyArray, Shape | None]] = []
-
-    def _view_keys(self, array: AnyArray) -> View:
-        view = self.framework.view(array)
-        if not view.type_name:
-            raise _dlpack.unknown_type(array.dtype)
-        return view
-
-    def _view_offsets(self, offsets: AnyArray) -> View:
-        if framework_of(offsets) is NUMPY:
-            on_host = np.asarray(offsets)
-            if on_host.size and on_host.dtype.kind not in "iu":
-                raise TypeError(f"offsets must be integers, not {on_host.dtype}")
-            array = self.framework.upload(np.require(on_host, np.int64, ["C", "A"]), self.array)
-        else:
-            array = self.framework.adopt(self.check_framework("offsets", offsets))
-        view = self.framework.view(array)
-        if view.type_name not in INDEX_TYPES:
-            raise TypeError(f"offsets must be int32 or int64, not {array.dtype}")
-        if len(view.shape) != 1 or view.shape == (0,):
-            raise ValueError(
-                f"offsets have the shape {view.shape}; give one axis, from 0 to the count of keys"
-            )
-        return view
-
-    def check_framework(self, name: str, x: AnyArray) -> AnyArray:
-        if (other := framework_of(x)) is not self.framework:
-            raise TypeError(f"the keys are {self.framework.name}'s but {name} {other.name}'s; convert one")
-        return x
-
-    def column(self, x: AnyArray) -> View:
-        """Takes in more keys."""
-        return self._view_keys(self.framework.adopt_keys(self.check_framework("a column", x)))
-
-    def output(self, out: AnyArray, like: AnyArray, trailing: Shape = ()) -> View:
-        """Adds a result with the type of `like`, and `trailing` axes after those of the keys."""
-        self.framework.refuse_gradient(like)
-        if out is None:
-            return self._make(like, trailing, None)
-        array = self.framework.adopt_output(self.check_framework("out", out))
-        if array.dtype != like.dtype:
-            raise TypeError(f"out is {array.dtype}, and must be {like.dtype}")
-        return self._take(out, array, trailing)
-
-    def indices(self, out: AnyArray, index_type: object) -> View:
-        """Adds a result of indices."""
-        wanted = None if index_type is None else read_index_type("index_type", index_type)
-        if out is None:
-            return self._make(self.array, (), wanted or self.framework.usual_index_type)
-        array = self.framework.adopt_output(self.check_framework("out", out))
-        view = self._take(out, array, ())
-        if view.type_name not in ((wanted,) if wanted else INDEX_TYPES):
-            raise TypeError(f"out is {array.dtype}, and must be {wanted or 'int32 or int64'}")
-        return view
-
-    def _make(self, like: AnyArray, trailing: Shape, index_type: str | None) -> View:
-        array = self.framework.empty(like, self.shape + trailing, index_type)
-        self._outputs.append((None, array, None if self.folded == self.shape else self.folded + trailing))
-        return self.framework.view(array)
-
-    def _take(self, out: AnyArray, array: AnyArray, trailing: Shape) -> View:
-        if array.shape != self.shape + trailing:
-            if array.shape != self.folded + trailing:
-                raise ValueError(f"out has the shape {tuple(array.shape)}, not {self.folded + trailing}")
-            array = array.reshape(self.shape + trailing)  # this only splits axes, so it is never a copy
-        self._outputs.append((out, array, None))
-        return self.framework.view(array)
-
-    def run(self, settings: Settings, function: Callable[..., None], *arguments: object) -> None:
-        self.framework.persist(self.array, run, settings, function, *arguments)
-
-    def results(self) -> list[AnyArray]:
-        """Follows the call of the library."""
-        self.framework.finish(self.array)
-        present = self.framework.present
-        return [
-            present(array if folded is None else array.reshape(folded), self.given) if out is None else out
-            for out, array, folded in self._outputs
-        ]
 
 
 def sort(
@@ -183,7 +50,7 @@ def sort(
             arrays may be larger than memory.
         **settings: `device`, `threads`, `memory` and `progress`; see `Settings`.
     """
-    call = _Call(x, axis, descending, nan, offsets, check)
+    call = SortCall(x, axis, descending, nan, offsets, check)
     call.run(settings, _native.sort, call.keys, call.options, call.output(out, call.array))
     return call.results()[0]
 
@@ -205,7 +72,7 @@ def argsort(
     `index_type` is int32 or int64, by name or as a framework's type. The default is int64, or int32 for JAX
     without `jax_enable_x64`. The other arguments are those of `sort`.
     """
-    call = _Call(x, axis, descending, nan, offsets, check)
+    call = SortCall(x, axis, descending, nan, offsets, check)
     call.run(settings, _native.argsort, call.keys, call.options, None, call.indices(out, index_type))
     return call.results()[0]
 
@@ -223,7 +90,7 @@ def sort_with_indices(
     **settings: Unpack[Settings],
 ) -> tuple[AnyArray, AnyArray]:
     """Returns both `sort` and `argsort`, from one pass. `out` is a pair."""
-    call = _Call(x, axis, descending, nan, offsets, check)
+    call = SortCall(x, axis, descending, nan, offsets, check)
     values, indices = _read_pair(out)
     outputs = call.output(values, call.array), call.indices(indices, index_type)
     call.run(settings, _native.argsort, call.keys, call.options, *outputs)
@@ -250,7 +117,7 @@ def topk(
     gone. With `offsets` the shape is (segments, k), and a shorter segment is filled up with zeros at index
     -1. `out` is a pair. The other arguments are those of `sort` and `argsort`.
     """
-    call = _Call(x, axis, read_flag("largest", largest), nan, offsets, check)
+    call = SortCall(x, axis, read_flag("largest", largest), nan, offsets, check)
     k = read_integer("k", k)
     segments, shape, axes = call.options[3], list(call.shape), call.axes
     if k < 0:
@@ -297,7 +164,7 @@ def sort_by_key(
     one. `axis` counts the axes of `keys`. `out` is a pair, and `out=(keys, values)` sorts in place. The other
     arguments are those of `sort`.
     """
-    call = _Call(keys, axis, descending, nan, offsets, check)
+    call = SortCall(keys, axis, descending, nan, offsets, check)
     payload = call.framework.adopt(call.check_framework("the values", values))
     shape, trailing = tuple(payload.shape[: len(call.shape)]), tuple(payload.shape[len(call.shape) :])
     if shape != call.shape:
@@ -321,7 +188,7 @@ def _check_host_output(out: AnyArray, like: AnyArray, shapes: tuple[Shape, Shape
 
 
 def _sort_objects(
-    call: _Call, payload: AnyArray, sorted_keys: AnyArray, sorted_values: AnyArray, settings: Settings
+    call: SortCall, payload: AnyArray, sorted_keys: AnyArray, sorted_values: AnyArray, settings: Settings
 ) -> tuple[AnyArray, AnyArray]:
     """References are counted, so the library sorts their places, and NumPy moves them."""
     trailing = payload.shape[len(call.shape) :]
@@ -367,7 +234,7 @@ def lexsort(
     columns = list(keys)
     if not columns:
         raise ValueError("lexsort needs at least one column of keys")
-    call = _Call(columns.pop(), axis, descending, nan, offsets, check)
+    call = SortCall(columns.pop(), axis, descending, nan, offsets, check)
     views = (call.keys, *map(call.column, reversed(columns)))
     call.run(settings, _native.lexsort, views, call.options, call.indices(out, index_type))
     return call.results()[0]

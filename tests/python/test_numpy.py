@@ -190,3 +190,13 @@ def test_lack_of_memory_leaves_the_input():
     with pytest.raises(MemoryError, match="budget"):
         wm.sort(x, out=x, memory="1K")
     assert_same(x, before)
+
+
+def test_a_bool_is_not_taken_for_an_axis():
+    with pytest.raises(TypeError, match="axis must be an integer, not bool"):
+        wm.sort(np.eye(2), True)
+
+
+def test_dates_get_advice():
+    with pytest.raises(TypeError, match=r"view\('int64'\)"):
+        wm.argsort(np.zeros(2, "datetime64[s]"))

@@ -16,7 +16,7 @@ from dask.utils import parse_bytes
 import warpmatch as wm
 from warpmatch._arguments import read_flag, read_index_type, read_integer
 from warpmatch._session import Settings
-from warpmatch._sort import Axis, Nan, _read_axes
+from warpmatch._sort_call import Axis, Nan, read_axes
 from warpmatch.distributed import _sorting
 from warpmatch.distributed._arrays import check_chunks
 from warpmatch.distributed._job import for_workers
@@ -148,7 +148,7 @@ class _Call:
         if x.size == 0:  # Dask reshapes such an array only in one chunk
             x = da.empty(x.shape, dtype=x.dtype, chunks=tuple((length,) for length in x.shape))
         wm.sort(np.zeros((1,) * x.ndim, x.dtype), axis, descending, nan=nan, device="cpu")  # for its checks
-        self._axes, self._flat = _read_axes(axis, x.ndim), axis is None
+        self._axes, self._flat = read_axes(axis, x.ndim), axis is None
         self._others = [number for number in range(x.ndim) if number not in self._axes]
         moved = x.transpose(*self._others, *self._axes) if x.ndim else x
         self._shape, kept = moved.shape, len(self._others)

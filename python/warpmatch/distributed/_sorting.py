@@ -16,7 +16,7 @@ import numpy.typing as npt
 import warpmatch as wm
 from warpmatch._array import on_host
 from warpmatch._session import Settings
-from warpmatch._sort import Nan
+from warpmatch._sort_call import Nan
 from warpmatch.distributed._worker import here
 
 Pair: TypeAlias = tuple[Any, Any]  # values, and their indices or None
