@@ -1,6 +1,6 @@
 /* warpmatch sort */
 #include <inttypes.h>
-#include <unistd.h>
+#include <strings.h>
 
 #include <warpmatch/npy.h>
 #include <warpmatch/sort.h>
@@ -226,6 +226,15 @@ static exit_code sort_file(job *j, const sort_settings *s, const char *path) {
     return code;
 }
 
+static exit_code check_output(const char *path) {
+    static const char *const others[] = {".csv", ".tsv", ".txt", ".npz", NULL};
+    const char *ending = strrchr(path, '.');
+    for (const char *const *other = others; ending && *other; other++)
+        if (strcasecmp(ending, *other) == 0)
+            return fail(EXIT_USAGE, "sort writes only .npy files; choose another name than %s", path);
+    return refuse_terminal(path, "a .npy file");
+}
+
 static exit_code run(const char *const *arguments) {
     common_settings common = COMMON_SETTINGS;
     sort_settings s = {.axes = {1, {-1}}, .top = TOP_ALL};
@@ -235,8 +244,8 @@ static exit_code run(const char *const *arguments) {
     if (!read_arguments(&sort_command, groups, arguments, &path, &code)) return code;
     if (s.index_type != INDEX_UNSTATED && !s.indices)
         return fail(EXIT_USAGE, "--index-type goes with --indices");
-    if (is_standard_stream(common.output) && isatty(STDOUT_FILENO))
-        return fail(EXIT_USAGE, "a .npy file is binary, and standard output is a terminal; give -o a file");
+    code = check_output(common.output);
+    if (code != EXIT_OK) return code;
 
     job j;
     code = job_begin(&j, &common, (const char *const[]){path, s.offsets, NULL});
@@ -253,8 +262,7 @@ const command sort_command = {
         "Sorts an array from numpy.save, of bool, integers or floats. Equal items keep their order, "
         "descending too, and no bit pattern changes. -0.0 equals +0.0, and all NaNs are equal.\n\n"
         "The input is plain, gzip or zstd. - is standard input. An array larger than memory, or than "
-        "--memory, "
-        "is sorted in pieces, with temporary files in TMPDIR.",
+        "--memory, is sorted in pieces, with temporary files in TMPDIR.",
     .examples = "warpmatch sort x.npy -o sorted.npy\n"
                 "warpmatch sort x.npy -o order.npy --axis 0 --indices\n"
                 "warpmatch sort scores.npy -o best.npy --descending --top 10",

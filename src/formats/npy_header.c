@@ -38,9 +38,10 @@ typedef struct string {
 
 static bool take_string(parser *p, string *out) {
     skip_spaces(p);
-    const char *close = *p->next == '\'' || *p->next == '"' ? strchr(p->next + 1, *p->next) : NULL;
+    const char *open = p->next + (*p->next == 'u'); /* Python 2's mark of Unicode */
+    const char *close = *open == '\'' || *open == '"' ? strchr(open + 1, *open) : NULL;
     if (!close) return false;
-    *out = (string){p->next + 1, (size_t)(close - p->next - 1)};
+    *out = (string){open + 1, (size_t)(close - open - 1)};
     p->next = close + 1;
     return true;
 }
@@ -62,9 +63,20 @@ static bool take_length(parser *p, int64_t *out) {
 
 /* ---- Types ---- */
 
+/* The format allows whatever numpy.dtype takes. Those of its spellings whose size depends on the writer's
+ * system, such as "l" and "int", are left unknown. */
+static string spell_with_size(string code) {
+    static const char *const spellings[][2] = {
+        {"?", "b1"},    {"b", "i1"},      {"B", "u1"},      {"h", "i2"},    {"H", "u2"}, {"i", "i4"},
+        {"I", "u4"},    {"q", "i8"},      {"Q", "u8"},      {"e", "f2"},    {"f", "f4"}, {"d", "f8"},
+        {"half", "f2"}, {"single", "f4"}, {"double", "f8"}, {"float", "f8"}};
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
+        if (equals(code, spellings[i][0])) return (string){spellings[i][1], 2};
+    return code;
+}
+
 /* `code` is a letter and a size in bytes, as in "f4", or a name, as in "float32". */
 static bool find_type(string code, wm_type *out) {
-    if (equals(code, "?")) code = (string){"b1", 2};
     for (int kind = WM_INT; kind <= WM_BOOL; kind++) {
         for (int bytes = 1; wm_npy_letter(kind) && bytes <= 8; bytes *= 2) {
             *out = (wm_type){(uint8_t)kind, (uint8_t)(8 * bytes), 1};
@@ -108,7 +120,7 @@ static wm_status parse_descr(parser *p) {
     if (!take_string(p, &descr)) return expected(p, "a type");
     const bool ordered = strchr("<>|=", descr.text[0]) != NULL;
     const string code = {descr.text + ordered, descr.length - ordered};
-    if (!find_type(code, &p->header->type)) return refuse_type(p, descr, code);
+    if (!find_type(spell_with_size(code), &p->header->type)) return refuse_type(p, descr, code);
     p->header->big_endian = descr.text[0] == '>' && p->header->type.bits > 8;
     return WM_OK;
 }

@@ -240,3 +240,20 @@ def test_verbose(wm):
     notes = wm.run(*SORT, "--verbose").stderr.decode()
     assert "in.npy: 6 items of float16" in notes
     assert "device: cpu" in notes
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.TXT", "out.npz"])
+def test_an_output_named_as_another_format_is_refused(wm, name):
+    np.save("in.npy", [2, 1])
+    assert "only .npy" in wm.error(2, "sort", "in.npy", "-o", name)
+    assert not Path(name).exists()
+
+
+@pytest.mark.parametrize("spelling", [*"bBhHiIqQefd", "half", "single", "double", "float"])
+def test_short_spellings_of_types(wm, spelling):
+    x = random_array(9, spelling)
+    with open("in.npy", "wb") as file:
+        np.lib.format.write_array_header_1_0(file, {"descr": spelling, "fortran_order": False, "shape": (9,)})
+        file.write(x.tobytes())
+    wm.output(*SORT)
+    assert_same(np.load("out.npy"), x[order_of(x)])

@@ -66,6 +66,8 @@ static void every_form_of_one_array(void) {
         npy(HEADER(">i2", "False", "(2, 3)"), BLOB("\0\1\0\2\0\3\0\4\0\5\0\6")),
         npy(HEADER("<i2", "True", "(2, 3)"), BLOB("\1\0\4\0\2\0\5\0\3\0\6\0")),
         npy(HEADER("=i2", "False", "(2L, 3L)"), SIX_ITEMS),
+        npy(HEADER("<h", "False", "(2, 3)"), SIX_ITEMS),
+        npy("{u'descr': u'<i2', u'fortran_order': False, u'shape': (2, 3)}", SIX_ITEMS),
         npy(HEADER("int16", "False", "( 2 ,3, )"), SIX_ITEMS),
         npy(" {\"shape\":(2,3),\n\t\"fortran_order\" :False,\"descr\":\"i2\"}", SIX_ITEMS),
     };
@@ -136,6 +138,7 @@ static void bad_headers(void) {
         {HEADER("<i2", "False", "(2.0,)"), "expected ',' or ')'"},
         {HEADER("", "False", "()"), "type, '', is unknown"},
         {HEADER("<", "False", "()"), "type, '<', is unknown"},
+        {HEADER("<l", "False", "()"), "type, '<l', is unknown"}, /* 4 bytes on Windows, and 8 elsewhere */
         {HEADER("<f1", "False", "()"), "type, '<f1', is unknown"},
         {HEADER("<i16", "False", "()"), "type, '<i16', is unknown"},
         {HEADER("|b2", "False", "()"), "type, '|b2', is unknown"},
