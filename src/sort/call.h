@@ -61,15 +61,15 @@ WM_MUST_CHECK wm_status wm_sort_read_offsets(wm_site site, const wm_sort_call *c
 WM_MUST_CHECK wm_status wm_sort_compose(wm_site site, const wm_sort_call *call);
 
 /* What the plain sorts of one call share. */
-typedef struct wm_sorter {
+typedef struct wm_sort_terms {
     wm_site site;
     const wm_sort_options *options;
     wm_segments segments;
-} wm_sorter;
+} wm_sort_terms;
 
 /* Writes as many of the first items of each sorted sequence as the outputs hold. One of those may be absent,
  * and they may overlap the keys. */
-WM_MUST_CHECK wm_status wm_sort_views(const wm_sorter *sorter, const wm_view *keys, const wm_view *sorted,
+WM_MUST_CHECK wm_status wm_sort_views(const wm_sort_terms *terms, const wm_view *keys, const wm_view *sorted,
                                       const wm_view *indices);
 
 #endif

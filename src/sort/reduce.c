@@ -81,15 +81,15 @@ static void plan(const wm_view *const given[PARTS], wm_temporary copies[PARTS], 
 
 static char *first_of(const wm_view *view) { return view ? view->first : NULL; }
 
-wm_status wm_sort_views(const wm_sorter *sorter, const wm_view *keys, const wm_view *sorted,
+wm_status wm_sort_views(const wm_sort_terms *terms, const wm_view *keys, const wm_view *sorted,
                         const wm_view *indices) {
-    const wm_site site = sorter->site;
+    const wm_site site = terms->site;
     const wm_view *const given[PARTS] = {keys, sorted->first ? sorted : NULL,
                                          indices->first ? indices : NULL};
-    wm_sort_job job = {.order = wm_key_order_of(sorter->options, keys->type),
+    wm_sort_job job = {.order = wm_key_order_of(terms->options, keys->type),
                        .length = wm_view_length(keys),
-                       .offsets = sorter->segments.offsets,
-                       .segments = sorter->segments.count,
+                       .offsets = terms->segments.offsets,
+                       .segments = terms->segments.count,
                        .keep = wm_view_length(sorted->first ? sorted : indices),
                        .index_bytes = indices->first ? indices->type.bits / 8 : 8};
     wm_temporary copies[PARTS] = {0};

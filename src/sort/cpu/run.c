@@ -10,8 +10,7 @@ enum {
     LEAST_SHARED = 1 << 15, /* keys that repay a gang's waiting for each other */
     MOST_ALONE = 1 << 22,   /* keys that a thread sorts soon enough to notice a cancellation */
     BATCH_KEYS = 1 << 16,
-    TILE_WIDTH_BYTES =
-        128, /* two cache lines, so that most are used whole even if rows do not begin with one */
+    TILE_WIDTH_BYTES = 128, /* two cache lines, so most are used whole wherever the rows begin */
     LEAST_TILE_KEYS = 1 << 12,
     MOST_TILE_KEYS = 1 << 21
 };

@@ -108,8 +108,8 @@ static bool select_from(pool *p, int64_t begin, int64_t end) {
             cut(p, NULL);
             bar = wm_rank_of_first(s->sorter, wm_line_from(p->keys, p->count - 1));
         }
-        const int64_t count =
-            wm_min(wm_block_size(i, end), 2 * (i - begin)); /* less while the bar falls fast */
+        /* Less than a block while the bar falls fast. */
+        const int64_t count = wm_min(wm_block_size(i, end), 2 * (i - begin));
         take_in(p, i, count, bar);
         i += count;
         if (i - reported < KEYS_BETWEEN_POLLS) continue;

@@ -1,8 +1,7 @@
 #include "sort/cpu/sequence.h"
 
-enum {
-    MOST_COUNTED_BITS = 11
-}; /* for wide keys: with more, the counts and their lines leave the nearest caches */
+/* For wide keys. With more, the counts and their lines leave the nearest caches. */
+enum { MOST_COUNTED_BITS = 11 };
 
 static int fraction_bits(wm_type type) {
     if (type.kind == WM_BFLOAT) return 7;
