@@ -10,7 +10,7 @@ PYTHON      ?= .venv/bin/python
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
-.PHONY: all configure demo test bench lint format manual install dist clean
+.PHONY: all configure demo test bench lint format manual promises install dist clean
 
 # Another PYTHON is taken as it is.
 TOOLS   = $(if $(filter .venv/%,$(PYTHON)),.venv/installed)
@@ -60,6 +60,10 @@ format: $(TOOLS)
 manual: configure $(TOOLS)
 	$(COMPILE) --target warpmatch_cli warpmatch_python
 	$(PYTHON) scripts/manual $(BUILD)/warpmatch share
+
+promises: configure $(TOOLS)
+	$(COMPILE) --target warpmatch_cli warpmatch_python
+	PYTHONPATH=tests:$(BUILD)/python $(PYTHON) -m promises $(BUILD)/warpmatch
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)

@@ -112,7 +112,7 @@ class _File:
         self.name, self._channel = name_of(path), options.channel or 0
         self.series = _series_file.read_series(path, progress=False, **keywords)
         if options.verbose:
-            _command.say(self.series.account)
+            _command.say(self.series.description)
 
     def __getitem__(self, number: int) -> Floats:
         if number >= len(self.series):

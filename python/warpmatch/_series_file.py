@@ -24,14 +24,14 @@ class SeriesList(list[npt.NDArray[Any]]):
 
     Attributes:
         labels: A NumPy array with a str for each series, or None if the file has none.
-        account: A line that says how the file was read.
+        description: A line that says how the file was read.
     """
 
     labels: npt.NDArray[np.str_] | None
-    account: str
+    description: str
 
     def __repr__(self) -> str:
-        return f"<warpmatch.SeriesList of {len(self):,}: {self.account}>"
+        return f"<warpmatch.SeriesList of {len(self):,}: {self.description}>"
 
 
 def _read_character(name: str, value: str | None) -> int:
@@ -110,10 +110,10 @@ def read_series(
         "none" if label is False else _read_columns("label", label),
     )
     with session_for_results(settings) as session:
-        values, offsets, labels, account = session.run(
+        values, offsets, labels, description = session.run(
             settings.get("progress"), _native.read_series, os.fsencode(path), options
         )
     joined = np.array(Array._of(values))  # a copy, since the file may be mapped
     series = SeriesList(cut(joined[:, 0] if joined.shape[1] == 1 else joined, np.asarray(Array._of(offsets))))
-    series.labels, series.account = None if labels is None else np.array(labels, np.str_), account
+    series.labels, series.description = None if labels is None else np.array(labels, np.str_), description
     return series

@@ -10,7 +10,7 @@ import pytest
 
 from harness import files_here
 
-VERSION_1 = Path(__file__).parents[1] / "formats" / "shards_version_1"
+VERSION_1 = Path(__file__).parents[1] / "promises/stored/shards"
 TEXT, FACTS, END = 0, 254, 255
 
 

@@ -1,6 +1,6 @@
 /* The reader of spatial trees. A tree that opens must be fit to join. */
+#include "promises/stored/tree.h"
 #include "fuzz/fuzz.h"
-#include "rtree/version_1.h"
 #include "spatial/tree/file.h"
 
 #define HEADER(kind, rows, entries, members, paths, vertices)                                                \

@@ -55,7 +55,7 @@ fi
 
 echo "each header stands alone, in C and C++"
 for header in "$prefix"/include/warpmatch/*.h; do
-    "$cc" -x c -std=c11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -I "$prefix/include" "$header"
+    "$cc" -x c -std=c99 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -I "$prefix/include" "$header"
     "$cc" -x c++ -std=c++11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -I "$prefix/include" "$header"
 done
 

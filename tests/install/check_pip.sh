@@ -34,7 +34,7 @@ check() {
     [[ $(PATH=/nowhere "$command" plot --help) == "Usage: warpmatch plot "* ]]
     [[ $(PATH=/nowhere "$command" map --help) == "Usage: warpmatch map "* ]]
     # Only warpmatch-merge can say what a table's writer lacks here.
-    [[ $(PATH=/nowhere "$command" merge "$here"/../formats/shards_version_1/table.*.shard 2>&1) == *"join needs "* ]]
+    [[ $(PATH=/nowhere "$command" merge "$here"/../promises/stored/shards/table.*.shard 2>&1) == *"join needs "* ]]
     python - "$1" <<'PYTHON'
 import importlib.resources, pathlib, sys
 import warpmatch as wm

@@ -10,7 +10,7 @@ from .join_support import pq, pyogrio, wkb, write_geoparquet
 
 join = join_support.join
 
-VERSION_1 = Path(__file__).parents[1] / "formats" / "shards_version_1"
+VERSION_1 = Path(__file__).parents[1] / "promises/stored/shards"
 
 
 @pytest.fixture

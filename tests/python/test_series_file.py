@@ -22,7 +22,7 @@ def lists(series):
 def test_series_of_unequal_lengths_with_labels(read):
     series = read("set.ts", "@classLabel true up down\n@data\n1,2,3:up\n5,1:down\n")
     assert (lists(series), series.labels.tolist()) == ([[1, 2, 3], [5, 1]], ["up", "down"])
-    assert series.account in repr(series)
+    assert series.description in repr(series)
     assert wm.dtw_nearest([4, 0], series).index.item() == 1
 
 

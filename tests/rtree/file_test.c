@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "formats/support.h"
+#include "promises/stored/tree.h"
 #include "rtree/levels.h"
-#include "rtree/version_1.h"
 #include "spatial/tree/file.h"
 
 #define FIXTURE BLOB(TREE_VERSION_1)

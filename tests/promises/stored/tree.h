@@ -1,7 +1,7 @@
 /* A tree's file of version 1, which every later release must open. It was made by following docs/formats.md,
  * and not by the library. Row 0 is a triangle and a point, row 1 is null, and row 2 is a line. */
-#ifndef WM_TESTS_RTREE_VERSION_1_H
-#define WM_TESTS_RTREE_VERSION_1_H
+#ifndef WM_TESTS_PROMISES_STORED_TREE_H
+#define WM_TESTS_PROMISES_STORED_TREE_H
 
 #define INT32(byte) byte "\0\0\0"
 #define INT64(byte) byte "\0\0\0\0\0\0\0"
