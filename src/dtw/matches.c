@@ -1,7 +1,7 @@
-/* Gathering the matches of all queries into the caller's table. */
 #include "dtw/matches.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "dtw/signal/signal.h"
@@ -27,6 +27,25 @@ double wm_cutoff_of(const wm_warp_rules *rules, double max_distance) {
     while (sqrt(nextafter(sum, INFINITY)) <= max_distance) sum = nextafter(sum, INFINITY);
     return sum;
 }
+
+/* ---- One query's candidates ---- */
+
+wm_status wm_match_list_add(wm_context *ctx, wm_match_list *list, wm_match match) {
+    const wm_status status = wm_reserve(ctx, list->count + 1, sizeof match, &list->items, &list->capacity);
+    if (status == WM_OK) list->items[list->count++] = match;
+    return status;
+}
+
+static int best_first(const void *a, const void *b) {
+    const wm_match *x = a, *y = b;
+    return wm_ranks_before(*x, *y) ? -1 : wm_ranks_before(*y, *x);
+}
+
+void wm_match_list_rank(wm_match_list *list) {
+    if (list->count > 1) qsort(list->items, (size_t)list->count, sizeof *list->items, best_first);
+}
+
+/* ---- The matches of all queries ---- */
 
 wm_status wm_harvest_open(wm_context *ctx, int64_t queries, wm_harvest *out) {
     *out = (wm_harvest){.ctx = ctx, .lock = PTHREAD_MUTEX_INITIALIZER, .queries = queries};

@@ -35,15 +35,6 @@ WM_MUST_CHECK wm_status wm_match_list_add(wm_context *ctx, wm_match_list *list, 
 /* Puts the best first. */
 void wm_match_list_rank(wm_match_list *list);
 
-/* Ranks the list, and keeps the first k that overlap none kept before them. It takes n log n steps. */
-WM_MUST_CHECK wm_status wm_match_list_pick(wm_context *ctx, wm_match_list *list, int64_t k);
-
-/* Likewise while candidates that begin at `frontier` or later are still to come: it drops only what can never
- * be picked. All candidates have one length. *full tells whether all that ranks after the last one kept may
- * be dropped too. */
-WM_MUST_CHECK wm_status wm_match_list_thin(wm_context *ctx, wm_match_list *list, int64_t k, int64_t frontier,
-                                           bool *full);
-
 /* ---- The matches of all queries ---- */
 
 typedef struct wm_column {

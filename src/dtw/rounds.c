@@ -22,7 +22,7 @@ enum {
 
 static const double MOST_SLICE_CELLS = 0x1p40, SLICE_CELLS_PER_THREAD = 0x1p36;
 static const double LEAST_SHARED_CELLS = 0x1p30; /* a smaller slice does not repay a worker's thread */
-static const double SECONDS_TO_RANK = 2e-7;      /* one candidate */
+static const double SECONDS_TO_RANK = 1e-7;      /* one candidate */
 
 /* ---- Groups ---- */
 
@@ -205,10 +205,9 @@ wm_status wm_contest_reap(const wm_contest *contest, int64_t first, const int64_
                           wm_harvest *harvest) {
     wm_status status = WM_OK;
     for (int32_t q = 0; q < contest->queries && status == WM_OK; q++) {
-        wm_match_list *list = &contest->shortlists[q].list;
+        const wm_match_list *list = &contest->shortlists[q].list;
         status = wm_harvest_add(harvest, order ? order[first + q] : first + q, list->items, list->count);
-        wm_free(list->items);
-        *list = (wm_match_list){0};
+        wm_shortlist_free(&contest->shortlists[q]);
     }
     return status;
 }
@@ -225,7 +224,7 @@ wm_status wm_contest_open(wm_contest *contest, double cutoff) {
 
 void wm_contest_close(wm_contest *contest) {
     for (int32_t q = 0; contest->shortlists && q < contest->queries; q++)
-        wm_free(contest->shortlists[q].list.items);
+        wm_shortlist_free(&contest->shortlists[q]);
     wm_free(contest->shortlists);
     wm_free(contest->cutoffs);
 }

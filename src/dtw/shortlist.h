@@ -1,10 +1,9 @@
-/* What one query keeps of the candidates that it has met, which come in order of their ends, a round at a
- * time.
- */
+/* What one query keeps of the candidates that it has met. They come a round at a time, in any order, and each
+ * round's begin after the last's. */
 #ifndef WM_DTW_SHORTLIST_H
 #define WM_DTW_SHORTLIST_H
 
-#include "dtw/matches.h"
+#include "dtw/picks.h"
 
 typedef struct wm_goal {
     int64_t k;
@@ -12,11 +11,14 @@ typedef struct wm_goal {
     bool apart;   /* matches may not overlap */
 } wm_goal;
 
-/* Zeros make an empty one. Its owner frees `list.items`. */
+/* Zeros make an empty one. */
 typedef struct wm_shortlist {
     wm_match_list list;
-    int64_t thinned; /* its length when it was last thinned */
+    wm_picks picks; /* of matches that lie apart, from the rounds that have ended */
 } wm_shortlist;
+
+/* Leaves it empty. */
+void wm_shortlist_free(wm_shortlist *shortlist);
 
 WM_MUST_CHECK wm_status wm_shortlist_offer(wm_context *ctx, const wm_goal *goal, wm_shortlist *shortlist,
                                            wm_match match);

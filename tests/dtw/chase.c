@@ -5,7 +5,9 @@
 #include "dtw/signal/locate_chase.h"
 #include "dtw/suites.h"
 #include "runtime/arithmetic.h"
+#include "runtime/context.h"
 #include "runtime/memory.h"
+#include "runtime/progress.h"
 
 typedef struct scene {
     wm_warp_rules rules;
@@ -44,45 +46,50 @@ static void prepare_chase(trial *t, scene *s, int64_t k, int64_t bin, int64_t us
         .rules = s->rules,
         .queries = load,
         .rows = place_cells(t, s->rules, s->rows, s->signal.rows * s->rules.channels),
-        .terrain = {&s->signal, WM_ISA_PORTABLE, k, DBL_MAX, bin, bins, usual_endings, most_endings},
+        .terrain = {&s->signal, WM_ISA_PORTABLE, k, DBL_MAX, bin, bins, usual_endings, most_endings, false},
         .lows = lows,
         .most_cells = INFINITY,
+        .abreast = 1,
         .numbers = numbers};
 }
 
-/* A worker's back end, and the rows that it has been asked for. */
+/* What a chase has asked of its worker. */
 static struct {
     const wm_dtw_backend *backend;
-    int64_t rows;
     double least_sum;
+    double cells;
+    int64_t followed_rows, profiles;
 } tally;
 
 static wm_status follow_and_count(wm_worker *worker, const wm_warp_rules *rules,
                                   const wm_stretches *stretches) {
-    for (int64_t i = 0; i < stretches->count; i++) tally.rows += stretches->list[i].rows;
+    for (int64_t i = 0; i < stretches->count; i++) tally.followed_rows += stretches->list[i].rows;
     return tally.backend->follow(worker, rules, stretches);
 }
 
-/* It knows the least sum of all where its run-up reaches the start, and nothing elsewhere. */
-static wm_status profile_loosely(wm_worker *worker, const wm_warp_rules *rules, const wm_profile *profile) {
-    (void)worker;
-    (void)rules;
-    tally.rows += profile->end - profile->begin;
+/* Where the back end takes such bins, it is the back end's. Otherwise it knows the least sum of all where its
+ * run-up reaches the start, and nothing elsewhere. */
+static wm_status profile_and_count(wm_worker *worker, const wm_warp_rules *rules, const wm_profile *profile) {
+    tally.profiles++;
+    if (profile->bin % WM_BIN_UNIT == 0) return tally.backend->profile(worker, rules, profile);
     wm_low *low = profile->lows;
-    for (int64_t row = profile->begin; row < profile->end; row += profile->bin)
-        *low++ = (wm_low){row <= profile->run_up ? tally.least_sum : 0, row};
+    for (int32_t query = 0; query < profile->queries.count; query++)
+        for (int64_t row = profile->begin; row < profile->end; row += profile->bin)
+            *low++ = (wm_low){row <= profile->run_up ? tally.least_sum : 0, row};
     return WM_OK;
 }
 
 static wm_status run_on_worker(void *user, wm_worker *worker) {
-    static const wm_dtw_backend counting = {.profile = profile_loosely, .follow = follow_and_count};
+    static const wm_dtw_backend counting = {.profile = profile_and_count, .follow = follow_and_count};
     wm_chase chase = *(const wm_chase *)user;
     tally.backend = wm_dtw_backend_of(worker);
-    tally.rows = 0;
+    tally.followed_rows = tally.profiles = 0;
     chase.worker = worker;
     chase.backend = &counting;
     chase.endings = &(wm_ending_room){0};
+    chase.terrain.whole_stretches |= worker->card != NULL;
     const wm_status status = wm_chase_run(&chase);
+    tally.cells = worker->ctx->progress.total;
     wm_free(chase.endings->items);
     return status;
 }
@@ -93,7 +100,9 @@ static wm_matches *run_chase(trial *t, scene *s, double least_sum) {
     TRIAL_OK(t, wm_harvest_open(t->ctx, s->queries.rack.count, &harvest));
     s->chase.harvest = &harvest;
     tally.least_sum = least_sum;
+    wm_progress_begin(t->ctx, "locating", 0);
     on_worker(t, run_on_worker, &s->chase);
+    TRIAL_OK(t, wm_progress_end(t->ctx, WM_OK));
     s->chase.harvest = NULL;
     TRIAL_OK(t, wm_harvest_finish(&harvest, &s->rules, &s->signal, &matches));
     wm_harvest_close(&harvest);
@@ -145,9 +154,12 @@ static void random_scene(trial *t, scene *s) {
     if (rarely(t, 4)) punch_gaps(t, s->rules, s->rows, rows.length, INFINITY);
     separate_subjects(s);
 
-    const int64_t k = rarely(t, 5) ? WM_ALL_MATCHES : any_magnitude(t, 30), bin = any_magnitude(t, 200);
+    const int64_t k = rarely(t, 5) ? WM_ALL_MATCHES : any_magnitude(t, 30);
+    const int64_t bin = rarely(t, 3) ? WM_BIN_UNIT * any_magnitude(t, 6) : any_magnitude(t, 200);
     const int64_t usual = bin + any_magnitude(t, rows.length) - 1;
     prepare_chase(t, s, k, bin, usual, usual + any_magnitude(t, rows.length) - 1);
+    s->chase.terrain.whole_stretches = rarely(t, 2);
+    s->chase.abreast = (int32_t)any_magnitude(t, 1000);
     if (rarely(t, 4)) s->chase.most_cells = (double)any_magnitude(t, 10000);
     tell(t, ", texture %d, %" PRId64 " rows in bins of %" PRId64 ", k %" PRId64, kind, rows.length, bin, k);
 }
@@ -176,9 +188,9 @@ void chase_case(const dtw_rig *r, uint64_t number) { run_rounds(r, number, check
 /* ---- The worst signals ----
  *
  * They are flat, and the query is 1, 0. Every bound is then 0 until its run-up reaches the start, so bin by
- * bin a chase would take some 250 passes. */
+ * bin a chase would take some 200 passes. */
 
-enum { FLAT_ROWS = 16000, FLAT_BIN = 32, MOST_PASSES = 8 };
+enum { FLAT_ROWS = 16000, FLAT_BIN = 40, MOST_PASSES = 8 };
 
 static wm_matches *chase_over_zeros(trial *t, double first_sample, int64_t k, int64_t most_endings) {
     scene s = {.rules = {.radius = WM_NO_RADIUS, .channels = 1}};
@@ -188,8 +200,8 @@ static wm_matches *chase_over_zeros(trial *t, double first_sample, int64_t k, in
     s.queries = draft_windows(t, (double[]){1, 0}, 1, 2);
     prepare_chase(t, &s, k, FLAT_BIN, FLAT_BIN, most_endings);
     wm_matches *matches = run_chase(t, &s, 1 - first_sample);
-    tell(t, "k %" PRId64 ", %" PRId64 " rows computed", k, tally.rows);
-    TRIAL_CHECK(t, tally.rows <= MOST_PASSES * FLAT_ROWS);
+    tell(t, "k %" PRId64 ", %" PRId64 " cells", k, (int64_t)tally.cells);
+    TRIAL_CHECK(t, tally.cells >= 2 && tally.cells <= MOST_PASSES * FLAT_ROWS * 2);
     return matches;
 }
 
@@ -209,15 +221,36 @@ static void check_long_paths(trial *t) {
     wm_matches_free(matches);
 }
 
-/* Each bin has many matches, at all ranks. */
+/* Each bin has many matches, at all ranks, and there is room for the endings of few. */
 static void check_dense_matches(trial *t) {
     scene s = {.rules = {.radius = WM_NO_RADIUS, .channels = 1}};
     lay_out(t, &s, 1, FLAT_ROWS, NOISE);
     s.queries = draft_windows(t, (double[]){0}, 1, 1);
-    prepare_chase(t, &s, WM_ALL_MATCHES, FLAT_BIN, FLAT_ROWS / 8, FLAT_ROWS);
+    prepare_chase(t, &s, WM_ALL_MATCHES, FLAT_BIN, 4 * FLAT_BIN, 4 * FLAT_BIN);
     wm_matches *matches = run_chase(t, &s, 0);
-    tell(t, "noise, %" PRId64 " rows computed", tally.rows);
-    TRIAL_CHECK(t, matches->count == FLAT_ROWS && tally.rows <= MOST_PASSES * FLAT_ROWS);
+    tell(t, "noise, %.0f cells", tally.cells);
+    TRIAL_CHECK(t, matches->count == FLAT_ROWS && tally.cells <= MOST_PASSES * FLAT_ROWS);
+    wm_matches_free(matches);
+}
+
+/* Steps, which are far longer than a run-up, on a device with many warps. The queries share a profile rather
+ * than follow the steps one after another. */
+static void check_wide_device(trial *t) {
+    enum { QUERIES = 8, STEP = 100, BIN = 2 * WM_BIN_UNIT };
+    scene s = {.rules = {.radius = WM_NO_RADIUS, .channels = 1}};
+    lay_out(t, &s, 1, FLAT_ROWS, NOISE);
+    for (int64_t row = 0; row < FLAT_ROWS; row++) s.rows[row] = row % STEP == 0 ? 1 : 0;
+    s.rows[FLAT_ROWS / 2] = 2;
+    const double query[] = {2, 0};
+    s.queries = draft_rack(t, s.rules, (outline){QUERIES, 2, 2, NOISE, true});
+    for (int64_t i = 0; i < QUERIES; i++)
+        memcpy((double *)series_at(&s.queries, s.rules, i).values, query, sizeof query);
+    prepare_chase(t, &s, 1, BIN, FLAT_ROWS, FLAT_ROWS);
+    s.chase.abreast = 1000;
+    wm_matches *matches = run_chase(t, &s, 0);
+    tell(t, "steps, %" PRId64 " rows followed, %" PRId64 " profiles", tally.followed_rows, tally.profiles);
+    TRIAL_CHECK(t, matches->count == QUERIES && *matches->begin == FLAT_ROWS / 2 && *matches->distance == 0);
+    TRIAL_CHECK(t, tally.profiles <= 2 && tally.followed_rows <= QUERIES * FLAT_ROWS / 16);
     wm_matches_free(matches);
 }
 
@@ -225,8 +258,9 @@ void flat_chase_case(const dtw_rig *r, uint64_t number) {
     trial t = open_trial(r, number);
     check_ties(&t, 1, FLAT_BIN);
     check_ties(&t, 5, FLAT_BIN);
-    check_ties(&t, WM_ALL_MATCHES, FLAT_ROWS);
+    check_ties(&t, WM_ALL_MATCHES, t.device.kind == WM_CPU ? FLAT_BIN : FLAT_ROWS);
     check_long_paths(&t);
     check_dense_matches(&t);
+    check_wide_device(&t);
     close_trial(&t);
 }

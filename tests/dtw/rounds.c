@@ -2,6 +2,7 @@
 #include "dtw/series.h"
 #include "dtw/shortlist.h"
 #include "dtw/suites.h"
+#include "runtime/arithmetic.h"
 
 /* ---- Picking ---- */
 
@@ -38,13 +39,15 @@ static int64_t random_k(trial *t, int64_t most) {
 static void check_any_lengths(trial *t) {
     const int64_t count = any_magnitude(t, 300), longest = any_magnitude(t, 40), k = random_k(t, 50);
     wm_match *candidates = scrap(t, count, sizeof *candidates);
-    wm_match_list list = {0};
-    for (int64_t i = 0, end = longest; i < count; i++, end += between(t, 1, 3)) {
-        candidates[i] = (wm_match){(double)between(t, 0, 20), end - between(t, 1, longest), end};
-        TRIAL_OK(t, wm_match_list_add(t->ctx, &list, candidates[i]));
+    wm_picks picks = {0};
+    for (int64_t i = 0, begin = 0, end = longest; i < count; i++, end += between(t, 1, 3)) {
+        begin = wm_max(begin, end - between(t, 1, 2 * longest));
+        candidates[i] = (wm_match){(double)between(t, 0, 20), begin, end};
+        TRIAL_OK(t, wm_picks_offer(t->ctx, &picks, candidates[i]));
+        if (rarely(t, 10)) (void)wm_picks_trim(&picks, k);
     }
-    TRIAL_OK(t, wm_match_list_pick(t->ctx, &list, k));
-    check_picks(t, list, pick_plainly(t, candidates, count, k, true));
+    wm_picks_close(&picks, k);
+    check_picks(t, picks.list, pick_plainly(t, candidates, count, k, true));
 }
 
 /* Sums that drift down make long chains of doubt, in which a late candidate changes early picks. */
@@ -67,6 +70,23 @@ static void check_shortlist(trial *t) {
     check_picks(t, shortlist.list, pick_plainly(t, candidates, count, goal.k, goal.apart));
 }
 
+/* Each window beats the one before, so none is sure before the last. */
+static void check_endless_chain(trial *t) {
+    enum { COUNT = 1000, ROUND = 50 };
+    const wm_goal goal = {between(t, 1, 5), (int32_t)between(t, 2, 10), true};
+    wm_shortlist shortlist = {0};
+    for (int64_t end = ROUND; end <= COUNT; end += ROUND) {
+        for (int64_t i = end - 1; i >= end - ROUND; i--) {
+            const wm_match window = {(double)(COUNT - i), i, i + goal.span};
+            TRIAL_OK(t, wm_shortlist_offer(t->ctx, &goal, &shortlist, window));
+        }
+        double to_beat = INFINITY;
+        TRIAL_OK(t, wm_shortlist_review(t->ctx, &goal, &shortlist, end, &to_beat));
+        TRIAL_CHECK(t, shortlist.picks.list.count == wm_min((2 * goal.k - 2) * goal.span + 1, end));
+    }
+    wm_shortlist_free(&shortlist);
+}
+
 static void check_cutoff(trial *t) {
     const wm_warp_rules squared = {.absolute = false};
     const double distance = ldexp((double)between(t, 0, 1LL << 53), (int)between(t, -700, 600));
@@ -81,6 +101,7 @@ void picking_case(const dtw_rig *r, uint64_t number) {
         check_shortlist(&t);
         check_cutoff(&t);
     }
+    check_endless_chain(&t);
     close_trial(&t);
 }
 

@@ -119,7 +119,7 @@ static wm_status gather_spans(wm_worker *worker, const wm_set *set, wm_pick pick
     return fill_rack(worker, set, &parts, form, load);
 }
 
-static wm_status hand_over_spans(wm_worker *worker, wm_load *load) {
+wm_status wm_load_hand_over_spans(wm_worker *worker, wm_load *load) {
     load->rack.spans = load->spans;
     if (!worker->card || !load->spans) return WM_OK;
     const int64_t bytes = load->rack.count * (int64_t)sizeof *load->spans;
@@ -140,7 +140,7 @@ static wm_status load_spans(wm_worker *worker, const wm_set *set, wm_pick pick, 
     else if (status == WM_OK)
         status = gather_spans(worker, set, pick, form, tables, load);
     wm_free(tables);
-    return status == WM_OK ? hand_over_spans(worker, load) : status;
+    return status == WM_OK ? wm_load_hand_over_spans(worker, load) : status;
 }
 
 wm_status wm_set_load(wm_worker *worker, const wm_set *set, wm_pick pick, const wm_form *form,

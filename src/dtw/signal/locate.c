@@ -5,8 +5,9 @@
 #include <float.h>
 
 #include "dtw/call.h"
+#include "dtw/cuda/plan.h"
 #include "dtw/cuda/streaming.h"
-#include "dtw/signal/locate_chase.h"
+#include "dtw/signal/locate_profile.h"
 #include "dtw/signal/queries.h"
 #include "runtime/arithmetic.h"
 #include "runtime/error.h"
@@ -161,17 +162,18 @@ static wm_status make_room_for_lows(const search *s, const batch *b, kit *own) {
 static wm_status open_chase(search *s, const batch *b, wm_worker *worker, wm_load *queries, wm_chase *out) {
     const wm_warp_rules rules = wm_query_rules(&s->queries, b->place);
     const double cutoff = wm_cutoff_of(&rules, s->queries.options.max_distance);
+    wm_view view;
+    const wm_status status = wm_signal_view(s->queries.signal, worker, rules.wide, &view);
+    const int64_t held = wm_max(s->most_endings, b->bin);
     const wm_terrain terrain = {.signal = s->queries.signal,
                                 .isa = s->isa,
                                 .k = s->k,
                                 .cutoff = fmin(cutoff, DBL_MAX),
                                 .bin = b->bin,
                                 .bins = bins_of(s, b),
-                                .usual_endings =
-                                    wm_max(wm_min(s->room / WM_CHASE_ENDING_BYTES, s->most_endings), b->bin),
-                                .most_endings = wm_max(s->most_endings, b->bin)};
-    wm_view view;
-    const wm_status status = wm_signal_view(s->queries.signal, worker, rules.wide, &view);
+                                .usual_endings = wm_clamp(s->room / WM_CHASE_ENDING_BYTES, b->bin, held),
+                                .most_endings = held,
+                                .whole_stretches = worker->card && !view.streamed};
     *out = (wm_chase){.worker = worker,
                       .backend = view.backend,
                       .rules = rules,
@@ -181,7 +183,9 @@ static wm_status open_chase(search *s, const batch *b, wm_worker *worker, wm_loa
                       .lows = b->lows ? b->lows : kit_of(s, worker)->lows,
                       .endings = &kit_of(s, worker)->endings,
                       .most_cells = most_cells(worker, &rules),
-                      .needed_host = view.streamed ? &s->needed_host : NULL,
+                      .abreast = worker->card ? wm_resident_warps(worker) : wm_threads(s->ctx),
+                      .streamed = view.streamed,
+                      .needed_host = &s->needed_host,
                       .harvest = &s->harvest,
                       .numbers = s->queries.order + b->place};
     return status == WM_OK ? wm_queries_load(worker, &s->queries, b->place, b->count, queries) : status;

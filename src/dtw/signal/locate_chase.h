@@ -1,13 +1,13 @@
-/* A batch of queries on a worker: their profile, and their hunts, which share each round's calls. */
+/* A batch of queries on a worker: their hunts, which share each round's calls. */
 #ifndef WM_DTW_SIGNAL_LOCATE_CHASE_H
 #define WM_DTW_SIGNAL_LOCATE_CHASE_H
 
 #include "dtw/sets/load.h"
 #include "dtw/signal/locate_hunt.h"
 
-/* The most host memory that a chase takes, with its lows: for each query, each bin of each, and each of the
- * terrain's `most_endings`. The matches come on top. */
-enum { WM_CHASE_QUERY_BYTES = 128, WM_CHASE_BIN_BYTES = 72, WM_CHASE_ENDING_BYTES = 64 };
+/* The most host memory that a chase takes, with its lows: for each query, each bin of each, and each ending
+ * that it holds, with a place in a chain. The matches come on top. */
+enum { WM_CHASE_QUERY_BYTES = 128, WM_CHASE_BIN_BYTES = 96, WM_CHASE_ENDING_BYTES = 64 };
 
 /* Fresh pages cost more than reading endings, so a worker's chases share this. Its owner frees `items`. */
 typedef struct wm_ending_room {
@@ -25,16 +25,14 @@ typedef struct wm_chase {
     wm_low *lows;            /* for each query, its bins */
     wm_ending_room *endings; /* of the latest call */
     double most_cells;       /* of a call, unless one stretch has more */
+    int32_t abreast;         /* the stretches that the worker computes at once: its threads, or its warps */
 
-    /* NULL, unless the rows are streamed. It is set once a stretch is too long for the card to hold. */
-    _Atomic bool *needed_host;
+    bool streamed;             /* the rows are on the host, and the worker is a card's */
+    _Atomic bool *needed_host; /* it is then set once a stretch is too long for the card to hold */
 
     wm_harvest *harvest;
     const int64_t *numbers; /* for each place, its query in the harvest */
 } wm_chase;
-
-/* Fills the lows of the bins from `first` to `end`, and counts the cells as progress. */
-WM_MUST_CHECK wm_status wm_chase_profile(const wm_chase *chase, int64_t first, int64_t end);
 
 /* Adds each query's matches to the harvest, and spoils the lows. Its cells extend the stage of progress. */
 WM_MUST_CHECK wm_status wm_chase_run(const wm_chase *chase);

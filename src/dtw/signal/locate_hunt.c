@@ -7,7 +7,7 @@
 #include "runtime/memory.h"
 #include "sort/cpu/words.h"
 
-static const wm_low NOTHING = {INFINITY, 0};
+static const wm_low FIRST = {0, 0}, NOTHING = {INFINITY, 0};
 
 static bool is_before(wm_low a, wm_low b) { return a.bound != b.bound ? a.bound < b.bound : a.row < b.row; }
 static wm_low earlier(wm_low a, wm_low b) { return is_before(b, a) ? b : a; }
@@ -24,28 +24,21 @@ static bool is_probing(const wm_terrain *t, const wm_hunt *h) { return t->k == 1
 
 /* ---- Run-ups ---- */
 
-/* At first it holds nearly any path that is worth having, and each level makes it four times as long. */
-static int64_t run_up_at(const wm_hunt *h, int level) {
-    return ((int64_t)h->length * 3 / 2 + 16) << 2 * level;
+/* At first it holds nearly any path that is worth having. */
+int64_t wm_hunt_run_up(const wm_hunt *hunt) {
+    int64_t rows = (int64_t)hunt->length * 3 / 2 + 16;
+    for (int level = 0; level < hunt->level; level++) rows *= WM_RUN_UP_GROWTH;
+    return rows;
 }
-static int64_t run_up_of(const wm_hunt *h) { return run_up_at(h, h->level); }
 
 static void lengthen_run_up(wm_hunt *h, int64_t too_short) {
-    while (run_up_of(h) <= too_short) h->level++;
-}
-
-/* Rounds that stayed small would cross the same rows again and again: in their run-ups, or for one match in
- * each bin at a time. Growing with the work done, they reach the whole signal within a few passes. */
-static int64_t endings_earned(const wm_hunt *h) { return wm_max(run_up_of(h), h->followed_rows / 4); }
-
-static int64_t endings_allowed(const wm_terrain *t, const wm_hunt *h) {
-    return wm_clamp(endings_earned(h), t->usual_endings, t->most_endings);
+    while (wm_hunt_run_up(h) <= too_short) h->level++;
 }
 
 /* The stretch that reports the rows from `begin` to `end`, of one bin. */
 static wm_stretch stretch_to(const wm_terrain *t, const wm_hunt *h, int64_t begin, int64_t end) {
     const int64_t start = wm_first_row_of(t->signal, wm_subject_at(t->signal, begin));
-    const int64_t first = wm_max(begin - run_up_of(h), start);
+    const int64_t first = wm_max(begin - wm_hunt_run_up(h), start);
     return (wm_stretch){first, (int32_t)(end - first), (int32_t)(end - begin), h->query, first == start};
 }
 
@@ -56,35 +49,22 @@ static int64_t first_ending_of(wm_stretch s) { return end_of(s) - s.endings; }
  * would cross the same rows; that keeps a round linear in the signal. Beyond a few run-ups a stretch would
  * save little more, and leave a device's other threads idle. */
 static bool join(const wm_terrain *t, const wm_hunt *h, wm_stretch *s, wm_stretch next) {
-    enum { RUN_UPS_PER_STRETCH = 8 };
-    const int64_t endings = end_of(next) - first_ending_of(*s);
+    enum { RUN_UPS_PER_STRETCH = 8, MOST_ROWS = 1 << 30 };
+    const int64_t endings = end_of(next) - first_ending_of(*s), run_up = wm_hunt_run_up(h);
     if (end_of(*s) < (h->level > 0 ? next.first : first_ending_of(next))) return false;
-    if (endings > wm_min(RUN_UPS_PER_STRETCH * run_up_of(h), endings_allowed(t, h))) return false;
+    if (endings > wm_min(RUN_UPS_PER_STRETCH * run_up, wm_max(run_up, t->usual_endings))) return false;
+    if (endings > t->most_endings && t->whole_stretches) return false;
+    if (end_of(next) - s->first > MOST_ROWS) return false;
     s->rows = (int32_t)(end_of(next) - s->first);
     s->endings = (int32_t)endings;
     return true;
 }
 
-/* ---- New profiles ----
- *
- * Where the signal lingers near a value of the query, a path from a border of zeros can stay cheap for very
- * many rows. Following those bins takes memory for all their endings, or else the same run-up again and
- * again. A profile takes neither, but a short signal is not worth a call of its own. It is a level ahead of
- * the hunt, which seldom stops at the first that it strains at. */
-
-int64_t wm_hunt_wanted_profile(const wm_terrain *terrain, const wm_hunt *hunt) {
-    enum { FEW_ROWS = 1 << 18 };
-    const int64_t enough = wm_max(terrain->signal->rows / 4, wm_min(terrain->usual_endings, FEW_ROWS));
-    return hunt->level > hunt->profiled_level && hunt->strained_rows > enough
-               ? run_up_at(hunt, hunt->level + 1)
-               : 0;
-}
-
-void wm_hunt_take_profile(const wm_terrain *terrain, wm_hunt *hunt, const wm_low *lows) {
+void wm_hunt_take_profile(const wm_terrain *terrain, wm_hunt *hunt, const wm_low *lows, int64_t run_up) {
     for (int64_t bin = 0; bin < terrain->bins; bin++) hunt->lows[bin] = later(hunt->lows[bin], lows[bin]);
-    hunt->profiled_level = hunt->level + 1;
-    hunt->strained_rows = 0;
-    hunt->opened = 0;
+    hunt->profiled_run_up = run_up;
+    hunt->opened = hunt->streak = 0;
+    hunt->doubts = false;
 }
 
 /* ---- Planning ---- */
@@ -114,7 +94,8 @@ static wm_low low_of_rank(const wm_terrain *t, const wm_hunt *h, int64_t rank, u
     return *low;
 }
 
-static int64_t plan_probe(const wm_terrain *t, const wm_hunt *h, wm_stretch *stretch) {
+static int64_t plan_probe(const wm_terrain *t, wm_hunt *h, wm_stretch *stretch) {
+    h->horizon = h->first_shut = FIRST;
     wm_low lowest = NOTHING;
     for (int64_t bin = 0; bin < t->bins; bin++)
         if (h->lows[bin].bound < lowest.bound) lowest = h->lows[bin];
@@ -127,18 +108,22 @@ static bool is_due(const wm_terrain *t, const wm_hunt *h, int64_t bin) {
     return is_live(t, h->lows[bin]) && is_before(h->lows[bin], h->first_shut);
 }
 
-/* Until a match is taken the bounds may be loose, and a new profile would do more than many bins. */
+/* A match takes about two bins. But the rounds of a streak grow whatever they find, and after a match they
+ * are worth their run-up, so that all together take only a few passes. Before a match the bounds may be
+ * loose, and a new profile would do more than many bins. */
 static int64_t count_to_open(const wm_terrain *t, const wm_hunt *h) {
-    const int64_t most = endings_allowed(t, h) / t->bin, least = wm_min(2 * wm_min(t->k, most), most);
-    if (h->opened == 0) return least;
-    if (is_before(h->horizon, h->first_shut)) return wm_max(h->opened / 2, least);
-    return wm_min(wm_max(2 * h->opened, h->taken.count > 0 ? endings_earned(h) / t->bin : 0), most);
+    enum { FEW_BINS = 64, MOST_GROWTH = 8 };
+    const int64_t wanted = 2 * wm_min(t->k - h->taken.count, t->bins);
+    if (h->opened == 0) return wm_min(wanted, t->usual_endings / t->bin);
+    if (h->streak == 0) return wm_max(h->opened / 4, wm_min(wanted, FEW_BINS));
+    const int64_t earned = wm_max(h->streak, h->taken.count > 0 ? wm_hunt_run_up(h) / t->bin : 0);
+    return wm_min(wm_max(wm_min(wanted, MOST_GROWTH * h->opened), earned), t->bins);
 }
 
-static int64_t plan_opening(const wm_terrain *t, wm_hunt *h, uint64_t *words, wm_stretch *stretches) {
+static int64_t plan_opening(const wm_terrain *t, wm_hunt *h, wm_desk *desk, wm_stretch *stretches) {
     close_covered_bins(t, h);
     h->opened = count_to_open(t, h);
-    h->horizon = h->first_shut = low_of_rank(t, h, h->opened, words);
+    h->horizon = h->first_shut = low_of_rank(t, h, h->opened, (uint64_t *)desk->lows);
     int64_t count = 0;
     for (int64_t bin = 0; bin < t->bins; bin++) {
         if (!is_due(t, h, bin)) continue;
@@ -148,9 +133,9 @@ static int64_t plan_opening(const wm_terrain *t, wm_hunt *h, uint64_t *words, wm
     return count;
 }
 
-int64_t wm_hunt_plan(const wm_terrain *terrain, wm_hunt *hunt, uint64_t *words, wm_stretch *stretches) {
+int64_t wm_hunt_plan(const wm_terrain *terrain, wm_hunt *hunt, wm_desk *desk, wm_stretch *stretches) {
     const int64_t count = is_probing(terrain, hunt) ? plan_probe(terrain, hunt, stretches)
-                                                    : plan_opening(terrain, hunt, words, stretches);
+                                                    : plan_opening(terrain, hunt, desk, stretches);
     hunt->over = count == 0;
     return count;
 }
@@ -158,7 +143,7 @@ int64_t wm_hunt_plan(const wm_terrain *terrain, wm_hunt *hunt, uint64_t *words, 
 /* ---- Reading ---- */
 
 static wm_status read_probe(const wm_terrain *t, wm_hunt *h, wm_stretch stretch, wm_ending ending,
-                            wm_match_list *candidates) {
+                            wm_picks *picks) {
     const int64_t row = first_ending_of(stretch);
     if (ending.sum > h->lows[row / t->bin].bound) {
         h->doubts = true;
@@ -166,7 +151,7 @@ static wm_status read_probe(const wm_terrain *t, wm_hunt *h, wm_stretch stretch,
         lengthen_run_up(h, row - stretch.first);
     } else {
         h->horizon = NOTHING;
-        return wm_match_list_add(t->signal->ctx, candidates, (wm_match){ending.sum, ending.begin, row + 1});
+        return wm_picks_offer(t->signal->ctx, picks, (wm_match){ending.sum, ending.begin, row + 1});
     }
     return WM_OK;
 }
@@ -194,9 +179,9 @@ static bool meets_taken(const wm_hunt *h, int64_t *next, int64_t begin, int64_t 
 /* A candidate with the begin of one that ends sooner and is no worse can never be taken: whatever stops the
  * other stops it too. */
 static wm_status read_bin(const wm_terrain *t, wm_hunt *h, int64_t bin, int64_t run_up,
-                          const wm_ending *endings, wm_match_list *candidates) {
+                          const wm_ending *endings, wm_desk *desk) {
     const int64_t top = bin * t->bin, end = end_of_bin(t, bin);
-    wm_low low = NOTHING, lost = NOTHING;
+    wm_low offered = NOTHING, low = NOTHING, lost = NOTHING;
     wm_ending shorter = {INFINITY, 0};
     double bar = t->cutoff; /* a higher sum can be neither a candidate nor the low */
     wm_status status = WM_OK;
@@ -210,11 +195,13 @@ static wm_status read_bin(const wm_terrain *t, wm_hunt *h, int64_t bin, int64_t 
             lost = earlier(lost, own);
         } else if (ending.begin != shorter.begin || ending.sum < shorter.sum) {
             shorter = ending;
-            if (is_before(own, h->horizon))
-                status = wm_match_list_add(t->signal->ctx, candidates,
-                                           (wm_match){ending.sum, ending.begin, row + 1});
-            else if (is_before(own, low))
+            if (is_before(own, h->horizon)) {
+                offered = earlier(offered, own);
+                status = wm_picks_offer(t->signal->ctx, &desk->picks,
+                                        (wm_match){ending.sum, ending.begin, row + 1});
+            } else if (is_before(own, low)) {
                 low = own, bar = own.bound;
+            }
         }
     }
     if (is_live(t, lost)) {
@@ -222,62 +209,40 @@ static wm_status read_bin(const wm_terrain *t, wm_hunt *h, int64_t bin, int64_t 
         if (is_before(lost, h->first_shut)) lengthen_run_up(h, run_up);
         h->horizon = earlier(h->horizon, lost);
     }
-    h->lows[bin] = earlier(low, lost);
+    desk->lows[bin] = earlier(low, lost);
+    h->lows[bin] = earlier(offered, desk->lows[bin]);
     return status;
 }
 
+/* A chain that has no room loses its worse half, which is then beyond the horizon. */
+static void bound_picks(const wm_terrain *t, wm_hunt *h, wm_picks *picks) {
+    (void)wm_picks_trim(picks, t->k);
+    if (wm_chain_length(picks) <= t->most_endings) return;
+    const int64_t dropped = wm_chain_length(picks) / 2;
+    h->horizon = earlier(h->horizon, low_of(picks->list.items[picks->sure + dropped - 1]));
+    wm_picks_cut_chain(picks, dropped);
+}
+
 wm_status wm_hunt_read(const wm_terrain *terrain, wm_hunt *hunt, wm_stretch stretch, const wm_ending *endings,
-                       wm_match_list *candidates) {
-    if (is_probing(terrain, hunt)) return read_probe(terrain, hunt, stretch, *endings, candidates);
+                       wm_desk *desk) {
+    if (is_probing(terrain, hunt)) return read_probe(terrain, hunt, stretch, *endings, &desk->picks);
     const int64_t begin = first_ending_of(stretch);
-    hunt->followed_rows += stretch.rows;
-    if (hunt->level > 0) hunt->strained_rows += stretch.rows;
     wm_status status = WM_OK;
-    for (int64_t top = begin; top < end_of(stretch) && status == WM_OK; top += terrain->bin)
-        if (is_live(terrain, hunt->lows[top / terrain->bin]))
-            status = read_bin(terrain, hunt, top / terrain->bin, top - stretch.first, endings + (top - begin),
-                              candidates);
+    for (int64_t top = begin; top < end_of(stretch) && status == WM_OK; top += terrain->bin) {
+        const int64_t bin = top / terrain->bin;
+        if (!is_live(terrain, hunt->lows[bin])) continue;
+        status = read_bin(terrain, hunt, bin, top - stretch.first, endings + (top - begin), desk);
+        bound_picks(terrain, hunt, &desk->picks);
+    }
     return status;
 }
 
 /* ---- Settling ---- */
 
-/* The horizon may have come nearer since they were read. */
-static void return_uncertain_candidates(const wm_terrain *t, wm_hunt *h, wm_match_list *list) {
-    int64_t certain = 0;
-    for (int64_t i = 0; i < list->count; i++) {
-        const wm_low own = low_of(list->items[i]);
-        if (is_before(own, h->horizon))
-            list->items[certain++] = list->items[i];
-        else
-            h->lows[own.row / t->bin] = earlier(h->lows[own.row / t->bin], own);
-    }
-    list->count = certain;
-}
-
-/* Of a chain from `first` to `end`, in which each is better than the one before, keeps the last and the
- * others that are then picked. Gives the new end. */
-static int64_t pick_from_chain(wm_match *items, int64_t first, int64_t end) {
-    int64_t kept = end;
-    for (int64_t i = end - 1; i >= first; i--)
-        if (kept == end || items[i].end <= items[kept].begin) items[--kept] = items[i];
-    memmove(items + first, items + kept, (size_t)(end - kept) * sizeof *items);
-    return first + end - kept;
-}
-
-/* Keeps all that a greedy choice would take, in one pass. Traces do not cross, so the candidates, which come
- * in the order of their ends, are in that of their begins too. The best since the latest pick is thus sure
- * once a candidate begins after it, and only those that were the best before it can be picked between the
- * two. */
-static void pick_apart(wm_match_list *list) {
-    int64_t picked = 0, end = 0;
-    for (int64_t i = 0; i < list->count; i++) {
-        const wm_match next = list->items[i];
-        if (end > picked && next.begin >= list->items[end - 1].end)
-            picked = end = pick_from_chain(list->items, picked, end);
-        if (end == picked || wm_ranks_before(next, list->items[end - 1])) list->items[end++] = next;
-    }
-    if (end > picked) list->count = pick_from_chain(list->items, picked, end);
+/* If the horizon has held, every candidate that was offered is now taken or overlaps a match. */
+static void raise_lows(const wm_terrain *t, wm_hunt *h, const wm_desk *desk) {
+    for (int64_t bin = 0; bin < t->bins; bin++)
+        if (is_due(t, h, bin)) h->lows[bin] = desk->lows[bin];
 }
 
 static int by_row(const void *a, const void *b) {
@@ -300,12 +265,14 @@ static wm_status take(wm_context *ctx, wm_match_list *taken, wm_match_list *pick
     return WM_OK;
 }
 
-wm_status wm_hunt_settle(const wm_terrain *terrain, wm_hunt *hunt, wm_match_list *candidates) {
-    wm_context *ctx = terrain->signal->ctx;
-    return_uncertain_candidates(terrain, hunt, candidates);
-    pick_apart(candidates);
-    wm_match_list_rank(candidates);
-    candidates->count = wm_min(candidates->count, terrain->k - hunt->taken.count);
-    hunt->over = hunt->taken.count + candidates->count == terrain->k;
-    return candidates->count == terrain->k ? WM_OK : take(ctx, &hunt->taken, candidates);
+wm_status wm_hunt_settle(const wm_terrain *terrain, wm_hunt *hunt, wm_desk *desk) {
+    wm_match_list *picked = &desk->picks.list;
+    wm_picks_close(&desk->picks, terrain->k - hunt->taken.count);
+    while (picked->count > 0 && !is_before(low_of(picked->items[picked->count - 1]), hunt->horizon))
+        picked->count--;
+    hunt->over = hunt->taken.count + picked->count == terrain->k;
+    const bool held = !is_before(hunt->horizon, hunt->first_shut);
+    hunt->streak = held ? hunt->streak + hunt->opened : 0;
+    if (held && !hunt->over) raise_lows(terrain, hunt, desk);
+    return picked->count == terrain->k ? WM_OK : take(terrain->signal->ctx, &hunt->taken, picked);
 }

@@ -1,4 +1,4 @@
-target_sources(wm_core PRIVATE locate.c)
+target_sources(wm_core PRIVATE follow.c profile.c team.c)
 wm_simd_sources(wm_descent_kernels descent.c)
 
 # With a sanitizer's checks in them, the unrolled loops are slow to compile.
