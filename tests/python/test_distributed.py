@@ -1,6 +1,5 @@
 """warpmatch.distributed against the calls in one process, on one real cluster of two workers."""
 
-import doctest
 import gc
 import os
 import re
@@ -13,6 +12,7 @@ import pytest
 
 import warpmatch as wm
 
+from .docs_blocks import blocks_in, needs_cluster, replay
 from .support import assert_same, random_keys, run_python
 
 dask = pytest.importorskip("dask")
@@ -22,7 +22,6 @@ psutil = pytest.importorskip("psutil")
 from . import on_workers  # noqa: E402
 
 wmd = wm.distributed
-PAGE = Path(__file__).parents[2] / "docs" / "scaling.md"
 
 # Dask's watch on its own processes would take a fifth of the time.
 THRIFT = {
@@ -377,12 +376,10 @@ def test_ctrl_c_cancels_the_tasks(client):
     assert client.run(os.getpid) == workers
 
 
-def test_the_manuals_example(client, tmp_path, monkeypatch):
+@pytest.mark.parametrize("block", [block for block in blocks_in("pycon") if needs_cluster(block)], ids=str)
+def test_the_manuals_example(block, client, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    text = "".join(re.findall(r"```pycon\n(.*?)```", PAGE.read_text().partition("\n## Dask\n")[2], re.DOTALL))
-    example = doctest.DocTestParser().get_doctest(text, {"np": np, "wm": wm}, PAGE.name, str(PAGE), 0)
-    failed, attempted = doctest.DocTestRunner(verbose=False).run(example)
-    assert (failed, attempted > 0) == (0, True)
+    replay(block)
 
 
 def test_workers_are_killed(client, rng, tmp_path):
