@@ -44,8 +44,7 @@ build_wheel() (
     mkdir "$build/source"
     tar --extract --file "$build"/new/*.tar.gz --strip-components 1 --directory "$build/source"
     export PATH=$tools/bin:$PATH CCACHE_DIR=$build/ccache
-    export CC=x86_64-conda-linux-gnu-gcc CUDAHOSTCXX=x86_64-conda-linux-gnu-g++
-    export CUDACXX=$tools/targets/x86_64-linux/bin/nvcc
+    export CC=x86_64-conda-linux-gnu-gcc CUDAHOSTCXX=x86_64-conda-linux-gnu-g++ CUDACXX=$tools/bin/nvcc
     python -m build --wheel --no-isolation --outdir "$build/plain" "$build/source" -Cbuild-dir="$build/objects" \
         -Ccmake.define.{WM_CUDA=ON,WM_ALL_CARDS=ON,WM_NOTICES="$tools/notices"} \
         -Ccmake.define.{ZLIB_LIBRARY="$tools/lib/libz.a",zstd_LIBRARY="$tools/lib/libzstd.a"} \
