@@ -47,8 +47,12 @@ static const char *advice_on_guess(wm_alphabet guess) {
                                : "the targets look like nucleotides; give --alphabet protein if they are not";
 }
 
+static wm_alphabet alphabet_of(const scoring_choice *c) {
+    return (wm_alphabet)wm_scoring_describe(c->scoring)->alphabet;
+}
+
 const char *scoring_advice(const scoring_choice *c) {
-    return alphabet_is_open(&c->options) ? advice_on_guess(wm_scoring_describe(c->scoring)->alphabet) : NULL;
+    return alphabet_is_open(&c->options) ? advice_on_guess(alphabet_of(c)) : NULL;
 }
 
 static wm_status make_scoring(wm_context *ctx, scoring_choice *c, int32_t alphabet) {
@@ -78,7 +82,7 @@ static bool seem_mixed(const wm_sequences *queries, const wm_sequences *targets,
 static exit_code check_first_letters(job *j, const scoring_choice *c, const wm_sequences *queries,
                                      const wm_sequences *targets) {
     const wm_scoring_options *settings = &c->options;
-    wm_alphabet alphabet = wm_scoring_describe(c->scoring)->alphabet;
+    wm_alphabet alphabet = alphabet_of(c);
     wm_status status = wm_sequences_check(j->ctx, queries, alphabet);
     if (status == WM_OK) status = wm_sequences_check(j->ctx, targets, alphabet);
 
@@ -119,25 +123,22 @@ exit_code scoring_settle(job *j, scoring_choice *c, const wm_sequences *queries,
 }
 
 exit_code scoring_check_letters(job *j, const scoring_choice *c, const wm_sequences *set) {
-    return job_check_advising(j, wm_sequences_check(j->ctx, set, wm_scoring_describe(c->scoring)->alphabet),
-                              scoring_advice(c));
+    return job_check_advising(j, wm_sequences_check(j->ctx, set, alphabet_of(c)), scoring_advice(c));
 }
 
 void scoring_note(job *j, const scoring_choice *c, bool both_strands, wm_detail detail) {
-    job_note(j, "scoring: %s%s; %s",
-             wm_scoring_describe(c->scoring)->alphabet == WM_PROTEIN ? "protein" : "nucleotide",
+    job_note(j, "scoring: %s%s; %s", alphabet_of(c) == WM_PROTEIN ? "protein" : "nucleotide",
              both_strands ? ", both strands" : "", wm_scoring_describe(c->scoring)->description);
     job_note(j, "detail: %s", detail_name(detail));
 }
 
 void scoring_state(job *j, const wm_scoring *scoring) {
-    state_fact(j, "--alphabet",
-               wm_scoring_describe(scoring)->alphabet == WM_PROTEIN ? "protein" : "nucleotide");
+    const wm_scoring_info *info = wm_scoring_describe(scoring);
+    state_fact(j, "--alphabet", info->alphabet == WM_PROTEIN ? "protein" : "nucleotide");
     state_fingerprint(j, "the scores of --matrix, --match and --mismatch", hash_substitutions(1, scoring));
-    state_fact(j, "--gap-open", "%d", wm_scoring_describe(scoring)->gap_open);
-    state_fact(j, "--gap-extend", "%d", wm_scoring_describe(scoring)->gap_extend);
-    state_fact(j, "the scoring's E-values",
-               wm_scoring_describe(scoring)->has_statistics ? "known" : "unknown");
+    state_fact(j, "--gap-open", "%d", info->gap_open);
+    state_fact(j, "--gap-extend", "%d", info->gap_extend);
+    state_fact(j, "the scoring's E-values", info->has_statistics ? "known" : "unknown");
 }
 
 const char *detail_name(wm_detail detail) {

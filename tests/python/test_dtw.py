@@ -97,6 +97,7 @@ def test_fewer_matches_are_filled_up_and_tables_leave_them_out():
         "    0      1         1",
     ]
     assert_same(wm.dtw_nearest(LEVELS, k=None, max_distance=3).index, near.index[:, :2])
+    assert len(wm.dtw_nearest(LEVELS, k="all")) == len(LEVELS) * (len(LEVELS) - 1)
     assert_same(wm.dtw_nearest(LEVELS, max_distance=3).index, near.index[:, :2])
     assert wm.dtw_nearest(LEVELS, k=10**12).index.shape == (4, 3)
     assert wm.dtw_nearest([9], LEVELS, None, max_distance=1).distance.shape == (1, 0)

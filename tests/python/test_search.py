@@ -115,6 +115,8 @@ def test_limits_and_settings():
     assert (len(everything), len(database.search(queries))) == (30, 25)
     assert_same_hits(database.search(queries, top=4, threads=1, memory="64M"), everything[:4])
     assert_same_hits(database.search(queries, evalue=1e-45), everything[everything.evalue <= 1e-45])
+    weak = wm.Database(["P" * 9999 + "E"])
+    assert (len(weak.search(["E" * 99], evalue="auto")), len(weak.search(["E" * 99], evalue=None))) == (0, 1)
     with pytest.raises(MemoryError, match="budget"):
         database.search(queries, memory=100)
     assert_same_hits(database.search(queries, top=None), everything)

@@ -86,7 +86,7 @@ def test_nearest(device):
         [[0, 0], [9, 9]], [[3, 4], [0, 5], [0, 0], [9, 7]], 2, 6, device=device
     )
     assert (left.tolist(), right.tolist(), distance.tolist()) == ([0, 0, 0, 1], [0, 1, 2, 3], [5, 5, 0, 2])
-    assert wm.nearest([0, 0], [[3, 4], [6, 8], [30, 0]], None, 10, device=device)[2].tolist() == [5, 10]
+    assert wm.nearest([0, 0], [[3, 4], [6, 8], [30, 0]], "all", 10, device=device)[2].tolist() == [5, 10]
 
 
 def test_on_the_sphere(device):

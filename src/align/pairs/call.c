@@ -8,6 +8,7 @@
 #include "align/pairs/job.h"
 #include "align/pairs/letters.h"
 #include "align/pairs/numbers.h"
+#include "align/scoring.h"
 #include "runtime/error.h"
 #include "runtime/isa.h"
 #include "runtime/progress.h"
@@ -94,8 +95,7 @@ static wm_status make_usual_scoring(const wm_align_call *call, const wm_input *i
 /* A set that came from a file is known by that, and any other by its side. */
 static wm_status check_set(const wm_align_call *call, int side, const wm_scoring *scoring) {
     const wm_sequences *set = call->strings[side].set;
-    const wm_status status =
-        set ? wm_sequences_check(call->ctx, set, wm_scoring_describe(scoring)->alphabet) : WM_OK;
+    const wm_status status = set ? wm_sequences_check(call->ctx, set, scoring->alphabet) : WM_OK;
     if (status == WM_OK || set->path) return status;
     return wm_fail(call->ctx, status, "%s %s", wm_side_name(side), wm_context_error(call->ctx));
 }
