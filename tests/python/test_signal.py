@@ -184,3 +184,8 @@ def test_a_mapped_signal_may_outgrow_the_budget(device, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path / "absent"))
     with pytest.raises(OSError, match=r"absent.*set TMPDIR"):
         wm.Signal(mapped, device=device, memory="600K")
+
+
+def test_locating_warns_of_normalised_queries_in_a_raw_signal():
+    with pytest.warns(Warning, match="z-normalises only the queries.* the mean 100 and the deviation 1;"):
+        wm.Signal([99, 101]).locate([1, 2], scaling="z")

@@ -274,6 +274,7 @@ static wm_status search_all(search *s) {
 
 static wm_status find_stretches(search *s, wm_matches **out) {
     const wm_warp_rules rules = wm_query_rules(&s->queries, 0);
+    wm_queries_warn_of_scale(&s->queries);
     wm_status status = wm_harvest_open(s->ctx, s->queries.set.count, &s->harvest);
     if (status == WM_OK) status = search_all(s);
     if (status == WM_OK) status = wm_harvest_finish(&s->harvest, &rules, s->queries.signal, out);

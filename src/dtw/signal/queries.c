@@ -62,6 +62,19 @@ void wm_queries_free(wm_queries *queries) {
     queries->order = NULL;
 }
 
+void wm_queries_warn_of_scale(const wm_queries *queries) {
+    enum { FAR = 10 };
+    const wm_signal_info *info = &queries->signal->info;
+    for (int64_t c = 0; c < info->channels && queries->options.scaling == WM_Z_NORMALIZED; c++) {
+        if (!(fabs(info->mean[c]) > FAR || info->deviation[c] > FAR)) continue;
+        wm_warn(queries->signal->ctx,
+                "locating z-normalises only the queries, and the signal has the mean %.3g and the deviation "
+                "%.3g; the scaling 'rescaled' gives the queries those",
+                info->mean[c], info->deviation[c]);
+        return;
+    }
+}
+
 wm_status wm_queries_crew(const wm_queries *queries, double core_seconds, wm_crew *crew) {
     wm_signal *signal = queries->signal;
     const wm_status status = signal->from_card ? wm_crew_of_card(signal->ctx, signal->info.device, crew)

@@ -20,6 +20,9 @@ WM_MUST_CHECK wm_status wm_queries_prepare(wm_context *ctx, wm_signal *signal, c
                                            const wm_dtw_options *options, wm_queries *out);
 void wm_queries_free(wm_queries *queries);
 
+/* For locating: warns if the queries are z-normalised and the signal is far from that. */
+void wm_queries_warn_of_scale(const wm_queries *queries);
+
 /* Takes the workers of the card that the queries or the subjects were given on, or else those that suit
  * `core_seconds` of work. If the host will need a copy of the signal it gets that now, before the memory that
  * is left is shared out. */

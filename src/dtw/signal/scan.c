@@ -9,9 +9,7 @@
 /* Typically, after pruning. A window's lower bounds cost about as much as some tens of cells. */
 static const double SHARE_OF_CELLS_COMPUTED = 0.003, CELLS_PER_WINDOW = 40;
 
-/* Where matches must lie apart, a find waits in a growing list, is sorted by a word, and may then join a
- * chain.
- */
+/* Where matches must lie apart, a find waits in a list, is sorted by a word, and may join a chain. */
 enum { BYTES_PER_FIND_APART = 64 };
 
 /* With a shorter query, or fewer rows in all its matches, the first round is too cheap for a trial to save

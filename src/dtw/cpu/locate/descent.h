@@ -1,4 +1,4 @@
-/* One query on its way down a stretch of a signal, on one thread. backend.h defines the matrix. */
+/* One query on its way down a stretch of a signal, on one thread. operations.h defines the matrix. */
 #ifndef WM_DTW_CPU_LOCATE_DESCENT_H
 #define WM_DTW_CPU_LOCATE_DESCENT_H
 
