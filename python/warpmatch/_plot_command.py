@@ -3,6 +3,7 @@
 import argparse
 import itertools
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _FORMATS = ("png", "svg", "pdf")
+
+# .npy, .ts, or a line of nothing but numbers.
+_SERIES_START = re.compile(rb"\x93NUMPY|(#.*\n)*@problemName|[-+.\d][-+.\deE \t]*\r?\n", re.IGNORECASE)
 
 _SYNOPSIS = """\
 FILE.paf -o PICTURE [OPTIONS]
@@ -153,6 +157,11 @@ def _draw_text(options: argparse.Namespace, lines: Iterator[str]) -> "Figure":
 
 def _draw(options: argparse.Namespace) -> "Figure":
     with opened(options.input) as file:
+        if _SERIES_START.match(file.peek()):
+            raise ValueError(
+                f"{name_of(options.input)}: plot draws results, not series alone; "
+                "give it the table of dtw --path or of scan first, and then their files"
+            )
         if not _layer_plot.is_layer(file.peek()):
             return _draw_text(options, lines_in(file, name_of(options.input)))
         _check_options(options, "a layer")
@@ -167,7 +176,9 @@ def _work(options: argparse.Namespace) -> None:
     from warpmatch import _picture  # only now, so that the help needs no matplotlib
 
     options.title = options.title and _picture.printable(options.title, 200)
-    _picture.save(_draw(options), options.output, kind)
+    picture = _picture.render(_draw(options), kind)
+    with _command.output(options.output) as write:
+        write(picture)
 
 
 def main() -> None:

@@ -130,12 +130,28 @@ def _floats_of_objects(array: npt.NDArray[Any]) -> npt.NDArray[np.float64]:
     return floats
 
 
+def _is_pandas(x: object, *kinds: str) -> bool:
+    return type(x).__name__ in kinds and type(x).__module__.startswith("pandas")
+
+
+def _as_array(x: Any) -> npt.NDArray[Any]:
+    """NumPy alone would box each value of a frame whose columns are nullable, or are not all numbers."""
+    if not _is_pandas(x, "DataFrame"):
+        return np.asarray(x)
+    for name, dtype in x.dtypes.items():
+        if dtype.kind in "MmUS" or dtype.name in ("str", "string"):
+            raise TypeError(f"the column {name!r} holds {dtype}; drop it, or make it the index")
+    if all(dtype.kind in "biuf" for dtype in x.dtypes) and not all(isinstance(d, np.dtype) for d in x.dtypes):
+        return np.asarray(x.to_numpy(np.float64, na_value=np.nan))
+    return np.asarray(x)
+
+
 def _as_numbers(x: Any) -> npt.NDArray[Any]:
     """What is masked or missing becomes NaN."""
     if type(x) is not np.ndarray and isinstance(x, np.ma.MaskedArray):
         values = _as_numbers(x.data)
         return np.where(x.mask, np.nan, values.astype(_float_for(values.dtype))) if x.mask.any() else values
-    array = np.asarray(x)
+    array = _as_array(x)
     if array.dtype.kind == "O" and array.ndim:
         return _floats_of_objects(array)
     return _dlpack.as_numbers(array.astype(np.float64) if array.dtype.type is np.longdouble else array)
@@ -237,7 +253,9 @@ def _read(name: str, x: Any, in_rows: bool) -> SeriesSet:
     elif _framework_of(x) is not NUMPY:
         listed = False
     elif hasattr(x, "__array__"):
-        return _read(name, np.asarray(x), in_rows)
+        return _read(name, _as_array(x), in_rows)
+    elif _is_pandas(x, "SeriesGroupBy", "DataFrameGroupBy"):
+        raise TypeError("give the groups without their keys, as in [group for _, group in groups]")
     elif isinstance(x, _NO_ARRAYS) or not isinstance(x, Iterable):
         hint = "; read_series reads a file" if isinstance(x, str) or hasattr(x, "__fspath__") else ""
         raise TypeError(f"give an array or a list, not {type(x).__name__}{hint}")

@@ -5,7 +5,7 @@ import os
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NoReturn
 
 from warpmatch._session import Session, Settings, resources_of
 
@@ -48,6 +48,9 @@ class Loaded(Shared):
     def _after_fork(self) -> None:
         self._torn |= self._busy
         super()._after_fork()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"a loaded {self._noun} cannot be pickled or copied; make one in each process")
 
     def _call(self, settings: Settings, function: Callable[..., Any], *arguments: object) -> Any:
         if self._torn:

@@ -170,7 +170,15 @@ def test_pandas_and_arrow():
     with pytest.raises(ValueError, match=r"non-finite value.*position 0"):
         wm.dtw([pandas.NA, 1], B)
     with pytest.raises(TypeError, match="a: row 0, position 1 holds a str"):
-        wm.dtw_matrix(pandas.DataFrame({"x": [1], "label": ["2"]}))
+        wm.dtw_matrix(pandas.DataFrame({"x": [1], "label": ["2"]}, dtype=object))
+    timed = pandas.DataFrame({"x": [1], "time": pandas.to_datetime(["2020"])})
+    for given in timed, [timed]:
+        with pytest.raises(TypeError, match="the column 'time' holds datetime64"):
+            wm.dtw(given, A)
+    groups = pandas.DataFrame({"id": [0] * len(A) + [1] * len(B), "x": [*A, *B]}).groupby("id")[["x"]]
+    assert_same(wm.dtw_matrix([group for _, group in groups]), expected)
+    with pytest.raises(TypeError, match="without their keys"):
+        wm.dtw_matrix(groups)
 
 
 @pytest.mark.parametrize(

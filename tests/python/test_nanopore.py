@@ -83,6 +83,13 @@ def test_every_form_of_reads_gives_the_same_rows(run, reference, found):
         assert_same_rows(reference.map(reads), found, [1])
 
 
+def test_a_slice_of_reads_keeps_their_ids_and_chemistry(run):
+    reads = dataclasses.replace(run.reads, ids=list("abcdef"), chemistry=Chemistry(5000))
+    some = reads[4:0:-2]
+    assert (some.ids, some.chemistry, len(reads[6:])) == (["e", "c"], reads.chemistry, 0)
+    assert [read.tolist() for read in some] == [reads[4].tolist(), reads[2].tolist()]
+
+
 def test_floats_of_any_unit_are_placed(run, reference):
     assert run.are_placed(
         reference.map([read * 10.0 ** (3 * i - 9) for i, read in enumerate(run.reads)])
@@ -146,6 +153,7 @@ def test_false_discovery_rates():
     [
         ("reads.pod5", {}, TypeError, "`read` reads files"),
         ([[1], [2, np.nan]], {}, ValueError, r"read 1: non-finite value \(nan\) at sample 1"),
+        ([b"\0\1"], {}, TypeError, "read 0 is bytes"),
         ([1, 40000], {}, ValueError, "sample 1 is 40000"),
         ((np.zeros(9, np.int16), [0, 10]), {}, ValueError, "from 0 to 10, but there are 9"),
         ((np.zeros(9, np.int16), [0, 99, 9]), {}, ValueError, "fall from 99 to 9 at read 1"),
@@ -222,3 +230,22 @@ def test_a_selector_decides_as_chunks_come(run, tmp_path, goal, on_target, off_t
         selector.feed([[1], [2]], [0], [0, 1])
     with pytest.raises(ValueError, match="out of range"):
         selector.feed([[1]], [2**32], [0])
+
+
+def test_a_selector_takes_the_rate_of_its_first_reads_and_their_ids(run, reference):
+    plain, channels, ids = list(run.reads), range(6), list("abcdef")
+    fast = dataclasses.replace(run.reads, chemistry=Chemistry(8000))
+    expected = nanopore.Selector(reference, channels=6, sample_rate=8000).feed(plain, channels, channels)
+    usual = nanopore.Selector(reference, channels=6)
+    assert usual.feed(plain, channels, channels).events.tolist() != expected.events.tolist()
+    with pytest.raises(ValueError, match="have 8000 Hz, but the first gave no rate"):
+        usual.feed(fast, channels, channels)
+
+    selector = nanopore.Selector(reference, channels=6)
+    assert_same_rows(selector.feed(fast, channels, ids[::-1]), expected)
+    selector.feed([read[:100] for read in plain], channels, ids)
+    assert_same_rows(selector.feed([read[100:] for read in plain], channels, np.array(ids, object)), expected)
+    with pytest.raises(ValueError, match="have 4000 Hz, but the first had 8000 Hz"):
+        selector.feed(dataclasses.replace(fast, chemistry=Chemistry(4000)), channels, ids)
+    with pytest.raises(TypeError, match="a loaded reference cannot be pickled"):
+        pickle.dumps(reference)

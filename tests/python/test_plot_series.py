@@ -83,8 +83,10 @@ def test_a_query_lies_over_its_match():
         (MATCHES, "a.ts signal.npy --query x", "no match has the query number 'x'"),
         (MATCHES.splitlines()[0], "a.ts signal.npy", "no rows"),
         ("a\tb\tdistance\n0\t0\t1\n", "", "give dtw --path"),
+        ("-1.5e3\r\n2\r\n", "", "not series alone"),
+        ("# about it\n@problemName x\n@data\n", "", "not series alone"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_bad_tables(table, line, message):
     with pytest.raises(ValueError, match=message):

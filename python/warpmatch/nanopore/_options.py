@@ -23,8 +23,8 @@ class EventSettings(Settings, total=False):
         window: How many events are around one, or are the first that running normalisation waits for.
         skip: The samples to leave out at the start. The default, "adapter", finds that and any poly-A tail.
         max_events: The most events to use, or "all".
-        sample_rate: In Hz. The default is the reads' own, or else what is usual for the model. A `Selector`
-            is made before it sees reads, so give it theirs.
+        sample_rate: In Hz. The default is the reads' own, or else what is usual for the model. Plain
+            arrays have none, so give it with those.
         bases_per_second: Through the pore. The default is what is usual for the model.
     """
 

@@ -3,7 +3,7 @@
 import dataclasses
 import numbers
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 import numpy.typing as npt
@@ -24,7 +24,7 @@ _INT16 = np.iinfo(np.int16)
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Reads:
-    """Reads of one chemistry, end to end. `reads[i]` gives the samples of one.
+    """Reads of one chemistry, end to end. `reads[i]` gives the samples of one, and a slice gives `Reads`.
 
     Attributes:
         samples, offsets: Read i is `samples[offsets[i]:offsets[i + 1]]`.
@@ -40,12 +40,22 @@ class Reads:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def __getitem__(self, read: int) -> Samples:
-        read = range(len(self))[read]
-        return self.samples[self.offsets[read] : self.offsets[read + 1]]
+    @overload
+    def __getitem__(self, read: int) -> Samples: ...
+
+    @overload
+    def __getitem__(self, read: slice) -> "Reads": ...
+
+    def __getitem__(self, read: int | slice) -> "Samples | Reads":
+        if not isinstance(read, slice):
+            read = range(len(self))[read]
+            return self.samples[self.offsets[read] : self.offsets[read + 1]]
+        some = _end_to_end([self[i] for i in range(len(self))[read]])
+        ids, paths = (None if names is None else names[read] for names in (self.ids, self.paths))
+        return Reads(some.samples, some.offsets, ids, paths, self.chemistry)
 
     def __iter__(self) -> Iterator[Samples]:
-        return map(self.__getitem__, range(len(self)))
+        return (self[read] for read in range(len(self)))
 
     def __repr__(self) -> str:
         return (
@@ -76,6 +86,8 @@ def offsets_of(lengths: Sequence[int]) -> Offsets:
 
 
 def _as_samples(given: object, number: int, scale: Scaling) -> Samples:
+    if isinstance(given, bytes | bytearray):
+        raise TypeError(f"read {number} is bytes; give its type, as in numpy.frombuffer(read, numpy.int16)")
     read = as_ndarray(given)
     if read.ndim != 1:
         raise ValueError(f"read {number} has the shape {read.shape}; give one axis")
@@ -92,9 +104,12 @@ def _as_samples(given: object, number: int, scale: Scaling) -> Samples:
     return read.astype(np.int16)
 
 
+def _end_to_end(reads: list[Samples]) -> Reads:
+    return Reads(np.concatenate([np.empty(0, np.int16), *reads]), offsets_of(list(map(len, reads))))
+
+
 def _join(reads: Iterable[object], scale: Scaling) -> Reads:
-    parts = [_as_samples(read, number, scale) for number, read in enumerate(reads)]
-    return Reads(np.concatenate([np.empty(0, np.int16), *parts]), offsets_of(list(map(len, parts))))
+    return _end_to_end([_as_samples(read, number, scale) for number, read in enumerate(reads)])
 
 
 def _cut(given_samples: object, given_offsets: object, scale: Scaling) -> Reads:
