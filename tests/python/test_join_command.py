@@ -280,3 +280,32 @@ def test_the_executable_joins_a_pipe_and_leaves_quietly(join, executable, comman
         job.terminate()
         assert (job.wait(), job.stderr.read()) == (-signal.SIGTERM, b"")
     assert os.listdir("tmp") == []
+
+
+def test_both_layers_in_another_system(join):
+    """On the equator a degree of UTM zone 31 is about 110.5 km."""
+    Path("a.csv").write_text('wkt\n"LINESTRING (2 1, 4 1)"\n')
+    Path("b.csv").write_text("lon,lat\n3,0\n3,-1\n")
+    line = "a.csv b.csv --left-crs EPSG:4326 --distance 150km"
+    assert "--project" in join.error(line)
+    _, row = join.rows(f"{line} --predicate nearest --project EPSG:32631")
+    assert (row[:2], round(float(row[-1]), -3)) == (["LINESTRING (2 1, 4 1)", "0"], 111_000)
+    join("b.csv a.csv --distance 150km --project EPSG:32631 -o c.parquet")
+    back = geopandas.read_parquet("c.parquet")
+    assert (back.crs, back.geometry.tolist()) == ("OGC:CRS84", [shapely.Point(3, 0)])
+    assert "no reference system to project from" in join.error("places.csv zones.csv --project EPSG:32631")
+    assert "--project 'utm'" in join.error("a.csv b.csv --project utm", code=2)
+
+
+@pytest.mark.parametrize("shape", ["POINT (1 1)", "LINESTRING (1 1, 1 1.5)"])
+def test_right_moves_to_mapped_files(join, monkeypatch, shape):
+    rows, maps, memory_map = 10_000, [], pa.memory_map
+    texts = [f"{row:0400}" if row % 9 else None for row in range(rows)]
+    write_geoparquet("a.parquet", {"text": texts, "geometry": wkb(shape).take([0] * rows)})
+    monkeypatch.setattr(pa, "memory_map", lambda path: maps.append(path) or memory_map(path))
+    join("zones.csv a.parquet --predicate contains -o roomy.parquet")
+    assert not maps
+    join("zones.csv a.parquet --predicate contains --memory 8M -o tight.parquet")
+    assert len(maps) >= 5
+    assert Path("tight.parquet").read_bytes() == Path("roomy.parquet").read_bytes()
+    assert pq.read_table("tight.parquet")["text"].to_pylist() == texts

@@ -1,9 +1,11 @@
 """warpmatch join: what it reads, and that values pass through it unchanged."""
 
 import contextlib
+import csv
 import datetime
 import decimal
 import gzip
+import io
 import json
 import os
 import sqlite3
@@ -74,6 +76,38 @@ def test_text_stays_as_it_was(join):
     assert "'a' to 'a_2'" in join.said
 
 
+FORMULAS = ["=1+1", "+1-555", "-A1", "@SUM(A1)", " \t=A1", "-e5", '=T("a,b")']
+HARMLESS = ["-3.5", "+5", "-1,5e-3", "-", "-inf", "'=A1", "a=b", "a;=A1", "a\tb", 'é "x"\r\n日本']
+
+
+def write_odd_text():
+    texts = FORMULAS + HARMLESS
+    columns = {"=name": texts, 'é\t"b"\n': texts, "-n": [-3.5] * len(texts)}
+    write_geoparquet("a.parquet", {**columns, "geometry": wkb(*["POINT (1 1)"] * len(texts))})
+    return columns
+
+
+@pytest.mark.parametrize(("format", "delimiter"), [("csv", ","), ("tsv", "\t")])
+def test_no_cell_is_a_formula(join, format, delimiter):
+    columns = write_odd_text()
+    printed = join(f"a.parquet a.parquet --exclude same_row --first --suffixes ,r --format {format}")
+    header, *rows = csv.reader(io.StringIO(printed, newline=""), delimiter=delimiter)
+    assert header[:3] + header[5:6] == ["'=name", list(columns)[1], "'-n", "'=name_r"]
+    assert [row[0] for row in rows] == [f"'{text}" for text in FORMULAS] + HARMLESS
+    assert {row[2] for row in rows} == {"-3.5"}
+    assert rows[1][5] == "'=1+1"
+    assert "in '=name', text that a spreadsheet would run" in join.said
+    assert ('"a;=A1"' in printed) == (format == "csv")
+
+
+@pytest.mark.parametrize("ending", ["parquet", "gpkg", "fgb", "geojson"])
+def test_odd_text_in_formats_with_types(join, ending):
+    columns = write_odd_text()
+    join(f"a.parquet {ALL_ROWS} --right-crs EPSG:4326 -o b.{ending}")
+    join(f"b.{ending} {ALL_ROWS} -o c.parquet")
+    assert pq.read_table("c.parquet", columns=list(columns)).to_pydict() == columns
+
+
 def test_coordinates_are_rounded_correctly(join):
     numbers = [
         "0.30000000000000004",
@@ -142,6 +176,7 @@ def test_a_table_from_postgis(join, cell):
 def test_a_missing_file_or_column(join):
     assert "cannot read absent.shp: No such file" in join.error("places.csv absent.shp")
     assert "zones.csv: there is no column 'zome'" in join.error("places.csv zones.csv --columns zome")
+    assert ".: it is a folder" in join.error(". zones.csv")
     assert "only local files" in join.error("/vsimem/a.shp zones.csv")
 
 
@@ -301,6 +336,20 @@ def test_parquets_own_geometry_type(join):
     assert geopandas.read_parquet("b.parquet").crs == "EPSG:2263"
 
 
+def test_geoparquet_is_written_to_its_standard(join):
+    point = shapely.set_srid(shapely.Point(1, 1, 5), 4326)
+    extended = [shapely.to_wkb(point, byte_order=order, include_srid=order > 0) for order in (0, 1)]
+    about = {"encoding": "WKB", "crs": "EPSG:2263", "edges": "karney", "geometry_types": ["Point Z"]}
+    geo = {"version": "2.0.0", "primary_column": "a", "columns": {"a": about, "b": about}}
+    shapes = [*extended, b"", None, *wkb(point.wkt).to_pylist()]
+    pq.write_table(pa.table({"a": shapes, "b": shapes}, metadata={"geo": json.dumps(geo)}), "a.parquet")
+    join("a.parquet a.parquet --count -o b.parquet")
+    assert join.said == ""
+    for name, written in geo_of("b.parquet")["columns"].items():
+        assert (written["crs"]["id"]["code"], written["edges"]) == (2263, "spherical")
+        assert pq.read_table("b.parquet")[name].chunk(0) == wkb(point.wkt, point.wkt, None, None, point.wkt)
+
+
 def test_bad_geoparquet(join, monkeypatch):
     monkeypatch.setattr("warpmatch._join.readers.parquet._BATCH_ROWS", 1)
     write_geoparquet("a.parquet", {"geometry": [*wkb(*POINTS).to_pylist(), b"\1\2\0\0\0\7"]})
@@ -360,10 +409,20 @@ def test_geojson_in_another_system(join):
 
 
 def test_a_shapefile_loses_nothing_silently(join):
-    columns = {"population_2020": [1e-20], "population_2021": [" a"], "geometry": wkb("POINT (1 1)")}
+    columns = {
+        "population_2020": [1e-20],
+        "population_2021": [" a"],
+        "a:b": [1],
+        "geometry": wkb("POINT (1 1)"),
+    }
     write_geoparquet("a.parquet", columns)
     join("a.parquet zones.csv -o a.shp")
-    for notice in "'population_2021' to 'populati_2'", "1e-20 becomes 0.0", "' a' becomes 'a'":
+    for notice in (
+        "'population_2021' to 'populati_2'",
+        "'a:b' to 'a_b'",
+        "1e-20 becomes 0.0",
+        "' a' becomes 'a'",
+    ):
         assert notice in join.said
     write_geoparquet("a.parquet", {"long": ["é" * 128], "geometry": wkb("POINT (1 1)")})
     assert "'long' has text of 256 bytes" in join.error("a.parquet zones.csv -o a.shp")
@@ -387,6 +446,7 @@ def test_a_shapefiles_parts(join):
                 archive.write(f"a.{ending}", f"{name}.{ending.upper()}")
     assert "the layers 'ONE', 'TWO'" in join.error("a.zip zones.csv")
     assert join.rows("a.zip zones.csv --left-layer two")[1][0] == "Zürich"
+    assert "a part of a Shapefile; give a.shp" in join.error("a.dbf zones.csv")
     os.truncate("a.shp", 110)
     assert "its .shp has 110 of 128 bytes" in join.error("a.shp zones.csv")
     os.remove("a.shx")

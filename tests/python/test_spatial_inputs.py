@@ -1,6 +1,8 @@
 """Every form of a layer gives the same answers."""
 
+import json
 import struct
+import warnings
 
 import numpy as np
 import pytest
@@ -24,8 +26,9 @@ def check(layer, shapes, kind=None):
     assert kind in (None, wm.RTree(layer).kind)
 
 
-def labelled(array, label):
-    return pa.table([array], pa.schema([pa.field("g", array.type, metadata={"ARROW:extension:name": label})]))
+def labelled(array, label, **about):
+    metadata = {"ARROW:extension:name": label, "ARROW:extension:metadata": json.dumps(about)}
+    return pa.table([array], pa.schema([pa.field("g", array.type, metadata=metadata)]))
 
 
 def native(shapes, **options):
@@ -113,23 +116,27 @@ def test_native_geoarrow(kind, interleaved):
     check(pa.chunked_array([], array.type), shapes[:0], kind)
 
 
+class Lines(pa.ExtensionType):
+    def __arrow_ext_serialize__(self):
+        return b""
+
+    @classmethod
+    def __arrow_ext_deserialize__(cls, storage, serialized):
+        return cls(storage, "geoarrow.linestring")
+
+
 def test_arrow_from_anywhere():
-    class Lines(pa.ExtensionType):
-        def __arrow_ext_serialize__(self):
-            return b""
-
-        @classmethod
-        def __arrow_ext_deserialize__(cls, storage, serialized):
-            return cls(storage, "geoarrow.linestring")
-
     shapes = random_layer("linestring", 1)
     large = native(shapes).cast(pa.large_list(pa.list_(pa.float32(), 2)))
     table = labelled(large, "geoarrow.linestring")
+    chunks = pa.chunked_array([Lines(large.type, "geoarrow.linestring").wrap_array(large)])
     for layer in (
         table.append_column("x", pa.array(range(24))).append_column("y", pa.array(range(24))),
         Capsules(table, "stream"),
+        Capsules(chunks, "stream"),
+        labelled(pa.array(large.to_pylist(), pa.list_view(pa.list_(pa.float64(), 2))), "geoarrow.linestring"),
         Capsules(table.to_batches()[0], "array"),
-        pa.chunked_array([pa.ExtensionArray.from_storage(Lines(large.type, "geoarrow.linestring"), large)]),
+        chunks,
         geopandas.GeoDataFrame({"geometry": shapes, "n": 1}).to_arrow(geometry_encoding="geoarrow"),
     ):
         check(layer, shapes, "linestring")
@@ -139,16 +146,51 @@ def test_arrow_from_anywhere():
 
 def test_edges_that_are_not_straight():
     def on_a_sphere(kind):
-        metadata = {
-            "ARROW:extension:name": "geoarrow.wkb",
-            "ARROW:extension:metadata": '{"edges": "spherical"}',
-        }
-        schema = pa.schema([pa.field("g", pa.binary(), metadata=metadata)])
-        return pa.table([shapely.to_wkb(random_layer(kind, 1))], schema)
+        return labelled(pa.array(shapely.to_wkb(random_layer(kind, 1))), "geoarrow.wkb", edges="spherical")
 
     with pytest.warns(UserWarning, match="'spherical' edges") as caught:
         wm.join(on_a_sphere("multipoint"), on_a_sphere("polygon"))
     assert len(caught) == 1
+
+
+def test_reference_systems_that_differ():
+    degrees = geopandas.GeoSeries([shapely.Point(1, 1)], crs=4326)
+    points, feet = native(degrees), degrees.set_crs(2263, allow_override=True)
+    for unlike in feet, feet.to_frame(), feet.to_arrow(), wm.RTree(feet).to("cpu"):
+        with pytest.warns(UserWarning, match="left shapes are in EPSG:4326 and the right ones in EPSG:2263"):
+            wm.join(degrees, unlike)
+    with pytest.warns(UserWarning, match="CRS mismatch"):
+        wm.RTree(feet).nearest(degrees)
+    with warnings.catch_warnings(action="error"):
+        for about in {}, {"crs": "OGC:CRS84"}, {"crs": "our own"}, {"crs": "2263", "crs_type": "srid"}:
+            wm.join(degrees, labelled(points, "geoarrow.point", **about))
+
+
+def test_geoarrow_fields_of_other_names():
+    points = pa.StructArray.from_arrays([[1.0, 3.0], [2.0, 5.0], [0.0, 0.0]], ["lon", "lat", "time"])
+    check(labelled(points, "geoarrow.point"), shapely.points([1, 3], [2, 5]), "point")
+
+
+@pytest.mark.parametrize(
+    "type", [pa.list_(pa.float64(), 2), pa.struct({"x": pa.float64(), "y": pa.float64()})]
+)
+def test_an_empty_point_in_a_multipoint(type):
+    empty = np.nan, np.nan
+    rows = pa.array([[empty], [(1, 1), empty, (5, 2)], [empty], [(3, 3)]], pa.list_(type))
+    shapes = shapely.from_wkt(["MULTIPOINT (1 1, 5 2)", None, "POINT (3 3)"])
+    check(labelled(rows[1:], "geoarrow.multipoint"), shapes)
+
+
+def test_a_geoarrow_box_round_the_antimeridian():
+    def boxes(*rows):
+        sides = pa.StructArray.from_arrays(list(np.array(rows, float).T), ["xmin", "ymin", "xmax", "ymax"])
+        return labelled(sides, "geoarrow.box")
+
+    points = [[170, 1], [-180, 1], [0, 1], [-169, 1], [175, 3]]
+    left, right = wm.join(boxes([-1, 0, 1, 2], [170, 0, -170, 2]), points)
+    assert (left.tolist(), right.tolist()) == ([0, 1, 1], [2, 0, 1])
+    with pytest.raises(ValueError, match="row 0 is inverted"):
+        wm.join(boxes([900, 0, 800, 2]), points)
 
 
 def test_geoarrow_boxes():
@@ -203,6 +245,8 @@ def test_well_known_binary_and_text(kind, monkeypatch):
         wkb.fill_null(b""),
         pa.chunked_array([wkb[:3], wkb[:0], wkb[3:]]),
         labelled(wkt, "geoarrow.wkt"),
+        wkt.cast(pa.large_string()),
+        wkt.cast(pa.string_view()),
         wkt.dictionary_encode(),
     ):
         check(layer, shapes)

@@ -2,7 +2,7 @@
 
 import argparse
 import contextlib
-import logging
+import dataclasses
 import sys
 import time
 from collections.abc import Callable
@@ -17,12 +17,15 @@ from warpmatch._join.reading import choices_of, open_source
 from warpmatch._join.result import Result, Tally
 from warpmatch._join.sides import Side
 from warpmatch._join.source import Source
+from warpmatch._join.spooling import Shelf
 from warpmatch._join.stored import StoredTable
-from warpmatch._session import Session, log, resources_of
+from warpmatch._session import Session, resources_of
 from warpmatch._shards import Fingerprint
+from warpmatch._spatial.systems import Crs, are_same
 from warpmatch._spatial.threads import count_threads
 
 _BYTES_A_THREAD = 1 << 28  # about what a batch and a piece take on their way
+_RIGHTS_SHARE = 4  # RIGHT's arrays may hold one part in this many of --memory
 _MOST_THREADS, _MOST_READERS = 32, 6  # since each holds a piece or a batch
 
 
@@ -46,11 +49,10 @@ def _reporter(left: Source, progress: Progress) -> Callable[[Tally], None]:
     return report
 
 
-def _projection(left: Source, right: Source, options: argparse.Namespace) -> systems.Projection | None:
-    systems.lend_system(left, right)
-    if left.crs is None or systems.are_same(left.crs, right.crs):
+def _projection(source: Source, crs: Crs, options: argparse.Namespace) -> systems.Projection | None:
+    if crs is None or are_same(source.crs, crs):
         return None
-    projection = systems.Projection(right, left)
+    projection = systems.Projection(source, crs)
     if not options.quiet:
         say(f"reprojecting {projection.route}")
     return projection
@@ -65,14 +67,24 @@ def _join(
     contents: dict[str, Fingerprint],
 ) -> None:
     began = time.monotonic()
-    projection, measure = _projection(left, right, options), systems.measure_for(options, left)
-    on_sphere = measure.metric == "spherical"
-    streamed = Side(left, naming.left_columns(left, options), on_sphere, threads, sharding.dealer(options))
-    held = Side(right, naming.right_columns(right, options), on_sphere, threads)
+    wanted = None if options.project is None else systems.named_system("--project", options.project)
+    crs = systems.common_system(left, right, wanted)
+    measure = systems.measure_for(options, crs, "the join" if wanted else left.name)
+
+    def side_of(source: Source, columns: list[int]) -> Side:
+        return Side(
+            source, columns, _projection(source, crs, options), measure.metric == "spherical", threads
+        )
+
+    streamed = dataclasses.replace(
+        side_of(left, naming.left_columns(left, options)), keep=sharding.dealer(options)
+    )
+    held = side_of(right, naming.right_columns(right, options))
 
     with contextlib.closing(Progress(options.quiet)) as progress:
         settings = settings | {"progress": progress.is_shown and progress.tick}
-        attributes, geometry = held.load(projection, lambda rows: progress.show("reading", rows, right.rows))
+        shelf = Shelf(memory // _RIGHTS_SHARE if (memory := resources_of(settings)[2]) else None)
+        attributes, geometry = held.load(shelf, lambda rows: progress.show("reading", rows, right.rows))
         progress.show("building the tree")
         tree = wm.RTree(geometry, **settings)
         del geometry  # of which the tree has a copy
@@ -85,7 +97,7 @@ def _join(
         kind = sharding.ShardResult if options.shard else Result
         result = kind(streamed, held, attributes, matcher, _reporter(left, progress))
         if isinstance(result, sharding.ShardResult):
-            sharding.write(result, options, contents, projection)
+            sharding.write(result, options, contents, held.projection)
         else:
             writers.write(result, options.output, options.format)
     if options.verbose:
@@ -102,13 +114,11 @@ def run(options: argparse.Namespace) -> None:
         choices_of(options, side, min(threads, _MOST_READERS)) for side in ("left-", "right-")
     )
     if options.verbose:
-        logging.basicConfig(format="warpmatch: %(message)s")
-        log.setLevel(logging.DEBUG)
+        _command.report_work()
     contents = {"left": Fingerprint(), "right": Fingerprint()} if options.shard else {}
     with contextlib.ExitStack() as stack:
-        with _command.interruptible():
-            left = open_source(options.left, of_left, stack, contents.get("left"))
-            right = open_source(options.right, of_right, stack, contents.get("right"))
+        left = open_source(options.left, of_left, stack, contents.get("left"))
+        right = open_source(options.right, of_right, stack, contents.get("right"))
         _join(left, right, options, settings, threads, contents)
 
 

@@ -4,7 +4,7 @@ import argparse
 import dataclasses
 import itertools
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import pyarrow as pa
 
@@ -35,18 +35,23 @@ def right_columns(right: Source, options: argparse.Namespace) -> list[int]:
     ]
 
 
+def _spellings(name: str, most_bytes: int | None) -> Iterator[str]:
+    """The name, name_2, name_3 and so on, cut to fit."""
+    for ending in itertools.chain([""], (f"_{number}" for number in itertools.count(2))):
+        yield name.encode()[: most_bytes and most_bytes - len(ending)].decode(errors="ignore") + ending
+
+
 def unused(name: str, is_taken: Callable[[str], bool], most_bytes: int | None = None) -> str:
-    """The name, or else the first of name_2, name_3 and so on, cut to fit."""
-    endings = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
-    spellings = (
-        name.encode()[: most_bytes and most_bytes - len(ending)].decode(errors="ignore") + ending
-        for ending in endings
-    )
-    return next(itertools.filterfalse(is_taken, spellings))
+    return next(itertools.filterfalse(is_taken, _spellings(name, most_bytes)))
 
 
 def _renamed(columns: list[Column], names: Sequence[str]) -> list[Column]:
     return [dataclasses.replace(column, name=name) for column, name in zip(columns, names, strict=True)]
+
+
+def warn_of_renaming(before: list[str], after: list[str]) -> None:
+    if changes := [f"{old!r} to {new!r}" for old, new in zip(before, after, strict=True) if old != new]:
+        warnings.warn(f"to suit the output's format, columns are renamed: {', '.join(changes)}", stacklevel=1)
 
 
 def made_distinct(
@@ -55,16 +60,18 @@ def made_distinct(
     """For a format that needs a name for each column, and no two that `fold` makes alike."""
     names, taken = [""] * len(columns), set()
     for i, column in enumerate(columns):  # the names that can stay come first
-        if column.name and unused(column.name, lambda name: fold(name) in taken, most_bytes) == column.name:
+        fits = next(_spellings(column.name, most_bytes)) == column.name
+        if column.name and fits and fold(column.name) not in taken:
             names[i] = column.name
             taken.add(fold(column.name))
+    untried: dict[str, Iterator[str]] = {}  # so that many columns of one name need not each start at 2
     for i, column in enumerate(columns):
         if not names[i]:
-            names[i] = unused(column.name or f"column_{i + 1}", lambda name: fold(name) in taken, most_bytes)
+            first = next(spellings := _spellings(column.name or f"column_{i + 1}", most_bytes))
+            rest = untried.setdefault(first, itertools.chain([first], spellings))
+            names[i] = next(name for name in rest if fold(name) not in taken)
             taken.add(fold(names[i]))
-    changes = [f"{c.name!r} to {name!r}" for c, name in zip(columns, names, strict=True) if c.name != name]
-    if changes:
-        warnings.warn(f"to suit the output's format, columns are renamed: {', '.join(changes)}", stacklevel=1)
+    warn_of_renaming([column.name for column in columns], names)
     return _renamed(columns, names)
 
 

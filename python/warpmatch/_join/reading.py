@@ -2,17 +2,17 @@
 
 import argparse
 import contextlib
-import tempfile
 from pathlib import Path
 
 import pyproj
 
-from warpmatch._command import USAGE, fail
+from warpmatch._command import temporary_folder
 from warpmatch._join import staging
 from warpmatch._join.options import OF_A_FILE
 from warpmatch._join.readers.delimited import open_table
 from warpmatch._join.readers.parquet import open_parquet
 from warpmatch._join.source import Choices, Source
+from warpmatch._join.systems import named_system
 from warpmatch._shards import Fingerprint
 from warpmatch._text import name_of
 
@@ -22,10 +22,7 @@ def choices_of(options: argparse.Namespace, prefix: str, threads: int = 1) -> Ch
     layer, geometry, stated, encoding = (
         getattr(options, prefix.replace("-", "_") + name) for name in OF_A_FILE
     )
-    try:
-        crs = None if stated is None else pyproj.CRS(stated)
-    except pyproj.exceptions.CRSError:
-        fail(USAGE, f"--{prefix}crs {stated!r} is not a known reference system; give one such as EPSG:4326")
+    crs = None if stated is None else named_system(f"--{prefix}crs", stated)
     return Choices(layer, geometry or (), crs, encoding, f"--{prefix}", threads)
 
 
@@ -60,8 +57,8 @@ def open_source(
 ) -> Source:
     """The source lasts as long as `stack`. Its files are open and nameless, so none can be left behind."""
     name = name_of(path)
-    with tempfile.TemporaryDirectory(prefix="warpmatch-") as folder:
-        staged = staging.stage(name, path, Path(folder), choices)
+    with temporary_folder() as folder:
+        staged = staging.stage(name, path, folder, choices)
         files = sorted(staged.parent.glob(f"{staged.stem}.*"))  # a Shapefile is several
         stamps = _stamps(files)
         if fingerprint:

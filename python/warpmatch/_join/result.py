@@ -13,8 +13,9 @@ from warpmatch._join import naming
 from warpmatch._join.matching import NO_MATCH, Indices, Matcher, Rows, recut
 from warpmatch._join.sides import Part, Side
 from warpmatch._join.sizes import row_sizes, sizes_at
-from warpmatch._join.source import Batch, Column, Crs
+from warpmatch._join.source import Batch, Column
 from warpmatch._join.threads import mapped
+from warpmatch._spatial.systems import Crs
 
 T = TypeVar("T")
 

@@ -10,12 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
 
-from warpmatch._spatial.serialized import read_points
+from warpmatch._spatial.nesting import TOO_DEEP, first_too_deep
+from warpmatch._spatial.serialized import offsets_and_bytes, read_points
 
 Points: TypeAlias = tuple[npt.NDArray[np.float64], npt.NDArray[np.float64]]
 
 # In the order of their numbers in well-known binary, from 1.
-_KINDS = (
+KINDS = (
     "Point",
     "LineString",
     "Polygon",
@@ -59,16 +60,19 @@ class Kind(NamedTuple):
 def _kind_of(code: int) -> Kind:
     thousands, number = divmod(code & 0xFFFF, 1000)
     z, m = thousands & 1 or code & _EXTENDED_Z, thousands & 2 or code & _EXTENDED_M
-    name = _KINDS[number - 1] if 1 <= number <= len(_KINDS) else f"WKB type {number}"
+    name = KINDS[number - 1] if 1 <= number <= len(KINDS) else f"WKB type {number}"
     return Kind(name, "Z" * bool(z) + "M" * bool(m))
 
 
-def offsets_and_bytes(array: Any) -> tuple[npt.NDArray[np.integer], npt.NDArray[np.uint8]]:
-    """Views the buffers of an array of binary or text that has some rows."""
-    _, offsets, content = array.buffers()
-    is_large = array.type in (pa.large_binary(), pa.large_string())
-    cuts: Any = np.frombuffer(offsets, np.int64 if is_large else np.int32, array.offset + len(array) + 1)
-    return cuts[array.offset :], np.frombuffer(content or b"", np.uint8)
+def fits_encoding(type: Any, encoding: str) -> bool:
+    if encoding == "WKB":
+        return type in (pa.binary(), pa.large_binary())
+    for _ in NATIVE[encoding][1:]:
+        if not (pa.types.is_list(type) or pa.types.is_large_list(type)):
+            return False
+        type = type.value_type
+    is_numeric = pa.types.is_struct(type) and all(pa.types.is_floating(field.type) for field in type)
+    return is_numeric and "".join(field.name for field in type) in ("xy", "xyz", "xym", "xyzm")
 
 
 def _records(code: int, count: int, values: list[npt.NDArray[Any]]) -> Any:
@@ -105,8 +109,16 @@ def _numbers(array: Any) -> npt.NDArray[np.float64]:
     return np.asarray(array.to_numpy(zero_copy_only=False), np.float64)
 
 
+def _with_nulls(wkb: Any) -> Any:
+    """Some writers store a null as no bytes."""
+    is_blank = pc.equal(pc.binary_length(wkb), 0)
+    return pc.if_else(is_blank, None, wkb) if is_blank.true_count else wkb
+
+
 def parse(read: Any, values: npt.NDArray[np.object_]) -> npt.NDArray[np.object_]:
     """Applies shapely's reader of WKB or WKT. It closes rings, and gives None for too few points."""
+    if (deep := first_too_deep(values, read is shapely.from_wkt)) is not None:
+        raise ShapeError(deep, TOO_DEEP)
     with np.errstate(invalid="ignore"):
         try:
             shapes: npt.NDArray[np.object_] = read(values, on_invalid="fix")
@@ -148,7 +160,7 @@ class Shapes:
         if self.array.null_count == len(self):
             return set()
         if self.encoding != "WKB":
-            return {Kind(_KINDS[NATIVE[self.encoding][0] - 1], _axes(self.array.type)[2:].upper())}
+            return {Kind(KINDS[NATIVE[self.encoding][0] - 1], _axes(self.array.type)[2:].upper())}
         headers = pc.unique(pc.binary_slice(self.array, 0, _HEADER)).to_pylist()
         return {_kind_of(int.from_bytes(h[1:], "little" if h[0] else "big")) for h in headers if h}
 
@@ -166,7 +178,23 @@ class Shapes:
         wkb = _native_to_wkb(self.array, NATIVE[self.encoding])
         return pc.if_else(self.array.is_valid(), wkb, None) if self.array.null_count else wkb
 
+    def to_iso_wkb(self) -> Any:
+        """As the standards of files want it: without PostGIS's flags, and with nulls that are null."""
+        wkb = _with_nulls(self.to_wkb())
+        if self.encoding != "WKB" or wkb.null_count == len(wkb):
+            return wkb
+        offsets, content = offsets_and_bytes(wkb)
+        starts = offsets[:-1]
+        flags = content.take(np.where(content.take(starts, mode="clip"), starts + 4, starts + 1), mode="clip")
+        if not (is_extended := (flags > 0) & wkb.is_valid().to_numpy(zero_copy_only=False)).any():
+            return wkb
+        try:
+            shapes = Shapes(wkb.filter(is_extended), "WKB").to_shapely()
+        except ShapeError:  # in a column that is not joined, and so is only passed on
+            return wkb
+        return pc.replace_with_mask(
+            wkb, is_extended, pa.array(shapely.to_wkb(shapes, flavor="iso"), wkb.type)
+        )
+
     def to_shapely(self) -> npt.NDArray[np.object_]:
-        wkb = self.to_wkb()
-        wkb = pc.if_else(pc.equal(pc.binary_length(wkb), 0), None, wkb)  # how some writers store a null
-        return parse(shapely.from_wkb, wkb.to_numpy(zero_copy_only=False))
+        return parse(shapely.from_wkb, _with_nulls(self.to_wkb()).to_numpy(zero_copy_only=False))

@@ -12,6 +12,7 @@ import shapely
 
 from warpmatch._join.shapes import ShapeError, Shapes
 from warpmatch._join.source import Batch, Batches, Source, joined
+from warpmatch._join.spooling import Shelf
 from warpmatch._join.systems import Projection
 from warpmatch._join.threads import ahead, mapped
 from warpmatch._spatial.inputs import read_layer
@@ -53,6 +54,7 @@ def _read(source: Source, wanted: list[int]) -> Batches:
 class Side:
     source: Source
     wanted: list[int]  # the columns that the result needs
+    projection: Projection | None
     only_points: bool
     threads: int
     keep: Callable[[Iterator[Part]], Iterator[Part]] = iter  # a shard keeps only some rows
@@ -64,7 +66,7 @@ class Side:
         if self.only_points and (others := {kind.name for kind in shapes.kinds()} - {"Point"}):
             raise ValueError(
                 f"{name} has a {min(others)}, and in longitude and latitude only points can be measured in "
-                "metres; give a distance in degrees, or a LEFT in a projected system"
+                "metres; give a distance in degrees, or --project with a projected system that suits the area"
             )
         if keeps_arrow and shapes.encoding != "WKB":
             return shapes
@@ -75,54 +77,73 @@ class Side:
         except ShapeError as error:
             raise ValueError(f"{name}: the geometry of row {start + error.row}: {error}") from None
 
+    def _warn_of_unplaced(self, how_many: str) -> None:
+        failure = f"{how_many} of the shapes cannot be reprojected, and match nothing"
+        warnings.warn(f"{self.source.name}: {failure}", stacklevel=1)
+
     def stream(self, most_rows: int) -> Generator[Part, None, None]:
         def decode(part: Part) -> Part:
             name = self.source.name + f", counting from row {part.start}" * bool(part.start)
-            layer = read_layer(name, self._decoded(part.shapes, part.start, keeps_arrow=True), {"threads": 1})
+            geometry = self._decoded(part.shapes, part.start, keeps_arrow=self.projection is None)
+            if self.projection:
+                geometry, lost = self.projection(geometry)
+                if lost:
+                    self._warn_of_unplaced("some")
+            layer = read_layer(name, geometry, {"threads": 1})
             return dataclasses.replace(part, geometry=dataclasses.replace(layer, name=name, start=part.start))
 
         with contextlib.closing(ahead(_read(self.source, self.wanted))) as batches:
             parts = _parts(self.source, batches, most_rows)
             yield from mapped(decode, self.keep(parts), min(self.threads, 3))
 
-    def load(self, projection: Projection | None, report: Callable[[int], None]) -> tuple[Batch, Layer]:
+    def load(self, shelf: Shelf, report: Callable[[int], None]) -> tuple[Batch, Layer]:
         """The columns and the geometry. `report` is told how many rows have been read."""
 
         def decode(part: Part) -> tuple[Part, Any, int]:
-            if projection is None:
+            if self.projection is None:
                 return part, part.shapes.points() or part.shapes, 0
-            return part, *projection(self._decoded(part.shapes, part.start, keeps_arrow=False))
+            return part, *self.projection(self._decoded(part.shapes, part.start, keeps_arrow=False))
 
         chunks: list[Batch] = [[] for _ in self.wanted]
         pieces, lost = [], 0
         with contextlib.closing(_read(self.source, self.wanted)) as batches:
             parts = _parts(self.source, batches, _LOADED_ROWS)
             for part, piece, unplaced in mapped(decode, parts, self.threads):
-                for column, array in zip(chunks, part.columns, strict=True):
+                for column, array in zip(chunks, shelf.keep(part.columns), strict=True):
                     column.append(array)
-                pieces.append(piece)
+                pieces.append(_kept(piece, shelf))
                 lost += unplaced
                 report(part.start + len(part.shapes))
         if lost:
-            failure = f"{lost:,} of the shapes cannot be reprojected, and match nothing"
-            warnings.warn(f"{self.source.name}: {failure}", stacklevel=1)
+            self._warn_of_unplaced(f"{lost:,}")
         # Pieces are let go as soon as they are joined.
-        columns = [joined(chunks.pop(0), self.source.columns[column].type) for column in self.wanted]
-        geometry = _joined_geometry(pieces)
+        types = (self.source.columns[column].type for column in self.wanted)
+        columns = [shelf.keep([joined(chunks.pop(0), type)])[0] for type in types]
+        geometry = _joined_geometry(pieces, shelf)
         del pieces
         if isinstance(geometry, Shapes):
             geometry = self._decoded(geometry, 0, keeps_arrow=True, threads=self.threads)
         layer = read_layer(self.source.name, geometry, {"threads": self.threads})
+        if layer.parse:  # so the coordinates are a copy, which the tree will hold on to
+            layer = dataclasses.replace(layer, coordinates=_kept(layer.coordinates, shelf))
         return columns, dataclasses.replace(layer, name=self.source.name)
 
 
-def _joined_geometry(pieces: list[Any]) -> Any:
+def _kept(geometry: Any, shelf: Shelf) -> Any:
+    """shapely's objects cannot leave memory."""
+    if isinstance(geometry, Shapes):
+        return Shapes(shelf.keep([geometry.array])[0], geometry.encoding)
+    return tuple(map(shelf.keep_numbers, geometry)) if isinstance(geometry, tuple) else geometry
+
+
+def _joined_geometry(pieces: list[Any], shelf: Shelf) -> Any:
     """Some may be (x, y). The others are all Shapes, or all shapely's."""
     other = next((piece for piece in pieces if not isinstance(piece, tuple)), None)
     if other is None:
-        return tuple(np.concatenate([np.empty(0), *(piece[axis] for piece in pieces)]) for axis in (0, 1))
+        axes = ([np.empty(0), *(piece[axis] for piece in pieces)] for axis in (0, 1))
+        return tuple(shelf.keep_numbers(np.concatenate(axis)) for axis in axes)
     if not isinstance(other, Shapes):
         return np.concatenate([shapely.points(*p) if isinstance(p, tuple) else p for p in pieces])
     type = other.array.type
     arrays = [Shapes.of_points(p).to_wkb().cast(type) if isinstance(p, tuple) else p.array for p in pieces]
-    return Shapes(joined(arrays, type), other.encoding)
+    return _kept(Shapes(joined(arrays, type), other.encoding), shelf)

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warpmatch._join.shapes import offsets_and_bytes
 from warpmatch._join.source import Batch
+from warpmatch._spatial.serialized import offsets_and_bytes
 
 Sizes: TypeAlias = Any  # a number for each row, or one for all
 

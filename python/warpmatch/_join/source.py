@@ -8,10 +8,10 @@ from typing import Any, Literal, TypeAlias
 import pyarrow as pa
 
 from warpmatch._join.shapes import Shapes
+from warpmatch._spatial.systems import Crs
 
 Batch: TypeAlias = list[Any]  # Arrow arrays of one length. Names would not do, since they may repeat.
 Batches: TypeAlias = Generator[Batch, None, None]
-Crs: TypeAlias = Any  # a pyproj.CRS, or None
 
 Role: TypeAlias = Literal[
     "attribute",
@@ -23,6 +23,7 @@ Role: TypeAlias = Literal[
 ]
 
 LONGITUDE_LATITUDE = "OGC:CRS84"
+_MOST_COLUMNS = 20_000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -87,6 +88,11 @@ def choose_layer(source: str, names: Sequence[str], choices: Choices) -> int:
     if not names:
         raise ValueError(f"{source}: it has no layer with geometry")
     return 0
+
+
+def check_width(source: str, columns: int) -> None:
+    if columns > _MOST_COLUMNS:
+        raise ValueError(f"{source}: it has {columns:,} columns, and the limit is {_MOST_COLUMNS:,}")
 
 
 def damage(source: str, cause: object) -> ValueError:

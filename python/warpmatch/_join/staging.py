@@ -7,49 +7,72 @@ neither the user's path nor a file that does not start as one of our formats.
 
 import gzip
 import os
-import shutil
 import stat
 import sys
 import zipfile
 import zlib
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from warpmatch._bombs import check_expansion, gunzipped
 from warpmatch._join.readers.delimited import marked_encoding
+from warpmatch._join.signatures import binary_format
 from warpmatch._join.source import Choices, choose_layer, damage
 
-_SIGNATURES = {
-    b"PAR1": "parquet",
-    b"SQLite format 3\0": "gpkg",
-    b"fgb\x03fgb": "fgb",
-    b"\0\0\x27\x0a": "shp",
-    b"PK\x03\x04": "zip",
-    b"\x1f\x8b": "gz",
-    b"\x28\xb5\x2f\xfd": "zst",
-}
+_START_BYTES = 4096  # which tell the format
+_LONGEST_LINE = 1 << 28  # bytes
 _SIDECARS = (".shx", ".dbf", ".prj", ".cpg")
 _LAYERS = (".shp", ".gpkg", ".fgb", ".geojson", ".parquet", ".geoparquet")
 _TABLES = (".csv", ".tsv", ".json", ".txt")  # in an archive, these may be only notes on the layers
 
 
+def _format_by(start: bytes) -> str:
+    text = start[:_START_BYTES].decode(marked_encoding(start) or "utf-8-sig", "replace").lstrip()
+    return binary_format(start) or ("geojson" if text.startswith("{") else "csv")
+
+
 def _format_of(name: str, path: Path) -> str:
     with path.open("rb") as file:
-        start = file.read(4096)
+        start = file.read(_START_BYTES)
     if not start:
         raise ValueError(f"{name}: the file is empty")
-    text = start.decode(marked_encoding(start) or "utf-8-sig", "replace").lstrip()
-    known = (format for signature, format in _SIGNATURES.items() if start.startswith(signature))
-    return next(known, "geojson" if text.startswith("{") else "csv")
+    return _format_by(start)
 
 
-def _copy(name: str, content: IO[bytes] | gzip.GzipFile, path: Path) -> None:
+def _blocks_of(name: str, content: IO[bytes]) -> Iterator[bytes]:
+    """An endless line must not fill the disk."""
+    block, unbroken = content.read(1 << 20), 0
+    has_lines = _format_by(block) == "csv"
+    while block:
+        unbroken = 0 if b"\n" in block or b"\r" in block else unbroken + len(block)
+        if has_lines and unbroken > _LONGEST_LINE:
+            raise ValueError(f"{name}: a line has over {_LONGEST_LINE:,} bytes")
+        yield block
+        block = content.read(1 << 20)
+
+
+def _copy(name: str, content: IO[bytes], path: Path) -> None:
     try:
         with path.open("wb") as copy:
-            shutil.copyfileobj(content, copy, 1 << 20)
+            copy.writelines(_blocks_of(name, content))
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise damage(name, error) from None
     except OSError as error:
         raise OSError(f"cannot copy {name} to {path.parent.parent}: {error.strerror}; see TMPDIR") from None
+
+
+def _extract(name: str, archive: zipfile.ZipFile, member: str, path: Path) -> None:
+    """zipfile gives no more than the stated size, but only with deflate does it stop in time."""
+    about = archive.getinfo(member)
+    if about.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError(f"{name}: the archive has another compression than deflate; unpack it first")
+    size = os.path.getsize(str(archive.filename))
+    if about.header_offset < 0 or about.header_offset + about.compress_size > size:
+        raise damage(name, f"{member!r} lies outside the archive")
+    check_expansion(name, about.compress_size, about.file_size)
+    with archive.open(about) as content:
+        _copy(name, content, path)
 
 
 def _unzip(name: str, path: Path, to: Path, choices: Choices) -> None:
@@ -58,7 +81,7 @@ def _unzip(name: str, path: Path, to: Path, choices: Choices) -> None:
             members = {PurePosixPath(member): member for member in archive.namelist()}
             if PurePosixPath("[Content_Types].xml") in members:
                 raise ValueError(f"{name}: join does not read spreadsheets; save it as CSV")
-            shown = [member for member in members if not member.name.startswith(".")]  # macOS adds ._ files
+            shown = [member for member in members if member.name[:1] not in ("", ".")]  # such as macOS's ._
             layers = [member for member in shown if member.suffix.lower() in _LAYERS]
             layers = layers or [member for member in shown if member.suffix.lower() in _TABLES]
             titles = [member.stem for member in layers]
@@ -69,11 +92,12 @@ def _unzip(name: str, path: Path, to: Path, choices: Choices) -> None:
             for member in shown:
                 ending = member.suffix.lower()
                 if member == layer or (member.with_suffix(layer.suffix) == layer and ending in _SIDECARS):
-                    with archive.open(members[member]) as content:
-                        _copy(name, content, to if member == layer else to.with_suffix(ending))
-    except zipfile.BadZipFile as error:
+                    _extract(
+                        name, archive, members[member], to if member == layer else to.with_suffix(ending)
+                    )
+    except (zipfile.BadZipFile, UnicodeDecodeError) as error:
         raise damage(name, error) from None
-    except RuntimeError as error:  # a password, or a rare compression
+    except RuntimeError as error:  # a password, or a rare feature
         raise ValueError(f"{name}: the archive cannot be unpacked: {error}") from None
 
 
@@ -84,6 +108,13 @@ def _link(name: str, path: str, to: Path) -> None:
         return
     if not os.path.lexists(path) and ("://" in path or path.startswith("/vsi")):
         raise ValueError(f"{name}: join opens only local files; download it first")
+    if os.path.isdir(path):
+        raise ValueError(f"{name}: it is a folder; give one file, such as a Shapefile's .shp")
+    stem, ending = os.path.splitext(path)
+    if ending.lower() in _SIDECARS and os.path.isfile(
+        shapes := stem + (".SHP" if ending.isupper() else ".shp")
+    ):
+        raise ValueError(f"{name}: it is a part of a Shapefile; give {os.path.basename(shapes)}")
     with open(path, "rb") as file:
         if stat.S_ISREG(os.fstat(file.fileno()).st_mode) and os.path.exists(os.path.realpath(path)):
             to.symlink_to(os.path.realpath(path))
@@ -111,8 +142,8 @@ def stage(name: str, path: str, folder: Path, choices: Choices) -> Path:
     if format == "zip":
         _unzip(name, staged, unpacked, choices)
     elif format == "gz":
-        with gzip.open(staged) as content:
-            _copy(name, content, unpacked)
+        with staged.open("rb") as file:
+            _copy(name, gunzipped(file, name), unpacked)
     else:
         staged.rename(unpacked)
         if format == "shp":

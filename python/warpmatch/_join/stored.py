@@ -5,19 +5,22 @@ import contextlib
 import json
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import IO, Any, NamedTuple, TypeVar, get_args
 
 import pyarrow as pa
 import pyproj
 
 from warpmatch._join.options import settle_output
 from warpmatch._join.result import Table
-from warpmatch._join.source import Batch, Column, joined
+from warpmatch._join.shapes import fits_encoding
+from warpmatch._join.source import Batch, Column, Role, joined
+from warpmatch._join.spooling import serialized
 from warpmatch._join.threads import mapped
 from warpmatch._join.writers.text import Append
 
 T = TypeVar("T")
 
+_FAULTS = ValueError, OSError, LookupError, TypeError, StopIteration, RecursionError
 _SIZE_BYTES = 8
 _GATHERED_ROWS, _GATHERED_BYTES = 1 << 16, 1 << 24
 
@@ -64,11 +67,7 @@ def _listed(views: dict[str, View]) -> list[dict[str, Any]]:
 
 def write(table: Table, views: dict[str, View], append: Append, options: argparse.Namespace) -> None:
     def encode(batch: Batch) -> bytes:
-        rows = pa.record_batch(list(map(_compact, table.columns, batch)), _names(len(batch)))
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, rows.schema) as stream:
-            stream.write(rows)
-        return _frame(sink.getvalue().to_pybytes())
+        return _frame(serialized(list(map(_compact, table.columns, batch))))
 
     about = {
         "format": options.format,
@@ -92,7 +91,7 @@ def _read(file: IO[bytes], size: int) -> bytes:
     content = bytearray()
     while len(content) < size:
         if not (more := file.read(min(size - len(content), _GATHERED_BYTES))):
-            raise ValueError("the table of the shards ends too soon")
+            raise ValueError("it ends too soon")
         content += more
     return bytes(content)
 
@@ -106,8 +105,23 @@ def _frames(file: IO[bytes]) -> Iterator[bytes]:
 def _decoding() -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, LookupError, TypeError, StopIteration, pyproj.exceptions.CRSError) as error:
+    except (*_FAULTS, pa.ArrowException, pyproj.exceptions.CRSError) as error:
         raise ValueError(f"the table of the shards cannot be read: {error}") from None
+
+
+def _column_of(about: dict[str, Any], types: list[Any]) -> Column:
+    column = Column(about["name"], types[about["stored"]], about["role"], {**about["geo"]})
+    if not (isinstance(column.name, str) and column.role in get_args(Role)) or (
+        column.role == "geometry" and not fits_encoding(column.type, column.geo["encoding"])
+    ):
+        raise ValueError(f"the column {column.name!r} is impossible")
+    return column
+
+
+def _plain(type: Any) -> Any:
+    """Pieces may differ from their column in the rest."""
+    type = type.value_type if pa.types.is_dictionary(type) else type
+    return pa.string() if type == pa.large_string() else pa.binary() if type == pa.large_binary() else type
 
 
 def _are_alike(a: Any, b: Any) -> bool:
@@ -147,19 +161,21 @@ class StoredTable(Table):
             settle_output(options)
             (view,) = (view for view in about["views"] if options.format in view["formats"])
             self._stored = [c["stored"] for c in view["columns"]]
-            self.columns = [
-                Column(c["name"], types[c["stored"]], c["role"], c["geo"]) for c in view["columns"]
-            ]
+            self.columns = [_column_of(column, types) for column in view["columns"]]
             self.geometry, self.crs = view["geometry"], about["crs"] and pyproj.CRS(about["crs"])
+            if self.geometry is not None and self.columns[self.geometry].role != "geometry":
+                raise ValueError("its geometry is impossible")
             for message in view["warnings"]:
                 warnings.warn(message, stacklevel=1)
 
     def _pieces(self) -> Iterator[Any]:
-        for frame in self._frames:
-            with _decoding():
-                piece = pa.ipc.open_stream(frame).read_next_batch().select(self._stored)
-                piece.validate()
-            yield piece
+        with _decoding():
+            for frame in self._frames:
+                (piece := pa.ipc.open_stream(frame).read_next_batch()).validate(full=True)
+                piece = piece.select(self._stored).rename_columns(_names(len(self._stored)))
+                if [_plain(type) for type in piece.schema.types] != [_plain(c.type) for c in self.columns]:
+                    raise ValueError("some rows have other types than the rest")
+                yield piece
 
     @contextlib.contextmanager
     def encoded(self, encode: Callable[[Batch], T]) -> Iterator[Generator[T, None, None]]:

@@ -1,4 +1,4 @@
-"""Reference systems: bringing RIGHT into LEFT's, and what a distance means there."""
+"""Reference systems: bringing both layers into one, and what a distance means there."""
 
 import argparse
 import dataclasses
@@ -10,24 +10,16 @@ import numpy as np
 import pyproj
 import shapely
 
-from warpmatch._join.source import LONGITUDE_LATITUDE, Crs, Source
-
-
-def title_of(crs: Crs) -> str:
-    code = crs.to_json_dict().get("id")
-    return f"{code['authority']}:{code['code']}" if code else str(crs.name)
-
-
-def are_same(a: Crs, b: Crs) -> bool:
-    """In a file x is always the easting or longitude, and heights take no part in a join."""
-    return bool(a.to_2d().equals(b.to_2d(), ignore_axis_order=True))
+from warpmatch._command import USAGE, fail
+from warpmatch._join.source import LONGITUDE_LATITUDE, Source
+from warpmatch._spatial.systems import Crs, are_same, title_of
 
 
 def is_wgs84(crs: Crs) -> bool:
     return are_same(crs, pyproj.CRS(LONGITUDE_LATITUDE))
 
 
-def lend_system(left: Source, right: Source) -> None:
+def _lend_system(left: Source, right: Source) -> None:
     """A layer that states no system is taken to be in the other's."""
     for side, source, other in ("left", left, right), ("right", right, left):
         if source.crs is None and other.crs is not None:
@@ -39,12 +31,27 @@ def lend_system(left: Source, right: Source) -> None:
             )
 
 
+def named_system(option: str, name: str) -> Crs:
+    try:
+        return pyproj.CRS(name)
+    except pyproj.exceptions.CRSError:
+        fail(USAGE, f"{option} {name!r} is not a known reference system; give one such as EPSG:4326")
+
+
+def common_system(left: Source, right: Source, wanted: Crs) -> Crs:
+    """The one in which the layers are compared."""
+    _lend_system(left, right)
+    if wanted is not None and left.crs is None:
+        raise ValueError(f"{left.name} states no reference system to project from; give --left-crs")
+    return wanted or left.crs
+
+
 class Projection:
-    def __init__(self, origin: Source, target: Source) -> None:
+    def __init__(self, origin: Source, target: Crs) -> None:
         pyproj.network.set_network_enabled(False)
-        self.route = f"{origin.name} from {title_of(origin.crs)} to {title_of(target.crs)}"
+        self.route = f"{origin.name} from {title_of(origin.crs)} to {title_of(target)}"
         try:
-            self._transformer = pyproj.Transformer.from_crs(origin.crs, target.crs, always_xy=True)
+            self._transformer = pyproj.Transformer.from_crs(origin.crs, target, always_xy=True)
         except pyproj.exceptions.ProjError as error:
             raise ValueError(f"cannot reproject {self.route}: {error}") from None
         self._sums: list[int] = []
@@ -81,32 +88,35 @@ class Measure:
     scale: float = 1.0  # from those to the units of the result
 
 
-def _warn_of_degrees(options: argparse.Namespace, left: Source) -> None:
+def _warn_of_degrees(options: argparse.Namespace, owner: str) -> None:
     if options.distance:
-        what, advice = f"--distance {options.distance.value:g} is", "for points give a unit, as in 500m"
+        what, advice = (
+            f"--distance {options.distance.value:g} is",
+            "for points give a unit, as in 500m, or else --project",
+        )
     else:
-        what, advice = "nearness is measured", "for points give --metres"
+        what, advice = "nearness is measured", "for points give --metres, or else --project"
     warnings.warn(
-        f"{what} in degrees, the units of {left.name}, whose length varies with direction and latitude; "
-        f"{advice}",
+        f"{what} in degrees, the units of {owner}, whose length varies with direction and latitude; {advice}",
         stacklevel=1,
     )
 
 
-def measure_for(options: argparse.Namespace, left: Source) -> Measure:
-    crs, distance = left.crs, options.distance and options.distance.value
+def measure_for(options: argparse.Namespace, crs: Crs, owner: str) -> Measure:
+    """`owner` is what messages call the layer or option whose system this is."""
+    distance = options.distance and options.distance.value
     if not options.metres:
         if options.predicate in ("dwithin", "nearest") and crs and crs.is_geographic and distance != 0:
-            _warn_of_degrees(options, left)
+            _warn_of_degrees(options, owner)
         return Measure("planar", distance)
     if crs is None:
-        raise ValueError(f"{left.name} states no reference system, so metres mean nothing; give --left-crs")
+        raise ValueError(f"{owner} states no reference system, so metres mean nothing; give --left-crs")
     unit = crs.axis_info[0].unit_conversion_factor  # in metres or radians
     if crs.is_geographic:
         if not math.isclose(unit, math.radians(1)):
-            raise ValueError(f"{left.name} is in {crs.axis_info[0].unit_name}, and metres need degrees")
+            raise ValueError(f"{owner} is in {crs.axis_info[0].unit_name}, and metres need degrees")
         return Measure("spherical", distance)
     if crs.coordinate_operation and crs.coordinate_operation.method_name.startswith(("Mercator", "Popular")):
         stretched = "whose metres are shorter than those on the ground, the more so towards the poles"
-        warnings.warn(f"{left.name} is in a Mercator projection, {stretched}", stacklevel=1)
+        warnings.warn(f"{owner} is in a Mercator projection, {stretched}", stacklevel=1)
     return Measure("planar", distance and distance / unit, unit)

@@ -9,11 +9,10 @@ import re
 import zlib
 
 from warpmatch._join.options import OF_A_FILE, add_reading
+from warpmatch._join.signatures import binary_format
 
 OPTIONS = {"column", *OF_A_FILE, *(f"outline_{name}" for name in OF_A_FILE)}
 
-# Parquet, GeoPackage, FlatGeobuf, Shapefile and zip.
-_SIGNATURES = (b"PAR1", b"SQLite format 3\0", b"fgb\x03", b"\0\0\x27\x0a", b"PK\x03\x04")
 _TELLING_COLUMNS = {"geometry", "geom", "wkt", "lon", "lng", "longitude", "x", "easting"}
 
 
@@ -28,13 +27,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def is_layer(start: bytes) -> bool:
     """Whether a file that starts so is one for `join`, rather than PAF or a table of `dtw` or `scan`."""
-    if start.startswith(b"\x1f\x8b"):
+    if binary_format(start) == "gz":
         try:
             start = zlib.decompressobj(wbits=31).decompress(start, 4096)
         except zlib.error:
             return False
     line = start.decode("utf-8-sig", "replace").lstrip().partition("\n")[0].rstrip()
-    if start.startswith(_SIGNATURES) or line.startswith("{"):
+    if binary_format(start) not in (None, "gz", "zst") or line.startswith("{"):
         return True
     fields = line.split("\t")
     if line.startswith("#") or fields[4:5] in (["+"], ["-"], ["*"]):

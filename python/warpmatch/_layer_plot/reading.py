@@ -14,14 +14,16 @@ from matplotlib.figure import Figure
 
 from warpmatch._join.reading import choices_of, open_source
 from warpmatch._join.shapes import ShapeError, Shapes
-from warpmatch._join.source import Crs, Source, find_name, joined
-from warpmatch._join.systems import Projection, are_same
+from warpmatch._join.source import Source, find_name, joined
+from warpmatch._join.systems import Projection
 from warpmatch._layer_plot import colours, drawing, marks
 from warpmatch._paths import Floats
 from warpmatch._picture import printable
+from warpmatch._spatial.systems import Crs, are_same
 
 # The columns that `join` adds. It numbers one whose name is taken, so the last is that of the latest join.
-_ADDED = re.compile(r"(count|index_right)(_\d+)?")
+# A Shapefile cuts names to ten bytes.
+_ADDED = re.compile(r"(count|index_right?)(_\d+)?")
 
 
 class _Layer(NamedTuple):
@@ -69,14 +71,14 @@ def _marks_of(layer: _Layer, target: Source) -> marks.Marks:
     except ShapeError as error:
         raise ValueError(f"{source.name}: row {error.row}: {error}") from None
     if source.crs and target.crs and not are_same(source.crs, target.crs):
-        geometry, _ = Projection(source, target)(geometry)
+        geometry, _ = Projection(source, target.crs)(geometry)
     return marks.of_points(*geometry) if isinstance(geometry, tuple) else marks.of_shapes(geometry)
 
 
 def _colouring(layer: _Layer, is_chosen: bool) -> colours.Colouring:
     if layer.column is None:
         return colours.plain(len(layer.shapes))
-    is_of_matches = layer.column[0].startswith("index_right") and not is_chosen
+    is_of_matches = layer.column[0].startswith("index_righ") and not is_chosen
     try:
         return (colours.by_match if is_of_matches else colours.by_column)(*layer.column)
     except ValueError as error:

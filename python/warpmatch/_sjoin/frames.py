@@ -101,7 +101,7 @@ def _wrap(table: Any, plan: Plan) -> Any:
     a frame's metadata does neither.
     """
     kept, other = plan.kept.frame, plan.other.frame
-    joined = geopandas.GeoDataFrame(table).__finalize__(kept)
+    joined = geopandas.GeoDataFrame(table, copy=False).__finalize__(kept)
 
     # The left frame passes on its class, and what that adds to the metadata, if it passes on any geometry.
     left = plan.other if plan.keeps_right else plan.kept
@@ -109,7 +109,7 @@ def _wrap(table: Any, plan: Plan) -> Any:
         type(left.frame) is not geopandas.GeoDataFrame
         and (left.frame.dtypes.iloc[left.places] == "geometry").any()
     ):
-        joined = type(left.frame)(table).__finalize__(left.frame).__finalize__(joined)
+        joined = type(left.frame)(joined).__finalize__(left.frame).__finalize__(joined)
     joined.flags.allows_duplicate_labels = True
     joined.attrs = copy.deepcopy(kept.attrs) if kept.attrs and kept.attrs == other.attrs else {}
     return joined

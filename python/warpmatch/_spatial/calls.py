@@ -17,6 +17,7 @@ from warpmatch._spatial.layer import Kind, Layer, fetch
 from warpmatch._spatial.neighbours import Neighbours, list_nearest
 from warpmatch._spatial.pairs import Pairs, count_pairs, find_pairs, list_chunks, list_pairs
 from warpmatch._spatial.rtree import RTree
+from warpmatch._spatial.systems import warn_if_unlike
 from warpmatch._spatial.terms import (
     CHUNK_SIZE,
     CONVERSES,
@@ -97,6 +98,7 @@ def _read_request(shapes: Shapes, others: Shapes, asked: Asked, settings: Settin
     if others is _Others.ITSELF:
         return _Request(None, left, terms, settings)
     right = others._tree if isinstance(others, RTree) else read_layer("others", others, settings)
+    warn_if_unlike(left.crs, right.crs)
     return _Request(left, right, terms, settings)
 
 

@@ -1,6 +1,5 @@
 """Reading shapely's geometry into a layer."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 import shapely
 
-from warpmatch._spatial.layer import Geometry, Indices, Kind, Layer, Mask, offsets_of
+from warpmatch._spatial.layer import Geometry, Indices, Kind, Layer, Mask, is_missing, offsets_of
 from warpmatch._spatial.threads import in_blocks
 
 # Objects to a block. They are still in the cache for a second pass, and the GIL is seldom wanted.
@@ -112,11 +111,9 @@ def _read_outlines(geometry: Geometry, threads: int) -> Layer:
 
 
 def _without_gaps(items: Geometry) -> Geometry:
-    """pandas marks what is missing with NaN or NA."""
     geometry = items.copy()
     for row in np.flatnonzero(~shapely.is_valid_input(items)):
-        item = items[row]
-        if not ((isinstance(item, float) and math.isnan(item)) or type(item).__name__ == "NAType"):
+        if not is_missing(item := items[row]):
             raise TypeError(f"row {row} holds a {type(item).__name__}, not a geometry")
         geometry[row] = None
     return geometry

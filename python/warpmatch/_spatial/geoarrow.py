@@ -1,8 +1,6 @@
 """Reading GeoArrow (https://geoarrow.org/format). The native kinds are used where they lie."""
 
 import dataclasses
-import json
-import types
 import warnings
 from typing import Any
 
@@ -11,11 +9,11 @@ import numpy.typing as npt
 import pyarrow as pa
 
 from warpmatch._spatial.arrays import read_columns, read_rows
-from warpmatch._spatial.layer import Geometry, Indices, Kind, Layer
+from warpmatch._spatial.arrow_column import PREFIX, coordinate_fields, find_column
+from warpmatch._spatial.layer import Geometry, Indices, Kind, Layer, Mask, offsets_of
 from warpmatch._spatial.serialized import read_serialized
 
-_PREFIX = "geoarrow."
-_COORDINATES = {axis + end for axis in "xyzm" for end in ("", "min", "max")}
+_ANTIMERIDIAN = 180.0
 
 # By the count of lists around the coordinates: the kinds, under the name of the outermost list's child.
 _NESTED = (
@@ -25,67 +23,15 @@ _NESTED = (
     {"polygons": Kind.MULTIPOLYGON},
 )
 
-# ---- Finding the column ----
-
-
-def _label_of(field: Any) -> str:
-    """Gives "point" for geoarrow.point, and so on, or else "". Unless someone has registered the type with
-    pyarrow, only the field's metadata has the name."""
-    name = getattr(field.type, "extension_name", None)
-    name = name or (field.metadata or {}).get(b"ARROW:extension:name", b"").decode(errors="replace")
-    return name.removeprefix(_PREFIX) if name.startswith(_PREFIX) else ""
-
-
-def _edges_of(field: Any) -> object:
-    serialize = getattr(field.type, "__arrow_ext_serialize__", None)
-    text = serialize() if serialize else (field.metadata or {}).get(b"ARROW:extension:metadata", b"")
-    try:
-        return json.loads(text)["edges"]
-    except (ValueError, TypeError, KeyError):
-        return None
-
-
-def _import(source: Any) -> tuple[Any, Any]:
-    """Returns a chunked array and its field."""
-    if hasattr(source, "__arrow_c_array__"):
-        schema, _ = source.__arrow_c_array__()
-        field = pa.field(types.SimpleNamespace(__arrow_c_schema__=lambda: schema))
-        return pa.chunked_array([pa.array(source)]), field
-    field = pa.field(source) if hasattr(source, "__arrow_c_schema__") else None
-    column = source if isinstance(source, pa.ChunkedArray) else pa.chunked_array(source)
-    return column, field if field is not None and _label_of(field) else pa.field("", column.type)
-
-
-def _coordinate_fields(struct: Any) -> tuple[str, ...]:
-    """Beside other fields, x and y may be mere attributes."""
-    names = {field.name for field in struct}
-    layouts = ("x", "y"), ("xmin", "ymin", "xmax", "ymax")
-    return next((wanted for wanted in layouts if set(wanted) <= names <= _COORDINATES), ())
-
-
-def _find_column(source: Any) -> tuple[Any, Any]:
-    """A table arrives as a struct. Its geometry is its one column with a label, or its only column."""
-    column, found = _import(source)
-    if not _label_of(found) and pa.types.is_struct(column.type):
-        fields = list(column.type)
-        chosen = [number for number, field in enumerate(fields) if _label_of(field) or len(fields) == 1]
-        if len(chosen) == 1:
-            column, found = column.flatten()[chosen[0]], fields[chosen[0]]
-        elif chosen or not _coordinate_fields(column.type):
-            names = ", ".join(repr(field.name) for field in fields)
-            raise ValueError(f"the table has the columns {names}; select the one with the geometry")
-    if isinstance(column.type, pa.BaseExtensionType):
-        column = pa.chunked_array([chunk.storage for chunk in column.chunks], column.type.storage_type)
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
-    return column, found
-
-
 # ---- Native kinds ----
 
 
+def _is_list_view(array: Any) -> bool:
+    return bool(pa.types.is_list_view(array.type) or pa.types.is_large_list_view(array.type))
+
+
 def _is_list(array: Any) -> bool:
-    return bool(pa.types.is_list(array.type) or pa.types.is_large_list(array.type))
+    return bool(pa.types.is_list(array.type) or pa.types.is_large_list(array.type) or _is_list_view(array))
 
 
 def _buffer(array: Any, number: int, dtype: npt.DTypeLike, count: int) -> npt.NDArray[Any]:
@@ -94,8 +40,12 @@ def _buffer(array: Any, number: int, dtype: npt.DTypeLike, count: int) -> npt.ND
     return np.frombuffer(array.buffers()[number], dtype, array.offset + count)[array.offset :]
 
 
-def _offsets(lists: Any) -> Indices:
-    return _buffer(lists, 1, np.int32 if pa.types.is_list(lists.type) else np.int64, len(lists) + 1)
+def _open(lists: Any) -> tuple[Indices, Any]:
+    """Returns the offsets, and the array that they cut. Views may come in any order, and so are copied."""
+    if _is_list_view(lists):
+        return offsets_of(_numbers(lists.value_lengths().fill_null(0))), lists.flatten()
+    dtype = np.int32 if pa.types.is_list(lists.type) else np.int64
+    return _buffer(lists, 1, dtype, len(lists) + 1), lists.values
 
 
 def _numbers(array: Any) -> npt.NDArray[Any]:
@@ -103,13 +53,16 @@ def _numbers(array: Any) -> npt.NDArray[Any]:
     return np.asarray(array.to_numpy(zero_copy_only=False))
 
 
-def _read_coordinates(array: Any) -> Layer | None:
+def _read_coordinates(array: Any, label: str) -> Layer | None:
+    """Under a label the fields may have other names, since x and y come first."""
     if pa.types.is_fixed_size_list(array.type) and 2 <= (width := array.type.list_size) <= 4:
         values = _numbers(array.values.slice(array.offset * width, len(array) * width))
         return read_rows(values.reshape(-1, width)[:, :2])
-    if pa.types.is_struct(array.type) and (names := _coordinate_fields(array.type)):
-        return read_columns([_numbers(array.field(name)) for name in names])
-    return None
+    if not pa.types.is_struct(array.type):
+        return None
+    by_place = (0, 1) if label not in ("", "box") and 2 <= array.type.num_fields <= 4 else ()
+    fields = coordinate_fields(array.type) or by_place
+    return read_columns([_numbers(array.field(field)) for field in fields]) if fields else None
 
 
 def _kind_of(array: Any, depth: int, label: str) -> Kind:
@@ -118,33 +71,67 @@ def _kind_of(array: Any, depth: int, label: str) -> Kind:
     if label in named:
         return named[label]
     if label:
-        raise TypeError(f"the Arrow type is {array.type}, which is not a layout of {_PREFIX}{label}")
+        raise TypeError(f"the Arrow type is {array.type}, which is not a layout of {PREFIX}{label}")
     if len(kinds) == 1:
         return next(iter(kinds.values()))
     if array.type.value_field.name in kinds:
         return kinds[array.type.value_field.name]
     raise TypeError(
-        f"the column could be {' or '.join(_PREFIX + name for name in named)}; "
+        f"the column could be {' or '.join(PREFIX + name for name in named)}; "
         "give it with that name, as table.select([column]) keeps it"
     )
+
+
+def _without_empty_points(layer: Layer) -> Layer:
+    """Two NaNs are an empty point, which does not spoil the rest of a multipoint."""
+    first, last = layer.coordinates[0], layer.coordinates[-1]
+    x, y = (first, last) if first.ndim == 1 else first.T
+    if (kept := ~(np.isnan(x) & np.isnan(y))).all():
+        return layer
+    coordinates = tuple(array[kept] for array in layer.coordinates)
+    offsets = offsets_of(kept).take(layer.offsets[0], mode="clip")
+    return dataclasses.replace(layer, coordinates=coordinates, offsets=(offsets,))
+
+
+def _cut_at_antimeridian(boxes: Layer, wraps: Mask) -> Layer:
+    """Makes a multipolygon of each box, which has two parts if it wraps."""
+    parts = offsets_of(1 + wraps)
+    xmin, ymin, xmax, ymax = (np.repeat(side, 1 + wraps) for side in boxes.coordinates)
+    xmax[parts[:-1][wraps]], xmin[parts[:-1][wraps] + 1] = _ANTIMERIDIAN, -_ANTIMERIDIAN
+    xy = np.column_stack([xmin, ymin, xmax, ymin, xmax, ymax, xmin, ymax]).reshape(-1, 2)
+    rings = np.arange(parts[-1] + 1)
+    return Layer(Kind.MULTIPOLYGON, (xy,), (parts, rings, 4 * rings), valid=boxes.valid)
+
+
+def _settle_boxes(boxes: Layer, label: str) -> Layer:
+    """A range from infinity down to -infinity is empty. In degrees, an xmin above xmax wraps round."""
+    xmin, ymin, xmax, ymax = boxes.coordinates
+    empty = ((xmin == np.inf) & (xmax == -np.inf)) | ((ymin == np.inf) & (ymax == -np.inf))
+    boxes = dataclasses.replace(
+        boxes, valid=(valid := ~empty if boxes.valid is None else boxes.valid & ~empty)
+    )
+    if label != "box" or not (wraps := valid & (xmin > xmax)).any():
+        return boxes
+    is_off_globe = (
+        (np.maximum(abs(xmin), abs(xmax)) > _ANTIMERIDIAN) | (ymin > ymax) | np.isinf(ymin) | np.isinf(ymax)
+    )
+    return boxes if (valid & is_off_globe).any() else _cut_at_antimeridian(boxes, wraps)
 
 
 def _read_native(array: Any, label: str) -> Layer:
     offsets: list[Indices] = []
     inner = array
     while _is_list(inner) and len(offsets) < len(_NESTED) - 1:
-        offsets.append(_offsets(inner))
-        inner = inner.values
-    layer = _read_coordinates(inner)
+        level, inner = _open(inner)
+        offsets.append(level)
+    layer = _read_coordinates(inner, label)
     if layer is None or (layer.kind == Kind.BOX and offsets):
         raise TypeError(f"the Arrow type is {array.type}, which is not one of GeoArrow's")
     valid = _numbers(array.is_valid()) if array.null_count else None
-    if layer.kind == Kind.POINT:
-        return Layer(_kind_of(array, len(offsets), label), layer.coordinates, tuple(offsets), valid=valid)
-
-    xmin, ymin, xmax, ymax = layer.coordinates
-    empty = ((xmin == np.inf) & (xmax == -np.inf)) | ((ymin == np.inf) & (ymax == -np.inf))
-    return dataclasses.replace(layer, valid=~empty if valid is None else valid & ~empty)
+    if layer.kind == Kind.BOX:
+        return _settle_boxes(dataclasses.replace(layer, valid=valid), label)
+    layer = Layer(_kind_of(array, len(offsets), label), layer.coordinates, tuple(offsets), valid=valid)
+    return _without_empty_points(layer) if layer.kind == Kind.MULTIPOINT else layer
 
 
 # ---- Mixed kinds, by way of shapely ----
@@ -161,8 +148,8 @@ def _make_mixed(array: Any) -> Geometry:
     from warpmatch._spatial.to_shapely import gather, make_geometry
 
     if _is_list(array):
-        offsets = _offsets(array)
-        members = _make_mixed(array.values[offsets[0] : offsets[-1]])
+        offsets, inner = _open(array)
+        members = _make_mixed(inner[offsets[0] : offsets[-1]])
         geometry = gather(shapely.geometrycollections, members, offsets - offsets[0])
         geometry[_numbers(array.is_null())] = None
         return geometry
@@ -198,13 +185,13 @@ def _read_column(column: Any, label: str, threads: int) -> Layer:
 
 def read_arrow(source: Any, threads: int) -> Layer:
     """Takes an array, a chunked array or a table, of pyarrow or through the PyCapsule interface."""
-    column, field = _find_column(source)
-    layer = _read_column(column, _label_of(field), threads)
-    edges = _edges_of(field)
+    column, label, metadata = find_column(source)
+    layer, edges = _read_column(column, label, threads), metadata.get("edges")
     if edges not in (None, "planar") and layer.kind not in (Kind.BOX, Kind.POINT, Kind.MULTIPOINT):
         warnings.warn(
             f"the geometry has {edges!r} edges, which are taken as straight; pairs near a long edge, or one "
             "that crosses the antimeridian, may be wrong",
             stacklevel=2,
         )
-    return layer
+    is_opaque = metadata.get("crs_type") == "srid"
+    return dataclasses.replace(layer, crs=None if is_opaque else metadata.get("crs"))

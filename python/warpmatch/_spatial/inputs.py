@@ -13,7 +13,7 @@ from warpmatch._frameworks import NUMPY, framework_of
 from warpmatch._series import with_context
 from warpmatch._session import Settings
 from warpmatch._spatial.arrays import KINDS, read_columns, read_rows
-from warpmatch._spatial.layer import Geometry, Kind, Layer
+from warpmatch._spatial.layer import Geometry, Kind, Layer, is_missing
 from warpmatch._spatial.threads import count_threads
 
 # An array or a list of boxes or points, a tuple of their columns, shapely's geometry, or GeoArrow.
@@ -50,10 +50,6 @@ def _is_geometry(x: object) -> bool:
     return _is_instance(x, "shapely", "Geometry")
 
 
-def _is_missing(x: object) -> bool:
-    return x is None or type(x).__name__ == "NAType" or (isinstance(x, float) and x != x)
-
-
 def _is_number(x: object) -> bool:
     return isinstance(x, numbers.Real) or getattr(x, "ndim", None) == 0
 
@@ -74,7 +70,7 @@ def _read_geometry(geometry: Geometry, threads: int) -> Layer:
 
 def _read_items(items: Any, threads: int) -> Layer:
     """Takes a list, a tuple or a vector of objects, and goes by the first that is not missing."""
-    first = next((item for item in items if not _is_missing(item)), None)
+    first = next((item for item in items if not is_missing(item)), None)
     if _is_geometry(first):
         is_array = isinstance(items, np.ndarray)
         return _read_geometry(items if is_array else np.fromiter(items, object, len(items)), threads)
@@ -97,6 +93,8 @@ def _read(x: Shapes, threads: int) -> Layer:
         if x.active_geometry_name is None:
             raise ValueError("the frame has no active geometry column; choose one with set_geometry")
         x = x.geometry
+    if _is_instance(x, "geopandas", "GeoSeries"):
+        return dataclasses.replace(_read_items(np.asarray(x), threads), crs=x.crs)
     if _is_arrow(x):
         from warpmatch._spatial.geoarrow import read_arrow
 

@@ -12,6 +12,7 @@ from warpmatch import _native
 from warpmatch._array import Array
 from warpmatch._frameworks import AnyArray, framework_of
 from warpmatch._series import AT_HOME, Home
+from warpmatch._spatial.systems import Stated
 
 Indices: TypeAlias = npt.NDArray[np.signedinteger[Any]]
 Floats: TypeAlias = npt.NDArray[np.floating[Any]]
@@ -41,6 +42,11 @@ def fetch(array: AnyArray) -> npt.NDArray[Any]:
     return array if isinstance(array, np.ndarray) else np.asarray(Array(array).to("cpu"))
 
 
+def is_missing(x: object) -> bool:
+    """pandas marks what is missing with NaN or NA."""
+    return x is None or type(x).__name__ == "NAType" or (isinstance(x, float) and x != x)
+
+
 def offsets_of(counts: npt.NDArray[Any]) -> Indices:
     offsets = np.zeros(len(counts) + 1, np.int64)
     np.cumsum(counts, out=offsets[1:])
@@ -61,6 +67,7 @@ class Layer:
         geometry: The shapely objects that the arrays were read from, if any.
         parse: Makes such objects of some rows that are not empty, if the arrays were read from WKB.
         start: The number that its first row has for "same_row", if it is a piece of a longer layer.
+        crs: The reference system that it came with, which serves only to warn of a mismatch.
     """
 
     kind: Kind
@@ -73,6 +80,7 @@ class Layer:
     geometry: Geometry | None = None
     parse: Callable[[Indices], Geometry] | None = None
     start: int = 0
+    crs: Stated = None
 
     def __len__(self) -> int:
         return len(self.offsets[0]) - 1 if self.offsets else len(self.coordinates[0])

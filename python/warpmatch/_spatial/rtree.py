@@ -22,6 +22,7 @@ from warpmatch._spatial.job import Job
 from warpmatch._spatial.layer import Floats, Indices, Kind
 from warpmatch._spatial.neighbours import Neighbours, list_nearest
 from warpmatch._spatial.pairs import Pairs, count_pairs, list_chunks, list_pairs
+from warpmatch._spatial.systems import warn_if_unlike
 from warpmatch._spatial.terms import (
     CHUNK_SIZE,
     Asked,
@@ -80,6 +81,7 @@ class RTree:
     def _job(self, name: str, shapes: Shapes, asked: Asked, settings: Settings) -> Job:
         settings = self._settings | settings
         left = read_layer(name, shapes, settings)
+        warn_if_unlike(left.crs, self._tree.crs)
         return Job(left, self._tree, asked.terms(left.home, len(left)), settings)
 
     # ---- Queries. The arguments are as for the functions, and settings replace the tree's for one call. ----
@@ -179,7 +181,9 @@ class RTree:
         if place != home.device:
             home = AT_HOME if place == HOST else adopt(Array([0]).to(device))[0]
         settings = self._settings | Settings(device=name_of_device(place))
-        return object.__new__(type(self))._take(Tree(old.owner, handle, home, old.source), settings)
+        tree = Tree(old.owner, handle, home, old.source)
+        tree.crs = old.crs
+        return object.__new__(type(self))._take(tree, settings)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the tree with its shapes and ids, whole or not at all."""

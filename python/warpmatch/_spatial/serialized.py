@@ -14,6 +14,7 @@ from warpmatch._array import Array
 from warpmatch._dlpack import view_of_ndarray
 from warpmatch._session import Settings, run
 from warpmatch._spatial.layer import Floats, Geometry, Indices, Kind, Layer
+from warpmatch._spatial.nesting import TOO_DEEP, first_too_deep
 from warpmatch._spatial.threads import in_blocks
 
 _BLOCK = 2**16  # rows
@@ -23,18 +24,18 @@ _PLAIN_POINT = np.dtype([("order", "u1"), ("type", "<u4"), ("xy", "<c16")])
 _LONGEST_POINT = 41  # bytes, with Z, M and an SRID
 
 
-def _buffers(array: Any) -> tuple[npt.NDArray[np.uint8], Indices]:
-    """The bytes of a binary array, and the offsets of its rows."""
+def offsets_and_bytes(array: Any) -> tuple[Indices, npt.NDArray[np.uint8]]:
+    """Views the buffers of an array of binary or text."""
     if len(array) == 0:  # it need have no buffers
-        return np.empty(0, np.uint8), np.zeros(1, np.int64)
+        return np.zeros(1, np.int64), np.empty(0, np.uint8)
     _, offsets, content = array.buffers()
-    dtype = np.int64 if array.type == pa.large_binary() else np.int32
+    dtype = np.int64 if array.type in (pa.large_binary(), pa.large_string()) else np.int32
     starts: Any = np.frombuffer(offsets, dtype, array.offset + len(array) + 1)[array.offset :]
-    return np.frombuffer(content or b"", np.uint8), starts
+    return starts, np.frombuffer(content or b"", np.uint8)
 
 
 def _copy_plain_points(chunk: Any, xy: Floats) -> bool:
-    content, starts = _buffers(chunk)
+    starts, content = offsets_and_bytes(chunk)
     if chunk.null_count or (np.diff(starts) != _PLAIN_POINT.itemsize).any():
         return False
     points = content[starts[0] : starts[-1]].view(_PLAIN_POINT)
@@ -62,8 +63,11 @@ def _read_plain_points(column: Any, threads: int) -> Layer | None:
 def _shapes_at(array: Any, rows: Indices) -> Geometry:
     import shapely
 
+    items = array.take(rows).to_numpy(zero_copy_only=False)
+    if (deep := first_too_deep(items, is_text=False)) is not None:
+        raise ValueError(f"row {rows[deep]} cannot be read: {TOO_DEEP}")
     with np.errstate(invalid="ignore"):
-        return np.asarray(shapely.from_wkb(array.take(rows).to_numpy(zero_copy_only=False), on_invalid="fix"))
+        return np.asarray(shapely.from_wkb(items, on_invalid="fix"))
 
 
 def _read_by_library(column: Any, threads: int) -> Layer | None:
@@ -71,9 +75,10 @@ def _read_by_library(column: Any, threads: int) -> Layer | None:
     array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     if array.null_count:  # a null may have bytes
         array = array.fill_null(b"")
+    starts, content = offsets_and_bytes(array)
     settings = Settings(threads=threads, progress=False)
     try:
-        kind, views = run(settings, _native.read_wkb, *map(view_of_ndarray, _buffers(array)))
+        kind, views = run(settings, _native.read_wkb, view_of_ndarray(content), view_of_ndarray(starts))
     except ValueError:
         return None
     xy, dimensions, *lists = (None if view is None else np.asarray(Array._of(view)) for view in views)
@@ -93,7 +98,7 @@ def read_wkb(column: Any, threads: int) -> Layer | None:
 def read_points(column: Any, threads: int) -> Layer | None:
     """Gives None unless all rows are points, null or empty."""
     for chunk in column.chunks:  # a look at the first rows saves parsing most other layers
-        if np.diff(_buffers(chunk[:16])[1]).max(initial=0) > _LONGEST_POINT:
+        if np.diff(offsets_and_bytes(chunk[:16])[0]).max(initial=0) > _LONGEST_POINT:
             return None
     layer = read_wkb(column, threads)
     return layer if layer is not None and layer.kind == Kind.POINT else None
@@ -122,6 +127,8 @@ def _parse(parse: Callable[..., Any], column: Any) -> Geometry:
     geometry, refused = np.empty(len(column), object), {}
     for begin in range(0, len(column), _BLOCK):
         items = column[begin : begin + _BLOCK].to_numpy()
+        if (deep := first_too_deep(items, parse is shapely.from_wkt)) is not None:
+            raise ValueError(f"row {begin + deep} cannot be read: {TOO_DEEP}")
         shapes = geometry[begin : begin + _BLOCK]
         try:
             with np.errstate(invalid="ignore"):

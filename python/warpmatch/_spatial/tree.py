@@ -63,6 +63,7 @@ class Tree:
     Attributes:
         home: The kind of array that a self-join gives.
         source: The layer that it was made of, if that is at hand and cannot have changed.
+        crs: That layer's, unless the tree was read from a file.
     """
 
     def __init__(
@@ -72,7 +73,7 @@ class Tree:
         kind, self.has_ids, self.rows, self.fanout, self.counts, self.bounds, self.device, self.bytes = (
             _native.describe_tree(handle)
         )
-        self.kind = Kind(kind)
+        self.kind, self.crs = Kind(kind), None if source is None else source.crs
         self._side: Side | None = None
         self._numbered: tuple[Tree, Indices] | None = None
 

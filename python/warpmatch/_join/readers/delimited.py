@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from warpmatch._join.readers import spelling
-from warpmatch._join.source import Batches, Choices, Column, Source
+from warpmatch._join.source import Batches, Choices, Column, Source, check_width
 
 _DELIMITERS = "\t,;|"  # a tab first, since a lone column of WKT may have commas and no quotes
 _LINES_FOR_HEADER, _LONGEST_HEADER = 50, 1 << 20
@@ -92,6 +92,10 @@ def _find_header(name: str, lines: list[str], choices: Choices) -> _Header:
     if not filled:
         raise ValueError(f"{name}: the file is empty")
     for line in filled:
+        if len(lines[line]) > _LONGEST_HEADER:
+            raise ValueError(
+                f"{name}: line {line + 1} has over {_LONGEST_HEADER:,} characters, and no header is above it"
+            )
         readings = [_header_at(lines, line, delimiter) for delimiter in _DELIMITERS]
         if fitting := [header for header in readings if _has_geometry(header.names, choices)]:
             if any(not lines[above].startswith("#") for above in filled if above < line):
@@ -107,8 +111,9 @@ class _Reader:
         self._name, self._file = name, file
         csv.field_size_limit(_LONGEST_CELL)
         with self._text() as text:
-            lines = [text.readline(_LONGEST_HEADER) for _ in range(_LINES_FOR_HEADER)]
+            lines = [text.readline(_LONGEST_HEADER + 1) for _ in range(_LINES_FOR_HEADER)]
         self.header = _find_header(name, lines, choices)
+        check_width(name, len(self.header.names))
         self._top = self.header.lines_above + self.header.lines
         has_mark = os.pread(file.fileno(), 3, 0) == codecs.BOM_UTF8
         self._start = 3 * has_mark + len("".join(lines[: self._top]).encode())

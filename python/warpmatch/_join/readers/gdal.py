@@ -118,9 +118,7 @@ def open_geopackage(name: str, path: Path, choices: Choices, stack: contextlib.E
     source.columns[0] = dataclasses.replace(source.columns[0], role="fid")
     with _failures(name, path):
         source.rows = pyogrio.read_info(path, layer)["features"]
-    if source.crs and source.crs.name.startswith(
-        "Undefined"
-    ):  # the systems that the standard numbers 0 and -1
+    if source.crs and source.crs.name.startswith("Undefined"):  # the standard's systems 0 and -1
         source.crs = None
     return source
 

@@ -12,20 +12,21 @@ import pyarrow.parquet as pq
 import pyproj
 
 from warpmatch._join.readers import spelling
-from warpmatch._join.shapes import NATIVE
+from warpmatch._join.shapes import NATIVE, fits_encoding
 from warpmatch._join.source import (
     LONGITUDE_LATITUDE,
     Batch,
     Batches,
     Choices,
     Column,
-    Crs,
     Source,
+    check_width,
     damage,
     find_name,
     joined,
 )
 from warpmatch._join.threads import mapped
+from warpmatch._spatial.systems import Crs
 
 # Row groups are gathered up to a batch. One of over twice that is read in parts, one after another.
 _BATCH_ROWS, _BATCH_BYTES = 1 << 19, 1 << 26
@@ -103,16 +104,6 @@ def _from_logical_types(metadata: Any) -> dict[str, dict[str, Any]]:
     return found
 
 
-def _fits(encoding: str, type: Any) -> bool:
-    if encoding == "WKB":
-        return type in (pa.binary(), pa.large_binary())
-    for _ in NATIVE[encoding][1:]:
-        if not (pa.types.is_list(type) or pa.types.is_large_list(type)):
-            return False
-        type = type.value_type
-    return pa.types.is_struct(type) and "".join(f.name for f in type) in ("xy", "xyz", "xym", "xyzm")
-
-
 def _describe(name: str, reader: _Reader) -> tuple[list[Column], str | None]:
     """The columns, and the name of the primary geometry."""
     try:
@@ -124,19 +115,19 @@ def _describe(name: str, reader: _Reader) -> tuple[list[Column], str | None]:
         columns = []
         for title, type in zip(reader.names, reader.types, strict=True):
             if title not in described:
-                columns.append(Column(title, type, "covering" if title in boxes else "attribute"))
+                is_covering = title in boxes and pa.types.is_struct(type)
+                columns.append(Column(title, type, "covering" if is_covering else "attribute"))
                 continue
             encoding = described[title]["encoding"]
-            if not (encoding in ("WKB", *NATIVE) and _fits(encoding, type)):
+            if not (encoding in ("WKB", *NATIVE) and fits_encoding(type, encoding)):
                 raise ValueError(f"the column {title!r} of type {type} cannot have the encoding {encoding!r}")
             columns.append(Column(title, type, "geometry", described[title]))
     except (ValueError, LookupError, TypeError, AttributeError, pyproj.exceptions.CRSError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise ValueError(f"{name}: its GeoParquet metadata cannot be used: {cause}") from None
     present = [column.name for column in columns if column.role == "geometry"]
-    return columns, geo["primary_column"] if geo.get("primary_column") in present else next(
-        iter(present), None
-    )
+    primary = geo.get("primary_column")
+    return columns, primary if primary in present else next(iter(present), None)
 
 
 def _crs_of(column: Column) -> Crs:
@@ -145,11 +136,19 @@ def _crs_of(column: Column) -> Crs:
     return crs and pyproj.CRS(crs)
 
 
+def _has_curved_edges(column: Column) -> bool:
+    kinds = column.geo.get("geometry_types")
+    kinds = kinds if kinds and isinstance(kinds, list) else [column.geo["encoding"]]
+    has_edges = any("point" not in str(kind).lower() for kind in kinds)
+    return has_edges and column.geo.get("edges") not in (None, "planar")
+
+
 def open_parquet(name: str, path: Path, choices: Choices, stack: contextlib.ExitStack) -> Source:
     try:
         reader = _Reader(name, stack.enter_context(pa.OSFile(str(path))), choices.threads)
     except (pa.ArrowException, OSError) as error:
         raise damage(name, error) from None
+    check_width(name, len(reader.names))
     columns, primary = _describe(name, reader)
     titles = choices.geometry or ([] if primary is None else [primary])
     chosen = [find_name(name, "column", title, reader.names) for title in titles]
@@ -159,6 +158,6 @@ def open_parquet(name: str, path: Path, choices: Choices, stack: contextlib.Exit
             spelling.Table(name, columns, reader.read, "row {}".format, rows), choices
         )
     geometry = columns[chosen[0]]
-    if geometry.geo.get("edges", "planar") != "planar" and geometry.geo.get("geometry_types") != ["Point"]:
+    if _has_curved_edges(geometry):
         warnings.warn(f"{name}: its edges follow the globe, and are joined as straight lines", stacklevel=1)
     return Source(name, columns, chosen[0], choices.crs or _crs_of(geometry), reader.read, rows)

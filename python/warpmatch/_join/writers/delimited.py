@@ -1,14 +1,38 @@
 """CSV and TSV. Arrow's own writer would quote all text, and so change a table that came as CSV."""
 
+import warnings
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from warpmatch._join.result import Table
-from warpmatch._join.shapes import offsets_and_bytes
 from warpmatch._join.source import Batch, Column
 from warpmatch._join.writers import text
+from warpmatch._spatial.serialized import offsets_and_bytes
+
+# A spreadsheet may part a CSV file's cells at any of these, whichever the file uses.
+_SEPARATORS = {",": ",;\t", "\t": "\t"}
+
+_FORMULA = r"^[\x00- ]*[-+=@]"
+_NUMBER = r"(?i)^\s*[-+]([.,]?\d[\d.,]*(e[-+]?\d+)?%?|inf|infinity|nan)?\s*$"  # or a sign alone
+_MAY_START_FORMULA = np.isin(np.arange(256), [*range(ord(" ") + 1), *b"-+=@"])
+
+
+def _defused(cells: Any, what: str) -> Any:
+    """Puts an apostrophe before text that a spreadsheet would run."""
+    offsets, content = offsets_and_bytes(cells)
+    if not (len(content) and _MAY_START_FORMULA[content.take(offsets[:-1], mode="clip")].any()):
+        return cells
+    others = pc.if_else(pc.match_substring_regex(cells, _NUMBER), None, cells)
+    is_formula = pc.match_substring_regex(others, _FORMULA).fill_null(False)
+    if not is_formula.true_count:
+        return cells
+    warnings.warn(
+        f"in {what}, text that a spreadsheet would run as a formula gets a ' before it", stacklevel=1
+    )
+    return pc.if_else(is_formula, text.concatenated("'", cells), cells)
 
 
 def _quoted(cells: Any, delimiter: str) -> Any:
@@ -16,7 +40,7 @@ def _quoted(cells: Any, delimiter: str) -> Any:
     offsets, content = offsets_and_bytes(cells)
     letters = content[offsets[0] : offsets[-1]].tobytes()
     needs_quotes = pc.equal(pc.binary_length(cells), 0)
-    for special in f'{delimiter}"\r\n':
+    for special in f'{_SEPARATORS[delimiter]}"\r\n':
         if special.encode() in letters:
             needs_quotes = pc.or_(needs_quotes, pc.match_substring(cells, special))
     if not needs_quotes.true_count:
@@ -29,7 +53,13 @@ def _quoted(cells: Any, delimiter: str) -> Any:
 def _cells(column: Column, array: Any, delimiter: str) -> Any:
     if column.role == "geometry":
         return _quoted(text.as_wkt(column, array), delimiter)
-    return text.per_value(lambda values: _quoted(text.as_text(values), delimiter), array)
+
+    def spelled(values: Any) -> Any:
+        if pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
+            return text.as_text(values)
+        return _quoted(_defused(text.as_text(values), repr(column.name)), delimiter)
+
+    return text.per_value(spelled, array)
 
 
 def _lines(columns: list[Any], delimiter: str) -> bytes:
@@ -46,7 +76,7 @@ def write_table(result: Table, append: text.Append, delimiter: str) -> None:
         )
 
     names = [pa.array([column.name or None], pa.string()) for column in result.columns]
-    append(_lines([_quoted(name, delimiter) for name in names], delimiter))
+    append(_lines([_quoted(_defused(name, "the header"), delimiter) for name in names], delimiter))
     with result.encoded(encode) as pieces:
         for piece in pieces:
             append(piece)

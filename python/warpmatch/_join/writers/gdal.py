@@ -21,10 +21,12 @@ from warpmatch import _command
 from warpmatch._join import naming
 from warpmatch._join.readers import gdal
 from warpmatch._join.result import Table
-from warpmatch._join.source import Batch, Column, Crs, listed
+from warpmatch._join.source import Batch, Column, listed
+from warpmatch._join.spooling import Spool
 from warpmatch._join.writers import fitting
 from warpmatch._join.writers.text import Append
 from warpmatch._output import whole_file
+from warpmatch._spatial.systems import Crs
 
 _DRIVERS = {"gpkg": "GPKG", "fgb": "FlatGeobuf", "shp": "ESRI Shapefile"}
 _SIDECARS = (".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx", ".qpj")
@@ -36,35 +38,15 @@ _LAYER_OPTIONS = {
 _NAME_BYTES = {"shp": 10}
 
 
-class _Spool:
-    """The result's attributes, and then its geometry as WKB."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._sizes = file, list[int]()
-
-    def add(self, batch: Batch) -> None:
-        table = pa.record_batch(batch, list(map(str, range(len(batch)))))
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, table.schema) as stream:
-            stream.write(table)
-        try:
-            self._sizes.append(self._file.write(sink.getvalue()))
-            self._file.flush()
-        except OSError as error:
-            raise OSError(f"cannot write in {tempfile.gettempdir()}: {error.strerror}; set TMPDIR") from None
-
-    def __iter__(self) -> Iterator[Batch]:
-        self._file.seek(0)
-        for size in self._sizes:
-            yield pa.ipc.open_stream(self._file.read(size)).read_next_batch().columns
-
-
 def _compare(path: Path, columns: list[Column], expected: Iterator[Any], key: str | None) -> None:
-    """Warns of the first value in each column that does not read back as it was."""
+    """Warns of each name, and of the first value in each column, that does not read back as it was."""
     changed: dict[str, str] = {}
     options = {"read_geometry": False, "return_fids": True, "use_pyarrow": True}
     with pyogrio.open_arrow(path, **options) as (_, reader):
         held = pa.Table.from_batches([], reader.schema)
+        naming.warn_of_renaming(
+            [column.name for column in columns if column.name != key], held.column_names[1:]
+        )
         for batch in expected:
             while len(held) < len(batch):
                 held = pa.concat_tables([held, pa.table(reader.read_next_batch())])
@@ -78,7 +60,8 @@ def _compare(path: Path, columns: list[Column], expected: Iterator[Any], key: st
         warnings.warn(f"the output's format cannot hold every value of {name!r}: {change}", stacklevel=1)
 
 
-def _spool(result: Table, format: str, spool: _Spool) -> fitting.Survey:
+def _spool(result: Table, format: str, spool: Spool) -> fitting.Survey:
+    """The spool gets the attributes, and then the geometry as WKB."""
     geometry = result.geometry
     assert geometry is not None
     order = [i for i in range(len(result.columns)) if i != geometry]
@@ -86,7 +69,7 @@ def _spool(result: Table, format: str, spool: _Spool) -> fitting.Survey:
     survey = fitting.Survey(format, columns)
 
     def encode(batch: Batch) -> Batch:
-        wkb = result.columns[geometry].shapes(batch[geometry]).to_wkb().cast(pa.binary())
+        wkb = result.columns[geometry].shapes(batch[geometry]).to_iso_wkb().cast(pa.binary())
         return [*(fitting.plain(result.columns[i], batch[i], format) for i in order), wkb]
 
     with result.encoded(encode) as pieces:
@@ -96,7 +79,7 @@ def _spool(result: Table, format: str, spool: _Spool) -> fitting.Survey:
     return survey
 
 
-def _write(spool: _Spool, survey: fitting.Survey, path: Path, layer: str, crs: Crs) -> None:
+def _write(spool: Spool, survey: fitting.Survey, path: Path, layer: str, crs: Crs) -> None:
     is_taken = {column.name.lower() for column in survey.columns}.__contains__
     geometry, options = naming.unused("geom", is_taken), dict(_LAYER_OPTIONS[survey.format])
     if survey.format == "gpkg":
@@ -175,7 +158,7 @@ def _make_files(result: Table, path: str, format: str, folder: Path) -> list[Pat
         _check_journals(path)
         _check_replaceable(path, folder)
     with tempfile.TemporaryFile() as file:
-        survey = _spool(result, staged.suffix[1:], spool := _Spool(file))
+        survey = _spool(result, staged.suffix[1:], spool := Spool(file))
         try:
             _write(spool, survey, staged, layer, result.crs)
         except (RuntimeError, StopIteration) as error:
@@ -187,8 +170,8 @@ def _make_files(result: Table, path: str, format: str, folder: Path) -> list[Pat
 def write_layer(result: Table, append: Append, path: str, format: str) -> None:
     gdal.configure()
     with contextlib.ExitStack() as stack:
-        with _command.interruptible(), tempfile.TemporaryDirectory(prefix="warpmatch-") as folder:
-            parts = _make_files(result, path, format, Path(folder))
+        with _command.temporary_folder() as folder:
+            parts = _make_files(result, path, format, folder)
             files = {part.suffix: stack.enter_context(part.open("rb")) for part in parts}
         _copy(files.pop(f".{format}"), append)
         if format == "shp":

@@ -10,8 +10,9 @@ import shapely
 
 from warpmatch._join import naming, systems
 from warpmatch._join.result import Table
-from warpmatch._join.source import Batch, Column, Crs
+from warpmatch._join.source import Batch, Column
 from warpmatch._join.writers import text
+from warpmatch._spatial.systems import Crs, title_of
 
 
 def _embedded(value: str) -> str:
@@ -28,7 +29,7 @@ def _floats(array: Any, name: str) -> Any:
         warnings.warn(f"JSON has no NaN or infinity, so those in {name!r} become null", stacklevel=1)
     digits = pc.replace_substring_regex(
         text.as_text(array), r"^(-?\d+)$", r"\1.0"
-    )  # or they would be integers
+    )  # so that they stay floats
     return pc.if_else(is_finite, digits, None)
 
 
@@ -70,7 +71,7 @@ def _crs_member(crs: Crs) -> str:
     if crs is None or systems.is_wgs84(crs):
         return ""
     warnings.warn(
-        f"the GeoJSON is in {systems.title_of(crs)}, as its crs member says; GDAL and QGIS heed that, "
+        f"the GeoJSON is in {title_of(crs)}, as its crs member says; GDAL and QGIS heed that, "
         "but web maps expect WGS 84",
         stacklevel=1,
     )

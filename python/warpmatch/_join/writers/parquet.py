@@ -6,16 +6,18 @@ those of the pieces are then laid end to end, under one footer in which their of
 or Bloom filter is written, since those have offsets of their own.
 """
 
+import contextlib
 import json
 import warnings
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pyproj
 
 from warpmatch._join import naming
 from warpmatch._join.result import Table
-from warpmatch._join.shapes import Kind
+from warpmatch._join.shapes import KINDS, Kind
 from warpmatch._join.source import Batch, Column
 from warpmatch._join.writers import thrift
 from warpmatch._join.writers.text import Append
@@ -65,7 +67,7 @@ def _encode(columns: list[Column], batch: Batch) -> _Piece:
             shapes = column.shapes(array)
             kinds[column.name] = shapes.kinds()
             if _encoding_of(column) == "WKB":
-                arrays[column.name] = shapes.to_wkb()
+                arrays[column.name] = shapes.to_iso_wkb()
     attributes = [name for name in arrays if name not in kinds]
     is_flat = not any(pa.types.is_nested(array.type) for array in arrays.values())
     body, footer = _written(
@@ -83,10 +85,22 @@ def _encoding_of(column: Column) -> str:
     return str(column.geo["encoding"]) if "geometry_types" in column.geo else "WKB"
 
 
+def _as_projjson(crs: object) -> object:
+    """One that cannot be looked up is unknown."""
+    with contextlib.suppress(pyproj.exceptions.CRSError):
+        return crs if crs is None or isinstance(crs, dict) else pyproj.CRS(crs).to_json_dict()
+    return None
+
+
 def _described(column: Column, kinds: set[Kind]) -> dict[str, Any]:
-    kept: dict[str, Any] = {
-        key: column.geo[key] for key in ("crs", "edges", "orientation", "epoch") if key in column.geo
-    }
+    """Other versions allow a system in text, and more kinds of edges."""
+    kept = {key: column.geo[key] for key in ("edges", "orientation", "epoch") if column.geo.get(key)}
+    if "crs" in column.geo:
+        kept["crs"] = _as_projjson(column.geo["crs"])
+    if kept.get("edges", "planar") != "planar":
+        kept["edges"] = "spherical"
+    if not all(kind.name in KINDS for kind in kinds):
+        kinds = set()
     if any("M" in kind.dimensions for kind in kinds):
         warnings.warn(
             "GeoParquet 1.1 has no M values; they are kept, and some readers may refuse them", stacklevel=1

@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
 
-from warpmatch._join.shapes import Kind, Shapes, offsets_and_bytes
+from warpmatch._join.shapes import Kind, Shapes
 from warpmatch._join.source import Column
+from warpmatch._spatial.serialized import offsets_and_bytes
 
 Append: TypeAlias = Callable[[bytes], None]
 
