@@ -39,8 +39,7 @@ typedef struct wm_spatial_backend {
     /* Instead adds the number of entries that window i meets to counts[rows[i]], unless it gives up. */
     wm_status (*tally)(wm_worker *worker, wm_box_query *query, const int32_t *rows, int64_t *counts);
 
-    /* Sets each box of `parents` to the wm_settle_box of what its children enclose, and fills the level up.
-     */
+    /* Sets each box of `parents` to the wm_settle_box of what its children enclose, and pads the level. */
     wm_status (*enclose)(wm_worker *worker, const wm_boxes *children, const wm_boxes *parents);
 
     /* Sorts words whose bits from `end_bit` on are 0. Those that differ only below `begin_bit` are in order

@@ -25,8 +25,7 @@ typedef struct wm_pack {
     wm_boxes level[WM_TREE_LEVELS];
     int32_t *rows; /* of the entries */
 
-    /* 0 without entries. A tree has 2 or more, of which the last is one box. The left side of a join has 1.
-     */
+    /* 0 without entries. A tree has 2 or more, of which the last is one box. A join's left side has 1. */
     int32_t levels;
 } wm_pack;
 

@@ -23,7 +23,7 @@ enum {
 };
 
 typedef struct hand {
-    wm_walk walk;
+    wm_descent walk;
     int64_t next_run, end_run; /* that it has claimed */
     int64_t total;             /* of its tallies */
 } hand;
@@ -83,7 +83,7 @@ static void hand_in_tallies(const search *s, hand *h, int64_t run) {
 }
 
 /* Tells whether there was room. */
-static bool hand_in_words(search *s, wm_walk *walk) {
+static bool hand_in_words(search *s, wm_descent *walk) {
     if (walk->listed == 0) return true;
     int64_t place = s->listed;
     do {
@@ -96,7 +96,7 @@ static bool hand_in_words(search *s, wm_walk *walk) {
 
 /* Tells whether the thread could go on. */
 static bool work_a_stint(search *s, hand *h) {
-    wm_walk *walk = &h->walk;
+    wm_descent *walk = &h->walk;
     for (walk->effort = 0; walk->effort < STINT;) {
         if (walk->depth == 0 && !take_visit(s, h)) return false;
         const int64_t run = walk->stack[0].run;

@@ -115,7 +115,7 @@ WM_INLINE void seek(const wm_sides *sides, wm_seeker *s, wm_terrain terrain) {
             level++;
             parent /= WM_FANOUT;
         } else if (level == 0) {
-            wm_visit(sides, s, child, terrain);
+            wm_try_entry(sides, s, child, terrain);
         } else if (is_worth_opening(sides, s, wm_box_at(&tree->level[level], child), terrain)) {
             level--;
             parent = child;

@@ -89,7 +89,7 @@ WM_INLINE uint64_t *list_bits(uint64_t *to, uint32_t bits, uint64_t word, uint64
     return end;
 }
 
-WM_INLINE void list_entries(const sides *s, wm_walk *walk) {
+WM_INLINE void list_entries(const sides *s, wm_descent *walk) {
     const uint64_t first = wm_word((uint32_t)s->windows.first, (uint32_t)s->children.first);
     uint64_t *const start = walk->words + walk->listed, *to = start;
     if (goes_by_window(s)) {
@@ -109,7 +109,7 @@ WM_INLINE void list_entries(const sides *s, wm_walk *walk) {
     walk->effort += to - start;
 }
 
-WM_INLINE void tally_entries(const sides *s, wm_walk *walk) {
+WM_INLINE void tally_entries(const sides *s, wm_descent *walk) {
     for (uint32_t rest = s->near ? s->active : 0; rest; rest &= rest - 1) {
         const int w = first_bit(rest);
         walk->tallies[w] += count_bits(meeting(&s->children, member(&s->windows, w)));
@@ -125,7 +125,7 @@ WM_INLINE uint32_t children_met(const sides *s) {
 }
 
 /* Credits the windows that cover a box with all the entries below it, and gives the others. */
-WM_INLINE uint32_t tally_covering(const wm_pack *tree, const group *windows, wm_visit v, wm_walk *walk) {
+WM_INLINE uint32_t tally_covering(const wm_pack *tree, const group *windows, wm_visit v, wm_descent *walk) {
     const uint32_t whole = covering(windows, wm_box_at(&tree->level[v.level], v.box)) & v.active;
     const int64_t full = INT64_C(1) << (WM_FANOUT_BITS * v.level);
     const int64_t entries = wm_min(full, tree->level[0].count - v.box * full);
@@ -134,7 +134,7 @@ WM_INLINE uint32_t tally_covering(const wm_pack *tree, const group *windows, wm_
 }
 
 /* The first child ends up on top. */
-WM_INLINE void push_children(const wm_pack *tree, const sides *s, wm_visit parent, wm_walk *walk,
+WM_INLINE void push_children(const wm_pack *tree, const sides *s, wm_visit parent, wm_descent *walk,
                              bool tallying) {
     uint32_t rest = 2 * count_bits(s->active) < count_bits(s->near) ? children_met(s) : s->near;
     walk->effort += (int64_t)TEST_NANOSECONDS * count_bits(rest);
@@ -149,7 +149,7 @@ WM_INLINE void push_children(const wm_pack *tree, const sides *s, wm_visit paren
     }
 }
 
-WM_INLINE void make_visits(const wm_box_query *query, wm_walk *walk, int64_t most_effort, bool tallying) {
+WM_INLINE void make_visits(const wm_box_query *query, wm_descent *walk, int64_t most_effort, bool tallying) {
     const group windows = group_at(&query->windows, walk->stack[0].run);
     const wm_box hull = hull_of(&windows);
     while (walk->depth > 0 && walk->effort < most_effort && walk->listed < WM_WALK_WORDS) {
@@ -166,11 +166,11 @@ WM_INLINE void make_visits(const wm_box_query *query, wm_walk *walk, int64_t mos
     }
 }
 
-static void list(const wm_box_query *query, wm_walk *walk, int64_t most_effort) {
+static void list(const wm_box_query *query, wm_descent *walk, int64_t most_effort) {
     make_visits(query, walk, most_effort, false);
 }
 
-static void tally(const wm_box_query *query, wm_walk *walk, int64_t most_effort) {
+static void tally(const wm_box_query *query, wm_descent *walk, int64_t most_effort) {
     make_visits(query, walk, most_effort, true);
 }
 

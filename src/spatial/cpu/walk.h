@@ -20,7 +20,7 @@ typedef struct wm_visit {
 } wm_visit;
 
 /* What one thread has yet to visit, all for the same run, and what it has found. */
-typedef struct wm_walk {
+typedef struct wm_descent {
     _Alignas(WM_ALIGNMENT) wm_visit stack[WM_MOST_VISITS];
     int depth;
     int64_t effort; /* roughly in nanoseconds */
@@ -28,10 +28,10 @@ typedef struct wm_walk {
     int64_t listed;
     uint64_t words[2 * WM_WALK_WORDS + WM_FANOUT]; /* with room for some that are written in vain */
     int64_t tallies[WM_FANOUT];                    /* by window of the run */
-} wm_walk;
+} wm_descent;
 
 /* It makes visits until none is left, the effort reaches `most_effort`, or WM_WALK_WORDS are listed. */
-typedef void (*wm_walker)(const wm_box_query *query, wm_walk *walk, int64_t most_effort);
+typedef void (*wm_walker)(const wm_box_query *query, wm_descent *walk, int64_t most_effort);
 
 typedef struct wm_box_kernels {
     wm_walker list, tally;

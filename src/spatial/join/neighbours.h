@@ -108,7 +108,8 @@ WM_ANYWHERE_INLINE double wm_gauge_of_reach(double reach, wm_terrain terrain) {
     return gauge * (1 + 0x1p-44) + 4 * WM_LEAST_GAP * WM_LEAST_GAP;
 }
 
-WM_ANYWHERE_INLINE void wm_visit(const wm_sides *sides, wm_seeker *s, int64_t position, wm_terrain terrain) {
+WM_ANYWHERE_INLINE void wm_try_entry(const wm_sides *sides, wm_seeker *s, int64_t position,
+                                     wm_terrain terrain) {
     const wm_figure other = wm_figure_at(&sides->right, position);
     if (wm_is_excluded(sides, &s->figure, &other)) return;
     const double distance = terrain == WM_ON_THE_SPHERE
@@ -125,7 +126,8 @@ WM_ANYWHERE_INLINE void wm_visit(const wm_sides *sides, wm_seeker *s, int64_t po
 WM_ANYWHERE_INLINE void wm_scan_leaf(const wm_sides *sides, wm_seeker *s, int64_t leaf, wm_terrain terrain) {
     const wm_boxes *entries = &sides->right.pack.level[0];
     for (int64_t i = leaf * WM_FANOUT; i < (leaf + 1) * WM_FANOUT && i < entries->count; i++)
-        if (wm_gauge_of_box(s, wm_box_at(entries, i), terrain) <= s->gauge) wm_visit(sides, s, i, terrain);
+        if (wm_gauge_of_box(s, wm_box_at(entries, i), terrain) <= s->gauge)
+            wm_try_entry(sides, s, i, terrain);
 }
 
 /* Of the boxes that a row lies in, the smallest is the likeliest to hold a neighbour. This is never NaN. */
@@ -176,7 +178,7 @@ WM_ANYWHERE_INLINE void wm_seek(const wm_sides *sides, wm_seeker *s, wm_terrain 
             level++;
             parent /= WM_FANOUT;
         } else if (level == 0) {
-            wm_visit(sides, s, child, terrain);
+            wm_try_entry(sides, s, child, terrain);
         } else if (!wm_may_reach(sides, s, wm_box_at(&tree->level[level], child), terrain)) {
             continue;
         } else if (level == 1 && terrain != WM_AMONG_SHAPES) {

@@ -10,9 +10,10 @@
 
 typedef struct wm_side {
     wm_pack pack;
-    wm_outlines outlines;  /* all zeros for boxes and points */
-    int32_t outlined_from; /* the row of the pack that is the outlines' first, and that a figure's row counts
-                              from */
+    wm_outlines outlines; /* all zeros for boxes and points */
+
+    /* The row of the pack that is the outlines' first, and that a figure's row counts from. */
+    int32_t outlined_from;
 } wm_side;
 
 typedef struct wm_sides {
