@@ -60,6 +60,10 @@ typedef struct wm_low {
     int64_t row;
 } wm_low;
 
+WM_ANYWHERE bool wm_is_lower(wm_low a, wm_low b) {
+    return a.bound != b.bound ? a.bound < b.bound : a.row < b.row;
+}
+
 /* What lets a query go on later: the last column of each tile, run-up included, at a pitch of tile + run_up
  * cells. It is only for floats with one channel and the squared cost. */
 typedef struct wm_memo {

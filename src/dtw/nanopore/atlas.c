@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "dtw/sets/load.h"
 #include "runtime/arithmetic.h"
 #include "runtime/progress.h"
 #include "runtime/threads.h"
@@ -44,12 +45,7 @@ wm_status wm_event_rack_open(wm_worker *worker, const float *levels, wm_span *sp
     qsort(spans, (size_t)count, sizeof *spans, shortest_first);
     *out = (wm_event_rack){.rack = {levels, spans, 0, count, spans[0].length, spans[count - 1].length},
                            .spans = spans};
-    if (!worker->card) return WM_OK;
-    const int64_t bytes = count * (int64_t)sizeof *spans;
-    wm_status status = wm_borrow(worker, bytes, &out->loan);
-    out->rack.spans = out->loan.data;
-    if (status == WM_OK) status = wm_upload(worker, out->loan.data, spans, bytes);
-    return status == WM_OK ? wm_upload_flush(worker) : status;
+    return wm_give_spans(worker, spans, &out->rack, &out->loan);
 }
 
 void wm_event_rack_close(wm_event_rack *rack) { wm_repay(&rack->loan); }

@@ -20,10 +20,8 @@ static const double LEAST_SCALE = 0.35;
 
 static const double DECIBELS_PER_NAT = 4.342944819032518;
 
-static bool is_before(wm_low a, wm_low b) { return a.bound != b.bound ? a.bound < b.bound : a.row < b.row; }
-
 static bool is_shoulder_of(wm_low low, wm_low better, int64_t reach) {
-    return is_before(better, low) && low.row - better.row <= reach && better.row - low.row <= reach;
+    return wm_is_lower(better, low) && low.row - better.row <= reach && better.row - low.row <= reach;
 }
 
 static void insert(wm_low_ranks *ranks, wm_low low) {

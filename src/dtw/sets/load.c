@@ -119,13 +119,13 @@ static wm_status gather_spans(wm_worker *worker, const wm_set *set, wm_pick pick
     return fill_rack(worker, set, &parts, form, load);
 }
 
-wm_status wm_load_hand_over_spans(wm_worker *worker, wm_load *load) {
-    load->rack.spans = load->spans;
-    if (!worker->card || !load->spans) return WM_OK;
-    const int64_t bytes = load->rack.count * (int64_t)sizeof *load->spans;
-    wm_status status = wm_borrow(worker, bytes, &load->spans_on_card);
-    load->rack.spans = load->spans_on_card.data;
-    if (status == WM_OK) status = wm_upload(worker, load->spans_on_card.data, load->spans, bytes);
+wm_status wm_give_spans(wm_worker *worker, const wm_span *spans, wm_rack *rack, wm_loan *loan) {
+    rack->spans = spans;
+    if (!worker->card || !spans) return WM_OK;
+    const int64_t bytes = rack->count * (int64_t)sizeof *spans;
+    wm_status status = wm_borrow(worker, bytes, loan);
+    rack->spans = loan->data;
+    if (status == WM_OK) status = wm_upload(worker, loan->data, spans, bytes);
     return status == WM_OK ? wm_upload_flush(worker) : status;
 }
 
@@ -140,7 +140,7 @@ static wm_status load_spans(wm_worker *worker, const wm_set *set, wm_pick pick, 
     else if (status == WM_OK)
         status = gather_spans(worker, set, pick, form, tables, load);
     wm_free(tables);
-    return status == WM_OK ? wm_load_hand_over_spans(worker, load) : status;
+    return status == WM_OK ? wm_give_spans(worker, load->spans, &load->rack, &load->spans_on_card) : status;
 }
 
 wm_status wm_set_load(wm_worker *worker, const wm_set *set, wm_pick pick, const wm_form *form,

@@ -34,8 +34,8 @@ typedef struct wm_load {
 WM_MUST_CHECK wm_status wm_set_load(wm_worker *worker, const wm_set *set, wm_pick pick, const wm_form *form,
                                     wm_load *load);
 
-/* Gives a load's rack the spans that it has on the host. */
-WM_MUST_CHECK wm_status wm_load_hand_over_spans(wm_worker *worker, wm_load *load);
+/* Gives a rack the host's spans, if any. A card gets a copy, in a loan to repay even after a failure. */
+WM_MUST_CHECK wm_status wm_give_spans(wm_worker *worker, const wm_span *spans, wm_rack *rack, wm_loan *loan);
 
 /* Empties a load, which may be all zeros, before the batch ends. */
 void wm_unload(wm_load *load);

@@ -9,9 +9,8 @@
 
 static const wm_low FIRST = {0, 0}, NOTHING = {INFINITY, 0};
 
-static bool is_before(wm_low a, wm_low b) { return a.bound != b.bound ? a.bound < b.bound : a.row < b.row; }
-static wm_low earlier(wm_low a, wm_low b) { return is_before(b, a) ? b : a; }
-static wm_low later(wm_low a, wm_low b) { return is_before(a, b) ? b : a; }
+static wm_low earlier(wm_low a, wm_low b) { return wm_is_lower(b, a) ? b : a; }
+static wm_low later(wm_low a, wm_low b) { return wm_is_lower(a, b) ? b : a; }
 static wm_low low_of(wm_match match) { return (wm_low){match.sum, match.end - 1}; }
 
 static bool is_live(const wm_terrain *t, wm_low low) { return low.bound <= t->cutoff; }
@@ -105,7 +104,7 @@ static int64_t plan_probe(const wm_terrain *t, wm_hunt *h, wm_stretch *stretch) 
 }
 
 static bool is_due(const wm_terrain *t, const wm_hunt *h, int64_t bin) {
-    return is_live(t, h->lows[bin]) && is_before(h->lows[bin], h->first_shut);
+    return is_live(t, h->lows[bin]) && wm_is_lower(h->lows[bin], h->first_shut);
 }
 
 /* A match takes about two bins. But the rounds of a streak grow whatever they find, and after a match they
@@ -195,18 +194,18 @@ static wm_status read_bin(const wm_terrain *t, wm_hunt *h, int64_t bin, int64_t 
             lost = earlier(lost, own);
         } else if (ending.begin != shorter.begin || ending.sum < shorter.sum) {
             shorter = ending;
-            if (is_before(own, h->horizon)) {
+            if (wm_is_lower(own, h->horizon)) {
                 offered = earlier(offered, own);
                 status = wm_picks_offer(t->signal->ctx, &desk->picks,
                                         (wm_match){ending.sum, ending.begin, row + 1});
-            } else if (is_before(own, low)) {
+            } else if (wm_is_lower(own, low)) {
                 low = own, bar = own.bound;
             }
         }
     }
     if (is_live(t, lost)) {
         lost = later(lost, h->lows[bin]); /* which may come from a longer run-up */
-        if (is_before(lost, h->first_shut)) lengthen_run_up(h, run_up);
+        if (wm_is_lower(lost, h->first_shut)) lengthen_run_up(h, run_up);
         h->horizon = earlier(h->horizon, lost);
     }
     desk->lows[bin] = earlier(low, lost);
@@ -268,10 +267,10 @@ static wm_status take(wm_context *ctx, wm_match_list *taken, wm_match_list *pick
 wm_status wm_hunt_settle(const wm_terrain *terrain, wm_hunt *hunt, wm_desk *desk) {
     wm_match_list *picked = &desk->picks.list;
     wm_picks_close(&desk->picks, terrain->k - hunt->taken.count);
-    while (picked->count > 0 && !is_before(low_of(picked->items[picked->count - 1]), hunt->horizon))
+    while (picked->count > 0 && !wm_is_lower(low_of(picked->items[picked->count - 1]), hunt->horizon))
         picked->count--;
     hunt->over = hunt->taken.count + picked->count == terrain->k;
-    const bool held = !is_before(hunt->horizon, hunt->first_shut);
+    const bool held = !wm_is_lower(hunt->horizon, hunt->first_shut);
     hunt->streak = held ? hunt->streak + hunt->opened : 0;
     if (held && !hunt->over) raise_lows(terrain, hunt, desk);
     return picked->count == terrain->k ? WM_OK : take(terrain->signal->ctx, &hunt->taken, picked);

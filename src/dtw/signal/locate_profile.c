@@ -129,7 +129,7 @@ static wm_status profile_party(const wm_chase *c, const wm_hunt *hunts, const pa
         load.spans[number] = (wm_span){wm_load_span(c->queries, i).start, hunts[i].length, number};
         number++;
     }
-    status = wm_load_hand_over_spans(c->worker, &load);
+    status = wm_give_spans(c->worker, load.spans, &load.rack, &load.spans_on_card);
     const wm_profile whole = {.queries = load.rack, .lows = lows, .run_up = p->run_up};
     wm_progress_extend(c->worker->ctx, p->samples * (double)c->terrain.signal->rows);
     if (status == WM_OK) status = profile_bins(c, whole, p->samples, 0, c->terrain.bins);
