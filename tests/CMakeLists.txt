@@ -3,8 +3,17 @@
 #   wm_internal            as it ships
 #   wm_internal_emulated   with the CUDA sources compiled as plain C and C++ against emulator/
 
+# The linker sends each call that injection.c wraps through there.
+add_library(wm_injection STATIC support/injection.c)
+target_include_directories(wm_injection PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS support/injection.c)
+file(STRINGS support/injection.c wrapped REGEX "^(WRAP|DECLARE)\\(")
+string(REGEX MATCHALL "(WRAP|DECLARE)\\([a-z_]+" wrapped "${wrapped}")
+list(TRANSFORM wrapped REPLACE ".*\\(" "LINKER:--wrap=")
+target_link_options(wm_injection INTERFACE ${wrapped} LINKER:--undefined=inject_fault)
+
 add_library(wm_internal INTERFACE)
-target_link_libraries(wm_internal INTERFACE warpmatch_static wm_private)
+target_link_libraries(wm_internal INTERFACE warpmatch_static wm_private wm_injection)
 
 # Source properties belong to a directory, so the real build still sees these files as CUDA.
 get_property(cuda_sources GLOBAL PROPERTY WM_CUDA_SOURCES)
@@ -15,8 +24,9 @@ set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX
 
 # These unrolled templates take longer to optimise than their tests take to run: minutes, with sanitizers.
 # Without optimising, UBSan would check every use of a pointer anew; ASan sees where those lead.
+# ThreadSanitizer does not know the fibers.
 if(WM_SANITIZE)
-    set(level -O0 -fno-sanitize=null,object-size,pointer-overflow,vptr)
+    set(level -O0 -fno-sanitize=null,object-size,pointer-overflow,vptr,thread)
 else()
     list(FILTER kernel_sources INCLUDE REGEX "/(sort|dtw)/cuda/|/cuda/(small|blocks)/")
     set(level -O1)
@@ -50,6 +60,6 @@ function(wm_add_test)
     set_tests_properties(${arg_NAME} PROPERTIES SKIP_RETURN_CODE 77 LABELS ${area})
 endfunction()
 
-foreach(directory reference emulator runtime formats fuzz scoring align pairs long sort simd blocks cpu sort_cpu dtw nanopore rtree shapes spatial spatial_cpu cli bench python install)
+foreach(directory reference emulator runtime faults formats fuzz scoring align pairs long sort simd blocks cpu sort_cpu dtw nanopore rtree shapes spatial spatial_cpu cli bench python install)
     add_subdirectory(${directory})
 endforeach()

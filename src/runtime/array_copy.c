@@ -78,19 +78,23 @@ static bool may_write_twice(const wm_walk *walk) {
     return false;
 }
 
-static wm_status queue_walk(wm_context *ctx, const wm_walk *walk, wm_stream stream) {
+static wm_status queue_walk(wm_context *ctx, wm_device to, wm_device from, const wm_walk *walk,
+                            wm_stream stream) {
+    const int64_t bytes = walk->items * walk->item_bytes;
+    if (to.kind == from.kind && to.index != from.index)
+        return wm_stream_copy_across(ctx, stream, walk->to, to.index, walk->from, from.index, bytes);
     if (walk->depth == 1 && is_run(walk->loops[0], walk->item_bytes))
-        return wm_stream_copy(ctx, stream, walk->to, walk->from, walk->items * walk->item_bytes);
+        return wm_stream_copy(ctx, stream, walk->to, walk->from, bytes);
     return wm_gpu_check(ctx, wm_walk_launch(walk, may_write_twice(walk), stream), "rearranging an array");
 }
 
-static wm_status walk_on_card(wm_context *ctx, int card, const wm_walk *walk) {
-    int previous = 0;
-    wm_status status = wm_gpu_select(ctx, card, &previous);
+static wm_status walk_on_card(wm_context *ctx, wm_device to, wm_device from, const wm_walk *walk) {
+    wm_gpu_state previous;
+    wm_status status = wm_gpu_select(ctx, (from.kind == WM_CUDA ? from : to).index, &previous);
     if (status != WM_OK) return status;
     wm_stream stream = NULL;
     status = wm_stream_create(ctx, &stream);
-    if (status == WM_OK) status = queue_walk(ctx, walk, stream);
+    if (status == WM_OK) status = queue_walk(ctx, to, from, walk, stream);
     if (status == WM_OK) status = wm_stream_wait(ctx, stream);
     wm_stream_free(stream);
     wm_gpu_restore(previous);
@@ -101,8 +105,8 @@ static wm_status walk_on_card(wm_context *ctx, int card, const wm_walk *walk) {
 static wm_status copy_directly(wm_context *ctx, const wm_layout *to, const wm_layout *from) {
     wm_walk walk;
     plan_walk(to, from, &walk);
-    const wm_device device = from->array.device.kind == WM_CUDA ? from->array.device : to->array.device;
-    if (device.kind == WM_CUDA) return walk_on_card(ctx, device.index, &walk);
+    if (to->array.device.kind == WM_CUDA || from->array.device.kind == WM_CUDA)
+        return walk_on_card(ctx, to->array.device, from->array.device, &walk);
     walk_on_host(&walk);
     return WM_OK;
 }

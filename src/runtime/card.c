@@ -15,7 +15,7 @@ wm_status wm_card_alloc(wm_context *ctx, wm_card *card, int64_t bytes, wm_card_b
 
 wm_status wm_card_alloc_from_afar(wm_context *ctx, wm_card *card, int64_t bytes, wm_card_block *out) {
     *out = (wm_card_block){0};
-    int previous = 0;
+    wm_gpu_state previous;
     wm_status status = wm_gpu_select(ctx, card->index, &previous);
     if (status != WM_OK) return status;
     status = wm_card_alloc(ctx, card, bytes, out);
@@ -25,7 +25,9 @@ wm_status wm_card_alloc_from_afar(wm_context *ctx, wm_card *card, int64_t bytes,
 
 void wm_card_free(wm_card_block *block) {
     if (!block->card) return;
+    const wm_gpu_state previous = wm_gpu_visit(block->card->index);
     wm_gpu_free(block->data);
+    wm_gpu_restore(previous);
     wm_ledger_refund(&block->card->ledger, block->bytes);
     *block = (wm_card_block){0};
 }

@@ -14,6 +14,7 @@ typedef struct wm_card {
     wm_ledger ledger;
     _Atomic int64_t in_arrays; /* the part of that which stays between batches, such as a signal */
     int64_t found_free;        /* bytes, when its workers were last hired or refreshed */
+    int64_t capacity;          /* those, and what was in arrays then */
     wm_pool pool;              /* NULL until a queue needs it */
     int64_t pool_keeps;        /* bytes */
     sem_t turns;

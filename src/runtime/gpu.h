@@ -1,4 +1,4 @@
-/* All that the library asks of the CUDA runtime. cuda/gpu.c provides it, and cuda/absent.c stands in for a
+/* All that the library asks of the CUDA runtime. cuda/ provides it, and cuda/absent.c stands in for a
  * build without CUDA. Calls that take no card act on the thread's current one. */
 #ifndef WM_RUNTIME_GPU_H
 #define WM_RUNTIME_GPU_H
@@ -33,17 +33,24 @@ void wm_gpu_describe(int card, wm_gpu_properties *properties);
 /* True in a child that was forked after CUDA started. No other call may be made there. */
 bool wm_gpu_lost_to_fork(void);
 
-/* Makes `card` current. *previous, if asked for, is what wm_gpu_restore needs to undo that. */
-WM_MUST_CHECK wm_status wm_gpu_select(wm_context *ctx, int card, int *previous);
-void wm_gpu_restore(int previous);
+/* What a thread had before it came to a card. */
+typedef struct wm_gpu_state {
+    bool saved;
+    void *context; /* CUDA's, or NULL for none */
+    int capture_mode;
+} wm_gpu_state;
 
-/* Waits for all the work on a card, for a caller that has nobody to report a failure to. */
-void wm_gpu_drain(int card);
+/* Makes `card` current. While any stream is captured for a graph, CUDA refuses in every thread the calls that
+ * it could not record, and this lifts that ban too. *previous, if asked for, is what undoes both. */
+WM_MUST_CHECK wm_status wm_gpu_select(wm_context *ctx, int card, wm_gpu_state *previous);
+void wm_gpu_restore(wm_gpu_state previous);
 
-/* While any stream is captured for a graph, CUDA refuses calls that it could not record, in every thread.
- * This lifts that ban for the calling thread, and gives what wm_gpu_restore_capture needs to put it back. */
-int wm_gpu_relax_capture(void);
-void wm_gpu_restore_capture(int previous);
+/* The same for cleaning up, which has nobody to report a failure to. Freeing needs a current card, or else
+ * CUDA would start on card 0. */
+wm_gpu_state wm_gpu_visit(int card);
+
+/* Waits for all the work on the current card, likewise. */
+void wm_gpu_drain(void);
 
 /* Turns a cudaError_t into a status. `doing` completes "failed while ...". */
 WM_MUST_CHECK wm_status wm_gpu_check(wm_context *ctx, int error, const char *doing);
@@ -67,6 +74,9 @@ void wm_pool_free(wm_pool pool); /* queued work may still be using its blocks */
 WM_MUST_CHECK wm_status wm_stream_create(wm_context *ctx, wm_stream *out);
 WM_MUST_CHECK wm_status wm_stream_copy(wm_context *ctx, wm_stream stream, void *to, const void *from,
                                        int64_t bytes);
+/* For two cards. The plain copy refuses memory from a pool that the other card has no access to. */
+WM_MUST_CHECK wm_status wm_stream_copy_across(wm_context *ctx, wm_stream stream, void *to, int to_card,
+                                              const void *from, int from_card, int64_t bytes);
 WM_MUST_CHECK wm_status wm_stream_zero(wm_context *ctx, wm_stream stream, void *to, int64_t bytes);
 WM_MUST_CHECK wm_status wm_stream_wait(wm_context *ctx, wm_stream stream);
 WM_MUST_CHECK wm_status wm_stream_is_captured(wm_context *ctx, wm_stream stream, bool *captured);

@@ -24,7 +24,9 @@ void wm_repay(wm_loan *loan) {
     wm_card *card = loan->block.card;
     if (card && !loan->worker) {
         card->in_arrays -= loan->block.bytes;
-        wm_gpu_drain(card->index); /* freeing a pool's block waits for nothing */
+        const wm_gpu_state previous = wm_gpu_visit(card->index);
+        wm_gpu_drain(); /* freeing a pool's block waits for nothing */
+        wm_gpu_restore(previous);
         wm_card_free(&loan->block);
     } else if (card) {
         const wm_queue queue = queue_of(loan->worker);

@@ -10,16 +10,22 @@ enum { KEPT_SHARE = 16 };
 
 wm_status wm_queue_open(wm_context *ctx, int index, wm_stream stream, wm_queue *out) {
     *out = (wm_queue){.ctx = ctx, .stream = stream};
-    wm_status status = wm_card_find(ctx, index, &out->card);
-    if (status == WM_OK) status = wm_gpu_select(ctx, index, &out->previous_card);
-    /* Making a pool or loading a kernel needs no place in a graph, and nor does work on another stream. */
-    if (status == WM_OK) out->previous_capture = wm_gpu_relax_capture();
-    return status;
+    const wm_status status = wm_card_find(ctx, index, &out->card);
+    return status == WM_OK ? wm_gpu_select(ctx, index, &out->previous) : status;
 }
 
-void wm_queue_close(const wm_queue *queue) {
-    wm_gpu_restore_capture(queue->previous_capture);
-    wm_gpu_restore(queue->previous_card);
+void wm_queue_close(const wm_queue *queue) { wm_gpu_restore(queue->previous); }
+
+wm_status wm_refuse_capture(wm_context *ctx, wm_stream stream) {
+    bool captured = false;
+    const wm_status status = wm_stream_is_captured(ctx, stream, &captured);
+    if (status != WM_OK || !captured) return status;
+    return wm_fail(ctx, WM_EINVAL, "this call waits for the card, so it cannot be captured in a graph");
+}
+
+wm_status wm_await_caller(wm_context *ctx, wm_stream stream) {
+    const wm_status status = wm_refuse_capture(ctx, stream);
+    return status == WM_OK ? wm_stream_wait(ctx, stream) : status;
 }
 
 /* A card's workers may all come here at once. */

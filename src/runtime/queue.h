@@ -10,7 +10,7 @@ typedef struct wm_queue {
     wm_context *ctx;
     wm_card *card; /* current while the queue is in use */
     wm_stream stream;
-    int previous_card, previous_capture; /* the thread's, before it was opened */
+    wm_gpu_state previous; /* the thread's, before it was opened */
 } wm_queue;
 
 /* Readies the calling thread for work on the card with CUDA's number `index`. After a success, close the
@@ -24,5 +24,11 @@ WM_MUST_CHECK wm_status wm_queue_alloc(const wm_queue *queue, int64_t bytes, wm_
 
 /* Empties a block, which may be empty already. Work queued so far may go on using it. */
 void wm_queue_free(const wm_queue *queue, wm_card_block *block);
+
+/* For a call that reads the caller's arrays on streams of its own, and so cannot be part of a graph. These
+ * refuse a captured stream without spoiling the capture, and the second then waits for it. Use them on the
+ * caller's thread, since a handle may mean another stream on another thread. */
+WM_MUST_CHECK wm_status wm_refuse_capture(wm_context *ctx, wm_stream stream);
+WM_MUST_CHECK wm_status wm_await_caller(wm_context *ctx, wm_stream stream);
 
 #endif

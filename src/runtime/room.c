@@ -5,57 +5,18 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "runtime/arithmetic.h"
+#include "runtime/groups.h"
 #include "runtime/memory.h"
-
-/* The number in a file, or INT64_MAX if it is missing or says "max". */
-static int64_t limit_in(const char *root, const char *group, const char *name) {
-    char path[PATH_MAX], line[32] = "";
-    if (snprintf(path, sizeof path, "%s%s/%s", root, group, name) >= (int)sizeof path) return INT64_MAX;
-    FILE *file = fopen(path, "re");
-    if (!file) return INT64_MAX;
-    const int64_t limit = fgets(line, sizeof line, file) ? strtoll(line, NULL, 10) : 0;
-    fclose(file);
-    return limit > 0 ? limit : INT64_MAX;
-}
-
-/* Slurm limits a job in a group above that of the process. It cuts `group` short on the way up. */
-static int64_t least_limit_above(const char *root, char *group, const char *name) {
-    int64_t least = limit_in(root, group, name);
-    for (char *slash; (slash = strrchr(group, '/'));) {
-        *slash = '\0';
-        least = wm_min(least, limit_in(root, group, name));
-    }
-    return least;
-}
-
-/* A line is "number:controllers:group", and version 2 names no controllers. */
-static int64_t limit_of_groups(void) {
-    FILE *file = fopen("/proc/self/cgroup", "re");
-    if (!file) return INT64_MAX;
-    int64_t least = INT64_MAX;
-    for (char line[PATH_MAX]; fgets(line, sizeof line, file);) {
-        line[strcspn(line, "\n")] = '\0';
-        char *second = strstr(line, "::/"), *first = strstr(line, ":memory:/");
-        if (second)
-            least = wm_min(least, least_limit_above("/sys/fs/cgroup", strchr(second, '/'), "memory.max"));
-        else if (first)
-            least = wm_min(least, least_limit_above("/sys/fs/cgroup/memory", strchr(first, '/'),
-                                                    "memory.limit_in_bytes"));
-    }
-    fclose(file);
-    return least;
-}
 
 int64_t wm_host_memory(void) {
     const int64_t installed = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    const int64_t bytes = wm_min(installed > 0 ? installed : INT64_MAX, limit_of_groups());
+    const int64_t bytes = wm_min(installed > 0 ? installed : INT64_MAX, wm_group_memory(""));
     struct rlimit data;
     return getrlimit(RLIMIT_DATA, &data) == 0 && data.rlim_cur < (rlim_t)bytes ? (int64_t)data.rlim_cur
                                                                                : bytes;

@@ -24,14 +24,16 @@ void wm_dismiss_workers(wm_context *ctx) {
 }
 
 static wm_status measure_card(wm_context *ctx, wm_card *card) {
-    int previous = 0;
+    wm_gpu_state previous;
     int64_t bytes = 0;
     wm_status status = wm_gpu_select(ctx, card->index, &previous);
     if (status != WM_OK) return status;
     status = wm_gpu_free_bytes(ctx, &bytes);
     wm_gpu_restore(previous);
-    if (status == WM_OK) card->found_free = bytes;
-    return status;
+    if (status != WM_OK) return status;
+    card->found_free = bytes;
+    card->capacity = bytes + card->in_arrays;
+    return WM_OK;
 }
 
 wm_status wm_crew_refresh(wm_crew crew) {
@@ -192,16 +194,17 @@ wm_status wm_crew_of_card(wm_context *ctx, wm_device home, wm_crew *crew) {
 
 bool wm_worker_can_keep(const wm_worker *worker, int64_t bytes) {
     const wm_card *card = worker->card;
-    return !card || bytes <= (wm_min(worker->ctx->budget, card->found_free) - card->in_arrays) / 2;
+    if (!card || bytes == 0) return true;
+    return bytes <= (wm_min(worker->ctx->budget, card->capacity) - card->in_arrays) / WM_SUBJECT_SHARE;
 }
 
-wm_status wm_crew_near(wm_context *ctx, wm_device home, int64_t bytes, double core_seconds, wm_crew *crew) {
+wm_status wm_crew_near(wm_context *ctx, wm_device home, wm_stay_test can_stay, void *subject,
+                       double core_seconds, wm_crew *crew) {
     const bool automatic = ctx->named.count == 0;
     if (automatic && home.kind == WM_CUDA) return wm_crew_of_card(ctx, home, crew);
     const wm_status status = wm_crew_choose(ctx, core_seconds, crew);
     for (int i = 0; automatic && status == WM_OK && i < crew->count; i++) {
-        const wm_card *card = crew->workers[i].card;
-        if (!card || bytes <= wm_min(ctx->budget, card->found_free) / 2) continue;
+        if (!crew->workers[i].card || can_stay(subject, &crew->workers[i])) continue;
         *crew = (wm_crew){&ctx->cpu_worker, 1};
         return record_placement(ctx, &(wm_device_list){1, {{WM_CPU, 0}}},
                                 "the subject does not fit on a GPU");
@@ -213,7 +216,7 @@ wm_status wm_crew_near(wm_context *ctx, wm_device home, int64_t bytes, double co
 static wm_status run_on_devices(wm_context *ctx, wm_device first, int threads, int64_t count, wm_task task,
                                 void *user) {
     if (first.kind == WM_CPU) return wm_parallel_for(ctx, threads, count, task, user);
-    int previous = 0;
+    wm_gpu_state previous;
     wm_status status = wm_gpu_select(ctx, first.index, &previous);
     if (status != WM_OK) return status;
     status = wm_parallel_for(ctx, threads, count, task, user);

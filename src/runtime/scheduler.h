@@ -30,13 +30,16 @@ WM_MUST_CHECK wm_status wm_device_choose(wm_context *ctx, wm_device home, wm_dev
  */
 WM_MUST_CHECK wm_status wm_crew_of_card(wm_context *ctx, wm_device home, wm_crew *crew);
 
-/* As wm_crew_choose, for a job on a subject of so many bytes that was put on `home`. If that is a card,
- * "auto" takes it. Otherwise "auto" takes no cards unless the subject can stay on each. */
-WM_MUST_CHECK wm_status wm_crew_near(wm_context *ctx, wm_device home, int64_t bytes, double core_seconds,
-                                     wm_crew *crew);
-
-/* Whether a subject that stays on a worker's device would leave as much room for batches. */
+/* The one rule for whether `bytes` more of a subject may stay on a worker's device: on a card they take at
+ * most one part in WM_SUBJECT_SHARE of what other subjects leave, of its memory or of the budget. */
 bool wm_worker_can_keep(const wm_worker *worker, int64_t bytes);
+enum { WM_SUBJECT_SHARE = 2 };
+
+/* As wm_crew_choose, for a job on a subject that was put on `home`. If that is a card, "auto" takes it.
+ * Otherwise "auto" takes no cards unless the subject can stay on each. */
+typedef bool (*wm_stay_test)(void *subject, const wm_worker *worker);
+WM_MUST_CHECK wm_status wm_crew_near(wm_context *ctx, wm_device home, wm_stay_test can_stay, void *subject,
+                                     double core_seconds, wm_crew *crew);
 
 /* Runs batches 0 to count-1, each on the next worker to be free and with its card current. A batch writes to
  * places of its own, so results are in input order whoever ran what. No work is in flight on return. */

@@ -11,9 +11,16 @@
 static const char *const LOST_TO_FORK =
     "CUDA does not work in a process forked after it started; spawn the process, or fork earlier";
 
+static void free_pool(const wm_card *card) {
+    if (!card->pool) return;
+    const wm_gpu_state previous = wm_gpu_visit(card->index);
+    wm_pool_free(card->pool);
+    wm_gpu_restore(previous);
+}
+
 void wm_survey_free(wm_survey *survey) {
     for (int i = 0; survey->cards && i < survey->census.count; i++) {
-        wm_pool_free(survey->cards[i].pool);
+        free_pool(&survey->cards[i]);
         sem_destroy(&survey->cards[i].turns);
     }
     free(survey->cards);

@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "runtime/arithmetic.h"
 #include "runtime/context.h"
+#include "runtime/groups.h"
 #include "runtime/progress.h"
 
 /* Starting and joining a thread takes some tens of microseconds, so each should get well more to do. */
@@ -121,26 +121,9 @@ int wm_threads_for(const wm_context *ctx, double seconds) {
     return useful < 1 ? 1 : (int)useful;
 }
 
-/* A container's share of the machine in whole cores, from its version 2 control group; 0 if it has no limit.
- */
-static long cores_by_quota(void) {
-    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
-    if (!file) return 0;
-    char line[64] = "";
-    const bool read = fgets(line, sizeof line, file) != NULL;
-    fclose(file);
-    if (!read) return 0;
-    char *rest = NULL;
-    const long quota = strtol(line, &rest, 10), period = strtol(rest, NULL, 10); /* or "max 100000" */
-    return quota > 0 && period > 0 ? (quota + period - 1) / period : 0;
-}
-
 int wm_available_cores(void) {
     cpu_set_t allowed;
-    long cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
-                                                                     : sysconf(_SC_NPROCESSORS_ONLN);
-    const long quota = cores_by_quota();
-    if (quota > 0 && quota < cores) cores = quota;
-    if (cores > WM_MAX_THREADS) return WM_MAX_THREADS;
-    return cores < 1 ? 1 : (int)cores;
+    const int64_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                                              : sysconf(_SC_NPROCESSORS_ONLN);
+    return (int)wm_clamp(wm_min(cores, wm_group_cores("")), 1, WM_MAX_THREADS);
 }

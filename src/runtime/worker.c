@@ -44,12 +44,14 @@ wm_status wm_worker_finish(wm_worker *worker) {
 
 void wm_worker_release(wm_worker *worker) {
     if (!worker->stream) return;
+    const wm_gpu_state previous = wm_gpu_visit(worker->card->index);
     wm_stream_drain(worker->stream);
     wm_card_free(&worker->scratch);
     for (int slot = 0; slot < WM_RING_SLOTS; slot++) wm_event_free(worker->ring.copied[slot]);
     wm_gpu_free_pinned(worker->ring.pinned);
     wm_ledger_refund(&worker->ctx->host, WM_RING_SLOTS * worker->ring.slot_bytes);
     wm_stream_free(worker->stream);
+    wm_gpu_restore(previous);
     worker->stream = NULL; /* `card` is left untouched, since other workers may be reading it */
     memset(&worker->ring, 0, sizeof worker->ring);
 }

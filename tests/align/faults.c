@@ -1,7 +1,6 @@
 /* Searches that run out of memory, lose a device or are canceled. None may leak or spoil its context. */
+#include "support/faults.h"
 #include "align/suites.h"
-#include "runtime/context.h"
-#include "support/watcher.h"
 
 #ifdef WM_EMULATOR
 #include "emulator/control.h"
@@ -43,51 +42,28 @@ static void check_recovery(searcher s, const expected *e, wm_status status, wm_h
     check_search(s, e);
 }
 
-/* ---- Each allocation in turn ---- */
-
-void allocation_case(const rig *r, uint64_t number) {
+static void upset_each_step(const rig *r, uint64_t number, fault_kind kind, int64_t fewest_steps) {
     problem p = eventful_problem(r, number);
     expected e = expect(&p);
-    bool failed = true;
-    for (int64_t successes = 0; failed; successes++) {
+    fault f = {.kind = kind};
+    for (; !f.passed; f.step++) {
         const searcher s = open_searcher(r, &p);
         wm_hits *hits = NULL;
-        wm_memory_fail_after(s.ctx, successes);
-        const wm_status status = search(s, &p, &hits); /* which may try again, and succeed */
-        failed = s.ctx->allocations_before_failure < 0;
-        wm_memory_fail_after(s.ctx, -1);
-        if (status != WM_OK) CHECK_FAILS(s.ctx, status, WM_ENOMEM, "out of memory");
-        CHECK(failed || (status == WM_OK && successes > 20));
+        begin_fault(&f, s.ctx);
+        const wm_status status = search(s, &p, &hits);
+        end_fault(&f, status);
         check_recovery(s, &e, status, hits);
         close_searcher(s);
     }
+    CHECK(f.step > fewest_steps);
     free_expected(&e);
     free_problem(&p);
 }
 
-/* ---- Cancellation at each report in turn ---- */
+void allocation_case(const rig *r, uint64_t number) { upset_each_step(r, number, FAULT_ALLOCATION, 20); }
 
-void cancel_case(const rig *r, uint64_t number) {
-    problem p = eventful_problem(r, number);
-    expected e = expect(&p);
-    wm_status status = WM_ECANCELED;
-    for (int64_t cancel_at = 0; status != WM_OK; cancel_at++) {
-        const searcher s = open_searcher(r, &p);
-        watcher w = {.cancel_at = cancel_at};
-        wm_hits *hits = NULL;
-        wm_context_set_progress(s.ctx, watch, &w);
-        status = search(s, &p, &hits);
-        wm_context_set_progress(s.ctx, NULL, NULL);
-        if (w.reports > cancel_at)
-            CHECK_FAILS(s.ctx, status, WM_ECANCELED, "canceled");
-        else
-            CHECK(status == WM_OK && w.reports >= 4 && w.fraction == 1); /* two stages began and ended */
-        check_recovery(s, &e, status, hits);
-        close_searcher(s);
-    }
-    free_expected(&e);
-    free_problem(&p);
-}
+/* Two stages begin and end. */
+void cancel_case(const rig *r, uint64_t number) { upset_each_step(r, number, FAULT_CANCEL, 4); }
 
 /* ---- Small budgets ---- */
 
@@ -121,27 +97,7 @@ void budget_case(const rig *r, uint64_t number) {
 
 #ifdef WM_EMULATOR
 
-/* ---- Each call of CUDA in turn ---- */
-
-void device_fault_case(const rig *r, uint64_t number) {
-    problem p = eventful_problem(r, number);
-    expected e = expect(&p);
-    bool failed = true;
-    for (int64_t successes = 0; failed; successes++) {
-        const searcher s = open_searcher(r, &p);
-        wm_hits *hits = NULL;
-        emulator_fail_after(successes);
-        const wm_status status = search(s, &p, &hits); /* a failed release need not fail it */
-        failed = emulator_failed_call() != NULL;
-        emulator_fail_after(-1);
-        if (status != WM_OK && !(failed && (status == WM_EDEVICE || status == WM_ENOMEM)))
-            FAIL("status %d after %" PRId64 " calls: %s", status, successes, wm_context_error(s.ctx));
-        check_recovery(s, &e, status, hits);
-        close_searcher(s);
-    }
-    free_expected(&e);
-    free_problem(&p);
-}
+void device_fault_case(const rig *r, uint64_t number) { upset_each_step(r, number, FAULT_DEVICE, 10); }
 
 /* ---- A card that others fill ---- */
 

@@ -4,6 +4,7 @@
 #include "align/pairs/pairs.h"
 #include "align/rig.h"
 #include "scoring/texts.h"
+#include "support/faults.h"
 
 typedef struct job {
     wm_sequences *queries, *targets;
@@ -132,10 +133,11 @@ static void check_failures(const job *j) {
     int failures = 0;
     for (int64_t successes = 1; successes < 50; successes *= 3) {
         wm_hits *hits = NULL;
-        emulator_fail_after(successes);
-        const wm_status status = run(ctx, j, &hits); /* a search tries again after a failed allocation */
-        emulator_fail_after(-1);
-        if (status != WM_OK) CHECK(!hits && strstr(wm_context_error(ctx), "cuda:"));
+        fault f = {.kind = FAULT_DEVICE, .step = successes};
+        begin_fault(&f, ctx);
+        const wm_status status = run(ctx, j, &hits);
+        end_fault(&f, status);
+        CHECK((status == WM_OK) == (hits != NULL));
         failures += status != WM_OK;
         wm_hits_free(hits);
     }

@@ -9,6 +9,7 @@
 typedef const rig *rig_pointer;
 static void check_rig(const rig *r) { CHECK_EQUAL(wm_memory_used(r->inputs), 0); }
 
+#include "support/faults.h"
 #include "support/harness.h"
 
 enum { MOST_BLOCKS = 60 };
@@ -139,15 +140,13 @@ static void huge_case(const rig *r, uint64_t number) {
 
 /* Fails the first allocation, then the second, and so on. */
 static void allocation_case(const rig *r, uint64_t number) {
-    for (int64_t successes = 0;; successes++) {
+    for (fault f = {.kind = FAULT_ALLOCATION}; !f.passed; f.step++) {
         trial *t = begin_trial(r, number, 6);
         for (int b = 0; b < 3; b++) add_block(t, (recipe){.rows = 300, .columns = 20});
-        wm_memory_fail_after(t->ctx, successes);
+        begin_fault(&f, t->ctx);
         const wm_status status = fill(t);
-        wm_memory_fail_after(t->ctx, -1);
+        end_fault(&f, status);
         end_trial(t, status == WM_OK);
-        if (status == WM_OK) break;
-        CHECK_EQUAL(status, WM_ENOMEM);
     }
 }
 

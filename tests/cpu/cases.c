@@ -1,9 +1,9 @@
 #include "cpu/cases.h"
 
 #include "runtime/arithmetic.h"
-#include "runtime/context.h"
 #include "runtime/memory.h"
 #include "runtime/progress.h"
+#include "support/faults.h"
 
 test_case *new_case(uint64_t seed) {
     test_case *c = calloc(1, sizeof *c);
@@ -80,13 +80,10 @@ void check_conduct(test_case *c, trial call, const void *arguments, double cells
     CHECK_EQUAL(wm_progress_end(c->ctx, WM_OK), WM_ECANCELED);
     wm_context_set_progress(c->ctx, NULL, NULL);
 
-    wm_status status = WM_ENOMEM;
-    for (int64_t successes = 0; status == WM_ENOMEM; successes++) {
-        wm_memory_fail_after(c->ctx, successes);
-        status = call(c, arguments);
-        CHECK(successes > 0 || status == WM_ENOMEM);
+    for (fault f = {.kind = FAULT_ALLOCATION}; !f.passed; f.step++) {
+        begin_fault(&f, c->ctx);
+        end_fault(&f, call(c, arguments));
+        CHECK(f.step > 0 || !f.passed);
         CHECK_EQUAL(wm_memory_used(c->ctx), used);
     }
-    wm_memory_fail_after(c->ctx, -1);
-    CHECK_OK(c->ctx, status);
 }

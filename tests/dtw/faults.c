@@ -1,9 +1,8 @@
 /* Calls that run out of memory, lose a device or are canceled. None may leak or spoil its context. The number
  * of a case chooses its call. */
+#include "support/faults.h"
 #include "dtw/problem.h"
 #include "dtw/suites.h"
-#include "runtime/context.h"
-#include "support/watcher.h"
 
 /* After a failure, the same context gives the right answer. */
 static void check_recovery(trial *t, const problem *p, answer expected, wm_status status, outcome *o,
@@ -21,68 +20,33 @@ static void check_recovery(trial *t, const problem *p, answer expected, wm_statu
     free_outcome(o);
 }
 
-/* It upsets the call at a given step, and gives whether the call got that far. */
-typedef bool (*upset)(trial *t, const problem *p, int64_t step, outcome *o, wm_status *status);
-
-static void upset_each_step(const dtw_rig *r, uint64_t number, upset attempt_upset) {
+static void upset_each_step(const dtw_rig *r, uint64_t number, fault_kind kind) {
     enum { RETRY_PERIOD = 5 };
     trial t = open_trial(r, number);
     const wish w = {.call = (call)(number % CALLS), 1500, 20, 150, .huge_values = number / CALLS % 2};
     const problem p = random_problem(&t, w);
     const answer expected = expect(&t, &p);
     const size_t told = strlen(t.story);
-    bool reached = true;
-    for (int64_t step = 0; reached; step++) {
+    for (fault f = {.kind = kind}; !f.passed; f.step++) {
         t.story[told] = 0;
-        tell(&t, ", step %" PRId64, step);
+        tell(&t, ", step %" PRId64, f.step);
         renew_context(&t);
         outcome o = prepare_outcome(&t, &p);
-        wm_status status = WM_OK;
-        reached = attempt_upset(&t, &p, step, &o, &status);
-        if (!reached) TRIAL_OK(&t, status);
-        check_recovery(&t, &p, expected, status, &o, (uint64_t)step % RETRY_PERIOD == number % RETRY_PERIOD);
+        begin_fault(&f, t.ctx);
+        const wm_status status = attempt(t.ctx, &p, &o);
+        end_fault(&f, status);
+        check_recovery(&t, &p, expected, status, &o,
+                       (uint64_t)f.step % RETRY_PERIOD == number % RETRY_PERIOD);
     }
     close_trial(&t);
 }
 
-static bool fail_allocation(trial *t, const problem *p, int64_t step, outcome *o, wm_status *status) {
-    wm_memory_fail_after(t->ctx, step);
-    *status = attempt(t->ctx, p, o);
-    const bool failed = t->ctx->allocations_before_failure < 0;
-    wm_memory_fail_after(t->ctx, -1);
-    if (*status != WM_OK) check_failure(t, *status, WM_ENOMEM, "out of memory");
-    return failed;
-}
-
-void allocation_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, fail_allocation); }
-
-static bool cancel_at_report(trial *t, const problem *p, int64_t step, outcome *o, wm_status *status) {
-    watcher w = {.cancel_at = step};
-    wm_context_set_progress(t->ctx, watch, &w);
-    *status = attempt(t->ctx, p, o);
-    wm_context_set_progress(t->ctx, NULL, NULL);
-    if (w.reports > step)
-        check_failure(t, *status, WM_ECANCELED, "canceled");
-    else
-        TRIAL_CHECK(t, w.fraction == 1 || w.reports == 0);
-    return w.reports > step;
-}
-
-void cancel_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, cancel_at_report); }
+void allocation_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, FAULT_ALLOCATION); }
+void cancel_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, FAULT_CANCEL); }
 
 #ifdef WM_EMULATOR
 
-static bool fail_device_call(trial *t, const problem *p, int64_t step, outcome *o, wm_status *status) {
-    emulator_fail_after(step);
-    *status = attempt(t->ctx, p, o); /* a failed release need not fail it */
-    const bool failed = emulator_failed_call() != NULL;
-    if (failed) tell(t, ", %s", emulator_failed_call());
-    emulator_fail_after(-1);
-    if (*status != WM_OK && *status != WM_ENOMEM) check_failure(t, *status, WM_EDEVICE, "");
-    return failed;
-}
-
-void device_fault_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, fail_device_call); }
+void device_fault_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, FAULT_DEVICE); }
 
 void model_case(const dtw_rig *r, uint64_t number) {
     emulate_other_cards(number);

@@ -3,7 +3,7 @@
 #include "dtw/problem.h"
 #include "dtw/suites.h"
 #include "runtime/arithmetic.h"
-#include "runtime/context.h"
+#include "support/faults.h"
 
 /* A few short series in `a`, and `bytes` or more in `b`: the subjects of a signal, or a set. */
 static problem lopsided_problem(trial *t, call c, texture kind, int64_t bytes, wm_device home) {
@@ -83,7 +83,9 @@ void outgrown_path_case(const dtw_rig *r, uint64_t number) {
     TRIAL_CHECK(&t, m->count == LENGTH / span);
     for (int64_t i = 0; i < m->count; i++)
         TRIAL_CHECK(&t, m->begin[i] == i * span && m->end[i] == (i + 1) * span);
-    TRIAL_CHECK(&t, span < LENGTH ? warnings == 0 : warnings == 1 || strcmp(r->rig.devices, "cuda:0") != 0);
+    /* Only a card warns, and among cards the CPU may take the query. */
+    const bool may_warn = span == LENGTH && strstr(r->rig.devices, "cuda");
+    TRIAL_CHECK(&t, warnings == may_warn || (warnings == 0 && strstr(r->rig.devices, "cpu")));
     wm_matches_free(m);
     wm_signal_free(signal);
     close_trial(&t);
@@ -107,14 +109,15 @@ void small_cards_case(const dtw_rig *r, uint64_t number) {
     TRIAL_OK(&t, wm_context_set_devices(t.ctx, "cuda:0,cuda:1,cuda:2"));
 
     outcome o = prepare_outcome(&t, &p);
-    emulator_fail_after(between(&t, 10, 100));
-    const wm_status status = attempt(t.ctx, &p, &o); /* a failed release need not fail it */
-    TRIAL_CHECK(&t, emulator_failed_call() != NULL);
-    emulator_fail_after(-1);
+    fault f = {.kind = FAULT_DEVICE, .step = between(&t, 10, 100)};
+    begin_fault(&f, t.ctx);
+    const wm_status status = attempt(t.ctx, &p, &o);
+    end_fault(&f, status);
+    TRIAL_CHECK(&t, !f.passed);
     if (status == WM_OK) {
         check_answer(&t, collect(&t, &p, &o), expected);
     } else {
-        TRIAL_CHECK(&t, (status == WM_EDEVICE || status == WM_ENOMEM) && !o.matches && !o.paths);
+        TRIAL_CHECK(&t, !o.matches && !o.paths);
         free_outcome(&o);
     }
     if (number / MEASURE % 2) TRIAL_OK(&t, wm_context_set_devices(t.ctx, "cuda:2,cpu,cuda:1,cuda:0"));

@@ -1,8 +1,8 @@
-add_library(wm_emulator STATIC fiber.cpp graphs.cpp grid.cpp half.cpp launch.cpp machine.cpp memory.cpp
-            streams.cpp)
+add_library(wm_emulator STATIC contexts.cpp fiber.cpp graphs.cpp grid.cpp half.cpp launch.cpp machine.cpp
+            memory.cpp streams.cpp)
 target_include_directories(wm_emulator PUBLIC include)
-target_link_libraries(wm_emulator PUBLIC Threads::Threads)
-target_compile_options(wm_emulator PRIVATE -fno-sanitize=undefined) # every switch of threads passes through here
+target_link_libraries(wm_emulator PUBLIC Threads::Threads wm_injection)
+target_compile_options(wm_emulator PRIVATE -fno-sanitize=undefined,thread) # every switch of threads passes through here
 
 # Kernels load memory through vector types, and ask for unrolling that only nvcc needs.
 target_compile_options(wm_emulator PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-fno-strict-aliasing>"

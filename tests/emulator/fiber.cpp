@@ -60,8 +60,8 @@ thread_local Fiber *leaving, *arriving;
 
 Fiber *Fiber::make(size_t serial) {
     const auto guard = size_t(sysconf(_SC_PAGESIZE));
-    void *map =
-        mmap(nullptr, guard + STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *map = mmap(nullptr, guard + STACK_BYTES, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
     if (map == MAP_FAILED || mprotect(map, guard, PROT_NONE) != 0) fault("no memory for a thread's stack");
     auto *fiber = new Fiber;
     fiber->stack_ = static_cast<char *>(map) + guard;

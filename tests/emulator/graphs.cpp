@@ -21,14 +21,15 @@ void Call::ban_during_capture() {
 }
 
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode) {
+    const std::lock_guard lock(machine().mutex);
     std::swap(*mode, capture_mode);
-    return cudaSuccess;
+    return report(require_context());
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
     const Call call(__func__);
     if (call.error()) return report(call.error());
-    if (!stream || !find(stream) || stream->capture) return report(cudaErrorStreamCaptureUnsupported);
+    if (!machine().streams.count(stream) || stream->capture) return report(cudaErrorStreamCaptureUnsupported);
     stream->capture = std::make_unique<CUgraph_st>();
     return cudaSuccess;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "fault.h"
+#include "support/injection.h"
 
 namespace emulator {
 namespace {
@@ -15,11 +16,6 @@ cudaError_t startup_error(const Machine &m) {
     if (m.setup.driver_version / 1000 < CUDART_VERSION / 1000) return cudaErrorInsufficientDriver;
     if (m.setup.cards == 0) return cudaErrorNoDevice;
     return m.process == getpid() ? cudaSuccess : cudaErrorInitializationError; // CUDA does not survive fork
-}
-
-cudaError_t check_card(const Call &call, int device) {
-    if (call.error()) return call.error();
-    return device >= 0 && device < machine().setup.cards ? cudaSuccess : cudaErrorInvalidDevice;
 }
 
 int cards_in_environment() {
@@ -34,7 +30,10 @@ int cards_in_environment() {
 
 } // namespace
 
-thread_local int current_card;
+cudaError_t check_card(const Call &call, int device) {
+    if (call.error()) return call.error();
+    return device >= 0 && device < machine().setup.cards ? cudaSuccess : cudaErrorInvalidDevice;
+}
 
 Machine &machine() {
     static Machine the_machine;
@@ -46,14 +45,13 @@ cudaError_t report(cudaError_t error) {
     return error;
 }
 
-Call::Call(const char *name, cudaError_t injected) : lock_(machine().mutex) {
+Call::Call(const char *name, Kind kind) : lock_(machine().mutex) {
     Machine &m = machine();
     if (m.counts.calls++ == 0) m.process = getpid();
     error_ = startup_error(m);
-    if (m.fail_after >= 0 && m.fail_after-- == 0) {
-        m.failed_call = name;
-        error_ = injected;
-    }
+    if (!error_ && kind != WITHOUT_CONTEXT) error_ = require_context();
+    if (fault_is_due(FAULT_DEVICE, name))
+        error_ = kind == ALLOCATING ? cudaErrorMemoryAllocation : cudaErrorUnknown;
 }
 
 } // namespace emulator
@@ -78,25 +76,13 @@ void emulator_reset(const emulator_machine *setup) {
               " events");
     if (!m.pools.empty()) fault("leaked " + std::to_string(m.pools.size()) + " pools");
     m.default_streams.clear();
+    m.thread_streams.clear();
     m.setup = setup ? *setup : emulator_default_machine();
     if (m.setup.cards < 0 || m.setup.cards > EMULATOR_MAX_CARDS) fault("too many cards, or too few");
     m.counts = {};
-    m.fail_after = -1;
-    m.failed_call = nullptr;
     m.shared_allowed.clear();
-    current_card = 0;
+    forget_context();
     last_error = cudaSuccess;
-}
-
-void emulator_fail_after(int64_t successes) {
-    const std::lock_guard lock(machine().mutex);
-    machine().fail_after = successes;
-    machine().failed_call = nullptr;
-}
-
-const char *emulator_failed_call() {
-    const std::lock_guard lock(machine().mutex);
-    return machine().failed_call;
 }
 
 emulator_counts emulator_count() {
@@ -138,20 +124,20 @@ const char *cudaGetErrorString(cudaError_t error) {
 
 // The one call that works without a driver.
 cudaError_t cudaDriverGetVersion(int *version) {
-    const Call call(__func__);
+    const Call call(__func__, Call::WITHOUT_CONTEXT);
     if (call.error() == cudaErrorUnknown) return report(call.error());
     *version = machine().setup.driver_version;
     return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceCount(int *count) {
-    const Call call(__func__);
+    const Call call(__func__, Call::WITHOUT_CONTEXT);
     if (!call.error()) *count = machine().setup.cards;
     return report(call.error());
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
-    const Call call(__func__);
+    const Call call(__func__, Call::WITHOUT_CONTEXT);
     if (const cudaError_t error = check_card(call, device)) return report(error);
     const emulator_card &it = machine().setup.card[device];
     *properties = {"Emulated GPU",     size_t(it.memory), size_t(it.shared_per_block), it.major, it.minor,
@@ -160,7 +146,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device) {
-    const Call call(__func__);
+    const Call call(__func__, Call::WITHOUT_CONTEXT);
     if (const cudaError_t error = check_card(call, device)) return report(error);
     const emulator_card &it = machine().setup.card[device];
     switch (attribute) {
@@ -173,19 +159,5 @@ cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int dev
     case cudaDevAttrMaxSharedMemoryPerBlockOptin: *value = int(it.shared_per_block); break;
     default: return report(cudaErrorInvalidValue);
     }
-    return cudaSuccess;
-}
-
-cudaError_t cudaGetDevice(int *device) {
-    const Call call(__func__);
-    if (!call.error()) *device = current_card;
-    return report(call.error());
-}
-
-cudaError_t cudaSetDevice(int device) {
-    const Call call(__func__);
-    if (const cudaError_t error = check_card(call, device)) return report(error);
-    if (machine().setup.card[device].prohibited) return report(cudaErrorDevicesUnavailable);
-    current_card = device;
     return cudaSuccess;
 }

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 #include "cuda_runtime_api.h"
@@ -44,6 +45,7 @@ constexpr int HOST = -1;
 struct Allocation {
     size_t bytes;
     int card; // HOST for pinned memory
+    bool pooled;
 };
 
 struct Machine {
@@ -51,11 +53,10 @@ struct Machine {
     emulator_machine setup = emulator_default_machine();
     emulator_counts counts{};
     int process = 0; // the one that started CUDA
-    int64_t fail_after = -1;
-    const char *failed_call = nullptr;
     std::map<uintptr_t, Allocation> allocations;
     std::map<cudaStream_t, std::shared_ptr<CUstream_st>> streams;
     std::map<int, std::shared_ptr<CUstream_st>> default_streams; // by card
+    std::map<std::pair<int, std::thread::id>, std::shared_ptr<CUstream_st>> thread_streams;
     std::map<cudaMemPool_t, std::unique_ptr<CUmemPoolHandle_st>> pools;
     std::map<cudaEvent_t, std::unique_ptr<CUevent_st>> events;
     std::map<std::pair<int, const void *>, int> shared_allowed; // by card and kernel
@@ -69,7 +70,8 @@ inline const emulator_card &card() { return machine().setup.card[current_card]; 
 // One call of the runtime. It holds the machine's mutex, and knows whether it has to fail.
 class Call {
   public:
-    explicit Call(const char *name, cudaError_t injected = cudaErrorUnknown);
+    enum Kind { PLAIN, ALLOCATING, WITHOUT_CONTEXT };
+    explicit Call(const char *name, Kind kind = PLAIN);
 
     // Why the call fails whatever its arguments, or cudaSuccess.
     [[nodiscard]] cudaError_t error() const { return error_; }
@@ -86,10 +88,18 @@ class Call {
     cudaError_t error_;
 };
 
+// The call's error, or else whether there is such a card.
+cudaError_t check_card(const Call &call, int device);
+
+// Starts a context if the thread has none, as the runtime does unasked. Only within a Call.
+cudaError_t require_context();
+void forget_context();
+
 // Gives `error`, and keeps it for cudaGetLastError unless it is cudaSuccess.
 cudaError_t report(cudaError_t error);
 
-// Null unless the stream is alive. The null handle is the current card's default stream. Only within a Call.
+// Null unless the stream is alive. The special handles mean the current card's default streams. Only within a
+// Call.
 std::shared_ptr<CUstream_st> find(cudaStream_t stream);
 
 // The streams of a card, or of all cards for HOST. Only within a Call.

@@ -16,19 +16,20 @@ size_t bytes_left() {
     return left;
 }
 
-cudaError_t allocate(void **block, size_t bytes, int where) {
+cudaError_t allocate(void **block, size_t bytes, int where, bool pooled = false) {
     *block = bytes ? allocate_garbage(bytes, uint64_t(machine().counts.calls)) : nullptr;
-    if (bytes) machine().allocations[uintptr_t(*block)] = {bytes, where};
+    if (bytes) machine().allocations[uintptr_t(*block)] = {bytes, where, pooled};
     return cudaSuccess;
 }
 
-// Freeing waits for the work that might use the block, as CUDA's does.
+// Freeing waits for the work that might use the block, as CUDA's does, unless that is from a pool.
 cudaError_t release(Call &call, void *block, bool pinned) {
     if (!block) return report(call.error());
     const auto found = machine().allocations.find(uintptr_t(block));
     if (found == machine().allocations.end() || (found->second.card == HOST) != pinned)
         return report(cudaErrorInvalidValue);
-    const auto streams = streams_of(found->second.card);
+    auto streams = streams_of(found->second.card);
+    if (found->second.pooled) streams.clear();
     call.ban_during_capture();
     machine().allocations.erase(found);
     for (const auto &stream : streams) call.drain(stream, stream->queued);
@@ -52,17 +53,24 @@ Range locate(const void *start, size_t bytes) {
     return {block.card, address <= begin && end <= address + block.bytes};
 }
 
+cudaError_t queue_copy(void *to, const void *from, size_t bytes, cudaStream_t stream) {
+    const bool overlap = uintptr_t(to) - uintptr_t(from) < bytes || uintptr_t(from) - uintptr_t(to) < bytes;
+    if (!locate(to, bytes).valid || !locate(from, bytes).valid || overlap) return cudaErrorInvalidValue;
+    machine().counts.copies++;
+    return enqueue(stream, [=] { std::memcpy(to, from, bytes); });
+}
+
 } // namespace
 
 cudaError_t cudaMalloc(void **block, size_t bytes) {
-    Call call(__func__, cudaErrorMemoryAllocation);
+    Call call(__func__, Call::ALLOCATING);
     call.ban_during_capture();
     if (call.error()) return report(call.error());
     return bytes > bytes_left() ? report(cudaErrorMemoryAllocation) : allocate(block, bytes, current_card);
 }
 
 cudaError_t cudaHostAlloc(void **block, size_t bytes, unsigned /*flags*/) {
-    Call call(__func__, cudaErrorMemoryAllocation);
+    Call call(__func__, Call::ALLOCATING);
     call.ban_during_capture();
     return call.error() ? report(call.error()) : allocate(block, bytes, HOST);
 }
@@ -107,14 +115,14 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
 }
 
 cudaError_t cudaMallocFromPoolAsync(void **block, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
-    Call call(__func__, cudaErrorMemoryAllocation);
+    Call call(__func__, Call::ALLOCATING);
     const auto found = find(stream);
     if (!found || found->card != current_card) return report(cudaErrorInvalidResourceHandle);
     if (!found->capture) call.ban_during_capture();
     if (call.error()) return report(call.error());
     if (!machine().pools.count(pool) || pool->card != current_card) return report(cudaErrorInvalidValue);
     if (bytes > bytes_left()) return report(cudaErrorMemoryAllocation);
-    allocate(block, bytes, current_card);
+    allocate(block, bytes, current_card, true);
     // A graph's block does not keep what the last launch left in it.
     if (found->capture && bytes) enqueue(stream, [data = *block, bytes] { std::memset(data, 0xa5, bytes); });
     return cudaSuccess;
@@ -137,18 +145,25 @@ cudaError_t cudaMemGetInfo(size_t *available, size_t *total) {
 }
 
 // CUDA may finish with ordinary host memory before it returns, but does not promise to; so that is deferred
-// too.
+// too. Between cards it fails for some memory, and so here for all.
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind /*kind*/,
                             cudaStream_t stream) {
     const Call call(__func__);
     if (call.error() || bytes == 0) return report(call.error());
-    const Range target = locate(to, bytes), source = locate(from, bytes);
-    const bool overlap = uintptr_t(to) - uintptr_t(from) < bytes || uintptr_t(from) - uintptr_t(to) < bytes;
-    if (!target.valid || !source.valid || overlap ||
-        (target.card != current_card && source.card != current_card))
+    const int target = locate(to, bytes).card, source = locate(from, bytes).card;
+    const bool allowed = target == current_card ? source == HOST || source == current_card
+                                                : target == HOST && source == current_card;
+    return report(allowed ? queue_copy(to, from, bytes, stream) : cudaErrorInvalidValue);
+}
+
+cudaError_t cudaMemcpyPeerAsync(void *to, int to_card, const void *from, int from_card, size_t bytes,
+                                cudaStream_t stream) {
+    const Call call(__func__);
+    if (call.error() || bytes == 0) return report(call.error());
+    if (locate(to, bytes).card != to_card || locate(from, bytes).card != from_card)
         return report(cudaErrorInvalidValue);
-    machine().counts.copies++;
-    return report(enqueue(stream, [=] { std::memcpy(to, from, bytes); }));
+    machine().counts.started[to_card] = machine().counts.started[from_card] = true;
+    return report(queue_copy(to, from, bytes, stream));
 }
 
 cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream) {

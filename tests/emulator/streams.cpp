@@ -4,8 +4,10 @@
 namespace emulator {
 
 std::shared_ptr<CUstream_st> find(cudaStream_t stream) {
-    if (!stream) {
-        auto &usual = machine().default_streams[current_card];
+    if (!stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread) {
+        auto &usual = stream == cudaStreamPerThread
+                          ? machine().thread_streams[{current_card, std::this_thread::get_id()}]
+                          : machine().default_streams[current_card];
         if (!usual) usual = std::make_shared<CUstream_st>();
         usual->card = current_card;
         return usual;
@@ -20,6 +22,8 @@ std::vector<std::shared_ptr<CUstream_st>> streams_of(int card) {
         if (card == HOST || stream->card == card) streams.push_back(stream);
     for (const auto &[index, stream] : machine().default_streams)
         if (card == HOST || index == card) streams.push_back(stream);
+    for (const auto &[owner, stream] : machine().thread_streams)
+        if (card == HOST || owner.first == card) streams.push_back(stream);
     return streams;
 }
 
@@ -78,8 +82,15 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 cudaError_t cudaDeviceSynchronize() {
     Call call(__func__);
     call.ban_during_capture();
-    for (const auto &stream : streams_of(current_card)) call.drain(stream, stream->queued);
-    return report(call.error());
+    cudaError_t error = call.error();
+    for (const auto &stream : streams_of(current_card)) {
+        if (stream->capture) { // in any mode
+            stream->capture->spoiled = true;
+            error = cudaErrorStreamCaptureUnsupported;
+        }
+        call.drain(stream, stream->queued);
+    }
+    return report(error);
 }
 
 // A card finishes the work of a destroyed stream too.

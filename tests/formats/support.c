@@ -205,15 +205,3 @@ void check_listing(int line, wm_sequences **set, blob expected) {
         FAIL("the read on line %d gave\n%.400s\nand not\n%.400s", line, actual.data, expected.data);
     wm_sequences_free(*set);
 }
-
-void fail_each_allocation(wm_context *ctx, wm_status (*attempt)(wm_context *ctx, void *user), void *user) {
-    const int64_t held = wm_memory_used(ctx);
-    for (int64_t successes = 0;; successes++) {
-        wm_memory_fail_after(ctx, successes);
-        const wm_status status = attempt(ctx, user);
-        wm_memory_fail_after(ctx, -1);
-        CHECK_EQUAL(wm_memory_used(ctx), held);
-        if (status == WM_OK && successes > 0) return;
-        CHECK_FAILS(ctx, status, WM_ENOMEM, "out of memory");
-    }
-}

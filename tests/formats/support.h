@@ -4,7 +4,7 @@
 
 #include <warpmatch/sequences.h>
 
-#include "support/check.h"
+#include "support/faults.h"
 
 /* Bytes that last until the test ends, followed by a NUL. */
 typedef struct blob {
@@ -43,8 +43,5 @@ blob listing(const wm_sequences *set);
 /* Checks that a read gave the listing `expected`, and frees *set. */
 #define CHECK_READS(ctx, call, set, expected) (CHECK_OK(ctx, call), check_listing(__LINE__, set, expected))
 void check_listing(int line, wm_sequences **set, blob expected);
-
-/* Fails the first allocation of `attempt`, then the second, until it succeeds. Nothing may leak. */
-void fail_each_allocation(wm_context *ctx, wm_status (*attempt)(wm_context *ctx, void *user), void *user);
 
 #endif

@@ -5,7 +5,7 @@
 #include "align/long/checkpoint.h"
 #include "formats/sealed.h"
 #include "long/suites.h"
-#include "runtime/context.h"
+#include "support/faults.h"
 
 /* Its first pair has every phase, and two levels of cuts. The number chooses the mode. */
 static trial eventful_trial(const rig *r, uint64_t number, uint64_t *random) {
@@ -62,16 +62,16 @@ static void write_file(const char *path, contents c) {
 
 /* ---- Canceling ---- */
 
-typedef struct watcher {
+typedef struct stopper {
     wm_context *ctx;
     int64_t advances; /* it cancels after this many */
     double done;
-} watcher;
+} stopper;
 
 /* It has itself called at every poll, however soon. */
-static bool watch(void *user, const char *stage, double fraction) {
+static bool stop_soon(void *user, const char *stage, double fraction) {
     (void)stage, (void)fraction;
-    watcher *w = user;
+    stopper *w = user;
     w->ctx->progress.shown_at = 0;
     w->advances -= w->ctx->progress.done > w->done;
     w->done = w->ctx->progress.done;
@@ -80,9 +80,9 @@ static bool watch(void *user, const char *stage, double fraction) {
 
 /* Runs until progress has been made that many times. */
 static wm_status run_a_little(const rig *r, const trial *t, int64_t advances, int64_t memory) {
-    watcher w = {open_context(r, t->threads), advances, 0};
+    stopper w = {open_context(r, t->threads), advances, 0};
     CHECK_OK(w.ctx, wm_context_set_memory(w.ctx, memory));
-    wm_context_set_progress(w.ctx, watch, &w);
+    wm_context_set_progress(w.ctx, stop_soon, &w);
     const wm_status status = attempt(w.ctx, t);
     if (status != WM_OK) CHECK_FAILS(w.ctx, status, WM_ECANCELED, "canceled");
     close_context(w.ctx);
@@ -249,18 +249,40 @@ void allocation_case(const rig *r, uint64_t number) {
     trial t = eventful_trial(r, number, &random);
     place p;
     const contents saved = number % 2 ? save_after(r, &t, &p, 8) : (contents){0};
-    bool failed = true;
-    for (int64_t successes = 0; failed; successes++) {
+    fault f = {.kind = FAULT_ALLOCATION};
+    for (; !f.passed; f.step++) {
         if (saved.bytes) write_file(p.file, saved);
         wm_context *ctx = open_context(r, t.threads);
-        wm_memory_fail_after(ctx, successes);
-        const wm_status status = attempt(ctx, &t);
-        failed = ctx->allocations_before_failure < 0;
-        if (status != WM_OK) CHECK_FAILS(ctx, status, WM_ENOMEM, "out of memory");
-        CHECK(failed || (status == WM_OK && successes > 20));
+        begin_fault(&f, ctx);
+        end_fault(&f, attempt(ctx, &t));
         close_context(ctx);
     }
+    CHECK(f.step > 20);
     if (saved.bytes) remove_place(&p);
+    free(saved.bytes);
+    free_trial(&t);
+}
+
+/* A job resumes, saves after every round and ends, while each call on a file fails in turn. Whatever
+ * checkpoint it leaves must lead to the right answer. */
+void file_fault_case(const rig *r, uint64_t number) {
+    uint64_t random = number;
+    trial t = eventful_trial(r, number, &random);
+    place p;
+    const contents saved = save_after(r, &t, &p, 8);
+    fault f = {.kind = FAULT_FILE, .period = (int64_t)(number % 2)};
+    for (; !f.passed; f.step += 1 + f.step / 8) {
+        write_file(p.file, saved);
+        wm_context *ctx = open_context(r, t.threads);
+        begin_fault(&f, ctx);
+        const wm_status status = attempt(ctx, &t);
+        end_fault(&f, status);
+        close_context(ctx);
+        if (status != WM_OK) CHECK_EQUAL(access(p.file, R_OK), 0);
+        if (status != WM_OK) check_trial(r, &t);
+    }
+    CHECK(f.step > 8);
+    remove_place(&p);
     free(saved.bytes);
     free_trial(&t);
 }

@@ -16,6 +16,7 @@ static const suite suites[] = {
     {"resume", resume_case, 5, UINT64_MAX},  {"handover", handover_case, 2, 2},
     {"refusals", refusal_case, 1, 4},        {"damage", damage_case, 3, UINT64_MAX},
     {"allocations", allocation_case, 2, 12}, {"budget", budget_case, 1, 4},
+    {"file-faults", file_fault_case, 2, 12},
 };
 
 int main(int argc, char **argv) {

@@ -21,6 +21,7 @@ void long_run_case(const rig *r, uint64_t number);
 
 /* faults.c */
 void allocation_case(const rig *r, uint64_t number);
+void file_fault_case(const rig *r, uint64_t number);
 void budget_case(const rig *r, uint64_t number);
 void resume_case(const rig *r, uint64_t number);
 void handover_case(const rig *r, uint64_t number);

@@ -3,6 +3,7 @@
 #include "dtw/nanopore/reference.h"
 #include "nanopore/errand.h"
 #include "nanopore/suites.h"
+#include "support/faults.h"
 
 /* ---- Chains ---- */
 
@@ -326,12 +327,10 @@ void anchor_fault_case(const dtw_rig *r, uint64_t number) {
     options = anchored(true);
     options.block_events = 64;
     options.blocks = 2;
-    for (int64_t successes = 0; !m; successes++) {
-        wm_memory_fail_after(t->ctx, successes);
-        const wm_status status = wm_map(t->ctx, reference, &s.reads, &events, &options, &m);
-        TRIAL_CHECK(t, m ? status == WM_OK : status == WM_ENOMEM);
+    for (fault f = {.kind = FAULT_ALLOCATION}; !m; f.step++) {
+        begin_fault(&f, t->ctx);
+        end_fault(&f, wm_map(t->ctx, reference, &s.reads, &events, &options, &m));
     }
-    wm_memory_fail_after(t->ctx, -1);
     for (int64_t row = 0; row < m->count; row++) check_path(t, reference, m, row);
     wm_mappings_free(m);
     wm_reference_free(reference);

@@ -4,6 +4,7 @@
 #include "nanopore/suites.h"
 #include "nanopore/world.h"
 #include "runtime/arithmetic.h"
+#include "support/faults.h"
 
 typedef struct scene {
     trial *t;
@@ -311,13 +312,10 @@ static void check_refused_reads(const scene *s) {
 /* Closing the trial shows that none of the failures leaked. */
 static void check_failed_allocations(const scene *s) {
     const wm_reads reads = simulate_reads(s->t, &s->w, (read_wish){.count = 3, .bases = 100}).reads;
-    wm_status status = WM_ENOMEM;
-    for (int64_t successes = 0; status == WM_ENOMEM; successes++) {
-        wm_memory_fail_after(s->t->ctx, successes);
-        status = attempt(s, &reads, s->options);
+    for (fault f = {.kind = FAULT_ALLOCATION}; !f.passed; f.step++) {
+        begin_fault(&f, s->t->ctx);
+        end_fault(&f, attempt(s, &reads, s->options));
     }
-    wm_memory_fail_after(s->t->ctx, -1);
-    TRIAL_OK(s->t, status);
 }
 
 /* The samples and their workspace would not fit at once, so there are several batches. */

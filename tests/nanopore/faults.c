@@ -1,9 +1,8 @@
 /* Mapping that is refused, runs out of memory, loses a device or is canceled. None may leak or spoil its
  * context. */
+#include "support/faults.h"
 #include "nanopore/errand.h"
 #include "nanopore/suites.h"
-#include "runtime/context.h"
-#include "support/watcher.h"
 
 static void check_refused(trial *t, errand e, const char *words) {
     wm_mappings *m = NULL;
@@ -42,84 +41,66 @@ void map_refusal_case(const dtw_rig *r, uint64_t number) {
 
 /* ---- Upsets ---- */
 
-/* It upsets the call at a given step, and gives whether the call got that far. */
-typedef bool (*upset)(trial *t, const errand *e, int64_t step, wm_mappings **out);
+static wm_mappings *expect_mapped(const dtw_rig *r, const errand *e) {
+    wm_mappings *expected = NULL;
+    CHECK_OK(r->rig.inputs, wm_context_set_devices(r->rig.inputs, "cpu"));
+    CHECK_OK(r->rig.inputs, attempt_errand(r->rig.inputs, e, &expected));
+    CHECK(expected->target[0] == 0);
+    return expected;
+}
 
-/* The number chooses the search. Each attempt starts with no workers and no buffers. */
-static void upset_each_step(const dtw_rig *r, uint64_t number, upset attempt) {
+/* Checks the rows, if there are any, and leaves the context with no workers and no buffers. */
+static void check_and_free(trial *t, wm_mappings *m, const wm_mappings *expected) {
+    if (m) check_same_rows(t, m, expected, 0);
+    wm_mappings_free(m);
+    TRIAL_OK(t, wm_context_set_memory(t->ctx, 0));
+    TRIAL_CHECK(t, wm_memory_used(t->ctx) == 0);
+}
+
+/* The number chooses the search. Steps are passed over by chance, up to `most_skipped` at a time. */
+static void upset_each_step(const dtw_rig *r, uint64_t number, fault_kind kind, int64_t most_skipped) {
     trial t = open_trial(r, number);
     world w = open_world(&t, (world_wish){.bases = 300});
     const errand e = short_errand(&t, &w, 1, 250, number);
-    wm_mappings *expected = NULL;
-    CHECK_OK(r->rig.inputs, wm_context_set_devices(r->rig.inputs, "cpu"));
-    CHECK_OK(r->rig.inputs, attempt_errand(r->rig.inputs, &e, &expected));
-    CHECK(expected->target[0] == 0);
-    bool reached = true;
-    for (int64_t step = 0; reached; step++) {
-        *t.story = 0;
-        tell(&t, "step %" PRId64, step);
+    wm_mappings *expected = expect_mapped(r, &e);
+    for (fault f = {.kind = kind}; !f.passed; f.step += 1 + between(&t, 0, most_skipped)) {
         wm_mappings *m = NULL;
-        reached = attempt(&t, &e, step, &m);
-        if (!m && !reached) TRIAL_FAIL(&t, "%s", wm_context_error(t.ctx));
-        if (m) check_same_rows(&t, m, expected, 0);
-        wm_mappings_free(m);
-        TRIAL_OK(&t, wm_context_set_memory(t.ctx, 0));
-        TRIAL_CHECK(&t, wm_memory_used(t.ctx) == 0);
+        begin_fault(&f, t.ctx);
+        end_fault(&f, attempt_errand(t.ctx, &e, &m));
+        check_and_free(&t, m, expected);
     }
     wm_mappings_free(expected);
-    CHECK_OK(r->rig.inputs, wm_context_set_memory(r->rig.inputs, 0));
     close_world(&w);
     close_trial(&t);
 }
 
-static bool fail_allocation(trial *t, const errand *e, int64_t step, wm_mappings **out) {
-    wm_memory_fail_after(t->ctx, step);
-    const wm_status status = attempt_errand(t->ctx, e, out);
-    const bool failed = t->ctx->allocations_before_failure < 0;
-    wm_memory_fail_after(t->ctx, -1);
-    TRIAL_CHECK(t, status == WM_OK || status == WM_ENOMEM);
-    return failed;
+void map_allocation_case(const dtw_rig *r, uint64_t number) {
+    upset_each_step(r, number, FAULT_ALLOCATION, 0);
 }
-
-void map_allocation_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, fail_allocation); }
-
-static bool cancel_at_report(trial *t, const errand *e, int64_t step, wm_mappings **out) {
-    watcher w = {.cancel_at = step};
-    wm_context_set_progress(t->ctx, watch, &w);
-    const wm_status status = attempt_errand(t->ctx, e, out);
-    wm_context_set_progress(t->ctx, NULL, NULL);
-    TRIAL_CHECK(t, w.reports > step ? status == WM_ECANCELED : w.fraction == 1);
-    return w.reports > step;
-}
-
-void map_cancel_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, cancel_at_report); }
-
-/* Any budget gives the same rows or says that it is too small, and a modest one is enough. */
-static bool limit_memory(trial *t, const errand *e, int64_t step, wm_mappings **out) {
-    const int64_t budget = between(t, 3000, 6000) << step;
-    TRIAL_OK(t, wm_context_set_memory(t->ctx, budget));
-    const wm_status status = attempt_errand(t->ctx, e, out);
-    TRIAL_CHECK(t, status == WM_OK || (status == WM_ENOMEM && strstr(wm_context_error(t->ctx), "budget")));
-    return budget < 8 << 20;
-}
-
-void map_budget_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, limit_memory); }
+void map_cancel_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, FAULT_CANCEL, 0); }
 
 #ifdef WM_EMULATOR
-
-/* Emulated mapping is slow, so this tries one of every few calls, by chance. */
-static bool fail_device_call(trial *t, const errand *e, int64_t step, wm_mappings **out) {
-    enum { CALLS_PER_STEP = 4 };
-    emulator_fail_after(CALLS_PER_STEP * step + between(t, 0, CALLS_PER_STEP - 1));
-    const wm_status status = attempt_errand(t->ctx, e, out); /* a failed release need not fail it */
-    const bool failed = emulator_failed_call() != NULL;
-    emulator_fail_after(-1);
-    TRIAL_CHECK(t, status == WM_OK || status == WM_ENOMEM || status == WM_EDEVICE);
-    return failed;
-}
-
-void map_device_fault_case(const dtw_rig *r, uint64_t number) {
-    upset_each_step(r, number, fail_device_call);
-}
-
+/* Emulated mapping is slow. */
+void map_device_fault_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, FAULT_DEVICE, 6); }
 #endif
+
+/* Any budget gives the same rows or says that it is too small, and a modest one is enough. */
+void map_budget_case(const dtw_rig *r, uint64_t number) {
+    enum { ENOUGH = 8 << 20 };
+    trial t = open_trial(r, number);
+    world w = open_world(&t, (world_wish){.bases = 300});
+    const errand e = short_errand(&t, &w, 1, 250, number);
+    wm_mappings *expected = expect_mapped(r, &e);
+    wm_status status = WM_OK;
+    for (int64_t budget = between(&t, 3000, 6000); budget < 2 * ENOUGH; budget *= 2) {
+        wm_mappings *m = NULL;
+        TRIAL_OK(&t, wm_context_set_memory(t.ctx, budget));
+        status = attempt_errand(t.ctx, &e, &m);
+        if (status != WM_OK) check_failure(&t, status, WM_ENOMEM, "budget");
+        check_and_free(&t, m, expected);
+    }
+    TRIAL_OK(&t, status);
+    wm_mappings_free(expected);
+    close_world(&w);
+    close_trial(&t);
+}

@@ -4,7 +4,7 @@
 #include "nanopore/flow_cell.h"
 #include "nanopore/suites.h"
 #include "runtime/arithmetic.h"
-#include "support/watcher.h"
+#include "support/faults.h"
 
 /* It says what each answer should be, from a context of its own on the CPU. */
 typedef struct examiner {
@@ -133,32 +133,21 @@ void looks_case(const dtw_rig *r, uint64_t number) {
 
 /* ---- Mishaps ---- */
 
-/* A negative count ends the failures. */
-static void fail_after(trial *t, int64_t successes) {
+static fault any_fault(trial *t) {
+    if (rarely(t, 3)) return (fault){.kind = FAULT_CANCEL, .step = between(t, 0, 1)};
 #ifdef WM_EMULATOR
-    const bool on_card = successes >= 0 && rarely(t, 2);
-    emulator_fail_after(on_card ? 5 * successes : -1);
-    if (on_card) return;
+    if (rarely(t, 2)) return (fault){.kind = FAULT_DEVICE, .step = between(t, 0, 80)};
 #endif
-    wm_memory_fail_after(t->ctx, successes);
+    return (fault){.kind = FAULT_ALLOCATION, .step = between(t, 0, 16)};
 }
 
-/* The step that fails is an allocation, a report of progress or a call to an emulated card. */
 static wm_status feed_with_failure(const flow_cell *cell, const wm_chunks *chunks, int32_t *decisions,
                                    wm_mappings **out) {
     trial *t = cell->t;
-    watcher w = {.cancel_at = -1};
-    const bool cancels = rarely(t, 3);
-    if (cancels)
-        w.cancel_at = between(t, 0, 1);
-    else
-        fail_after(t, between(t, 0, 16));
-    wm_context_set_progress(t->ctx, watch, &w);
+    fault f = any_fault(t);
+    begin_fault(&f, t->ctx);
     const wm_status status = wm_selector_feed(t->ctx, cell->selector, chunks, decisions, out);
-    wm_context_set_progress(t->ctx, NULL, NULL);
-    fail_after(t, -1);
-    TRIAL_CHECK(t, cancels ? status == WM_ECANCELED
-                           : status == WM_OK || status == WM_ENOMEM || status == WM_EDEVICE);
+    end_fault(&f, status);
     TRIAL_CHECK(t, (status == WM_OK) == (*out != NULL));
     return status;
 }

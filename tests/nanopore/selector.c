@@ -3,6 +3,7 @@
 #include "nanopore/flow_cell.h"
 #include "nanopore/suites.h"
 #include "runtime/memory.h"
+#include "support/faults.h"
 
 enum { SAMPLE_RATE = 4000, CHUNK = SAMPLE_RATE * 2 / 5, LIMIT = 4 * CHUNK };
 
@@ -124,13 +125,10 @@ void selector_memory_case(const dtw_rig *r, uint64_t number) {
     options.targets = bed.path;
 
     int32_t decisions[READS] = {WM_WAIT}, frugal[READS] = {WM_WAIT};
-    wm_status status = WM_ENOMEM;
-    for (int64_t successes = 0; status == WM_ENOMEM; successes++) {
-        wm_memory_fail_after(t.ctx, successes);
-        status = create_and_feed(&t, reference, &options, &chunks, decisions);
+    for (fault f = {.kind = FAULT_ALLOCATION}; !f.passed; f.step++) {
+        begin_fault(&f, t.ctx);
+        end_fault(&f, create_and_feed(&t, reference, &options, &chunks, decisions));
     }
-    wm_memory_fail_after(t.ctx, -1);
-    TRIAL_OK(&t, status);
 
     options.channels = 512;
     TRIAL_OK(&t, wm_context_set_memory(t.ctx, BUDGET));

@@ -5,8 +5,7 @@
 #include "pairs/call.h"
 #include "pairs/kinds.h"
 #include "pairs/suites.h"
-#include "runtime/context.h"
-#include "support/watcher.h"
+#include "support/faults.h"
 
 /* It is small, yet has two batches, an empty sequence and a long pair of several blocks and pieces. */
 static problem eventful_problem(const rig *r, uint64_t number) {
@@ -48,32 +47,9 @@ enum { RECOVERY_PERIOD = 7 };
 enum { RECOVERY_PERIOD = 1 };
 #endif
 
-/* An attempt upsets the call at a given step, and gives whether the call got that far. */
-typedef bool (*attempt)(call *c, int64_t step, wm_status *status, wm_hits **hits);
-
-static void upset_each_step(const rig *r, uint64_t number, attempt upset, int64_t fewest_steps) {
-    problem p = eventful_problem(r, number);
-    expected e = expect(&p);
-    bool reached = true;
-    for (int64_t step = 0; reached; step++) {
-        call c = open_call(r, &p, number);
-        wm_status status = WM_OK;
-        wm_hits *hits = NULL;
-        reached = upset(&c, step, &status, &hits);
-        CHECK(reached || (status == WM_OK && step >= fewest_steps));
-        CHECK(status == WM_OK || !hits);
-        if (status == WM_OK || (uint64_t)step % RECOVERY_PERIOD == number % RECOVERY_PERIOD)
-            check_recovery(&c, &e, status, hits);
-        close_call(&c);
-    }
-    free_expected(&e);
-    free_problem(&p);
-}
-
-/* ---- Each allocation in turn ---- */
-
 static wm_status submit(const call *c, wm_align_job **job) {
     const wm_align_options options = options_of(c); /* which need not outlive the call */
+    allow_threads();
     return wm_align_submit(c->ctx, &c->queries, &c->targets, c->problem->scoring, &options, job);
 }
 
@@ -84,33 +60,30 @@ static wm_status submit_and_collect(const call *c, wm_hits **hits) {
     return job ? wm_align_collect(job, hits) : status;
 }
 
-/* The global mode goes by way of a job. */
-static bool fail_allocation(call *c, int64_t step, wm_status *status, wm_hits **hits) {
-    wm_memory_fail_after(c->ctx, step);
-    *status = c->problem->options.mode == WM_GLOBAL ? submit_and_collect(c, hits) : align(c, hits);
-    const bool failed = c->ctx->allocations_before_failure < 0;
-    wm_memory_fail_after(c->ctx, -1);
-    if (*status != WM_OK) CHECK_FAILS(c->ctx, *status, WM_ENOMEM, "out of memory");
-    return failed;
+/* Allocations in the global mode fail by way of a job. */
+static void upset_each_step(const rig *r, uint64_t number, fault_kind kind, int64_t fewest_steps) {
+    problem p = eventful_problem(r, number);
+    expected e = expect(&p);
+    const bool as_job = kind == FAULT_ALLOCATION && p.options.mode == WM_GLOBAL;
+    fault f = {.kind = kind};
+    for (; !f.passed; f.step++) {
+        call c = open_call(r, &p, number);
+        wm_hits *hits = NULL;
+        begin_fault(&f, c.ctx);
+        const wm_status status = as_job ? submit_and_collect(&c, &hits) : align(&c, &hits);
+        end_fault(&f, status);
+        CHECK(status == WM_OK || !hits);
+        if (status == WM_OK || (uint64_t)f.step % RECOVERY_PERIOD == number % RECOVERY_PERIOD)
+            check_recovery(&c, &e, status, hits);
+        close_call(&c);
+    }
+    CHECK(f.step > fewest_steps);
+    free_expected(&e);
+    free_problem(&p);
 }
 
-void allocation_case(const rig *r, uint64_t number) { upset_each_step(r, number, fail_allocation, 5); }
-
-/* ---- Cancellation at each report in turn ---- */
-
-static bool cancel_at_report(call *c, int64_t step, wm_status *status, wm_hits **hits) {
-    watcher w = {.cancel_at = step};
-    wm_context_set_progress(c->ctx, watch, &w);
-    *status = align(c, hits);
-    wm_context_set_progress(c->ctx, NULL, NULL);
-    if (w.reports > step)
-        CHECK_FAILS(c->ctx, *status, WM_ECANCELED, "canceled");
-    else
-        CHECK(w.fraction == 1);
-    return w.reports > step;
-}
-
-void cancel_case(const rig *r, uint64_t number) { upset_each_step(r, number, cancel_at_report, 2); }
+void allocation_case(const rig *r, uint64_t number) { upset_each_step(r, number, FAULT_ALLOCATION, 5); }
+void cancel_case(const rig *r, uint64_t number) { upset_each_step(r, number, FAULT_CANCEL, 2); }
 
 /* ---- Jobs ---- */
 
@@ -213,19 +186,7 @@ void thin_budget_case(const rig *r, uint64_t number) {
 
 #ifdef WM_EMULATOR
 
-/* ---- Each call of CUDA in turn ---- */
-
-static bool fail_device_call(call *c, int64_t step, wm_status *status, wm_hits **hits) {
-    emulator_fail_after(step);
-    *status = align(c, hits); /* a failed release need not fail it */
-    const bool failed = emulator_failed_call() != NULL;
-    emulator_fail_after(-1);
-    if (*status != WM_OK && !(failed && (*status == WM_EDEVICE || *status == WM_ENOMEM)))
-        FAIL("status %d after %" PRId64 " calls: %s", *status, step, wm_context_error(c->ctx));
-    return failed;
-}
-
-void device_fault_case(const rig *r, uint64_t number) { upset_each_step(r, number, fail_device_call, 10); }
+void device_fault_case(const rig *r, uint64_t number) { upset_each_step(r, number, FAULT_DEVICE, 10); }
 
 /* ---- Other cards ---- */
 

@@ -4,6 +4,7 @@
 #include "rtree/levels.h"
 #include "runtime/memory.h"
 #include "spatial/tree/replica.h"
+#include "support/faults.h"
 
 #ifdef WM_EMULATOR
 #include "emulator/control.h"
@@ -180,9 +181,7 @@ static wm_status tour(wm_context *ctx, const given *g) {
     return status;
 }
 
-/* `strike` arms a failure, and tells whether the last one was met. */
-static void fail_each_in_turn(bool (*strike)(wm_context *ctx, int64_t successes, wm_status last),
-                              wm_device home) {
+static void fail_each_in_turn(fault_kind kind, wm_device home) {
     wm_context *ctx = context_on("cuda:0");
     double members[] = {0, 1, 2}, paths[] = {0, 1, 2}, vertices[] = {0, 2, 5}, ones[] = {1, 1};
     double xy[] = {0, 0, 1, 1, 2, 0, 3, 5, 4, 4, 0};
@@ -191,37 +190,24 @@ static void fail_each_in_turn(bool (*strike)(wm_context *ctx, int64_t successes,
     give(ctx, &s, home, &state, &g);
     CHECK_OK(ctx, tour(ctx, &g));
     const int64_t on_host = wm_memory_used(ctx), on_card = held_on_card(ctx, 0);
-    int64_t successes = 0;
-    strike(ctx, 0, WM_OK);
-    while (strike(ctx, ++successes, tour(ctx, &g))) CHECK_EQUAL(held_on_card(ctx, 0), on_card);
-    strike(ctx, -1, WM_OK);
-    CHECK(successes > 5);
-    CHECK_OK(ctx, tour(ctx, &g));
+    fault f = {.kind = kind};
+    for (; !f.passed; f.step++) {
+        begin_fault(&f, ctx);
+        end_fault(&f, tour(ctx, &g));
+        CHECK_EQUAL(held_on_card(ctx, 0), on_card);
+    }
+    CHECK(f.step > 5);
     CHECK_EQUAL(wm_memory_used(ctx), on_host);
     free_given(&g);
     finish(ctx);
 }
 
-static bool strike_allocation(wm_context *ctx, int64_t successes, wm_status last) {
-    CHECK(last == WM_OK || last == WM_ENOMEM);
-    wm_memory_fail_after(ctx, successes);
-    return last != WM_OK;
-}
-
-static void failed_allocations_leave_nothing(void) { fail_each_in_turn(strike_allocation, HOST); }
+static void failed_allocations_leave_nothing(void) { fail_each_in_turn(FAULT_ALLOCATION, HOST); }
 
 #ifdef WM_EMULATOR
-static bool strike_call(wm_context *ctx, int64_t successes, wm_status last) {
-    (void)ctx;
-    CHECK(last == WM_OK || last == WM_ENOMEM || last == WM_EDEVICE);
-    const bool met = emulator_failed_call() != NULL;
-    emulator_fail_after(successes);
-    return met;
-}
-
 static void failed_cuda_calls_leave_nothing(void) {
-    fail_each_in_turn(strike_call, HOST);
-    fail_each_in_turn(strike_call, CARD(0));
+    fail_each_in_turn(FAULT_DEVICE, HOST);
+    fail_each_in_turn(FAULT_DEVICE, CARD(0));
     emulator_reset(NULL);
 }
 #endif

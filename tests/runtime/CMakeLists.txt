@@ -1,8 +1,8 @@
-foreach(topic context memory threads progress array_layout)
+foreach(topic context groups memory threads progress array_layout)
     wm_add_test(NAME runtime_${topic} SOURCES ${topic}_test.c)
 endforeach()
 
-foreach(topic devices scheduler failures fork queue)
+foreach(topic devices scheduler failures fork queue streams)
     wm_add_test(NAME runtime_${topic} SOURCES ${topic}_test.c EMULATED)
 endforeach()
 

@@ -3,6 +3,7 @@
 
 #include "emulator/control.h"
 #include "runtime/support.h"
+#include "support/injection.h"
 
 static emulator_machine machine_with(int cards) {
     emulator_machine machine = emulator_default_machine();
@@ -177,7 +178,7 @@ static void auto_takes_a_card_that_was_busy_before(void) {
     wm_context *ctx = context_in(machine_with(2));
     wm_card *card = NULL;
     CHECK_OK(ctx, wm_card_find(ctx, 0, &card));
-    emulator_fail_after(0);
+    inject_fault(FAULT_DEVICE, 0, 0);
     CHECK_EQUAL(crew_for(ctx, LARGE_JOB).count, WM_WORKERS_PER_CARD);
     CHECK_EQUAL(crew_for(ctx, LARGE_JOB).count, 2 * WM_WORKERS_PER_CARD);
     CHECK_CONTAINS(wm_context_placement(ctx), "cuda:1");

@@ -6,6 +6,7 @@
 
 #include "emulator/control.h"
 #include "runtime/reversal.h"
+#include "support/faults.h"
 
 typedef wm_status (*job)(wm_context *ctx);
 
@@ -28,26 +29,19 @@ static void check_released(wm_context *ctx) {
     wm_context_free(ctx);
 }
 
-static void fail_each_cuda_call(job run) {
-    int failures = 0;
-    for (int64_t successes = 0;; successes++) {
+static void fail_each_step(job run, fault_kind kind) {
+    fault f = {.kind = kind};
+    for (; !f.passed; f.step++) {
         wm_context *ctx = fresh_context();
-        emulator_fail_after(successes);
+        begin_fault(&f, ctx);
         const wm_status status = run(ctx);
-        const char *call = emulator_failed_call();
-        emulator_fail_after(-1);
+        end_fault(&f, status);
         CHECK_EQUAL(cudaGetLastError(), cudaSuccess); /* or the user's next launch would be blamed */
-        if (status != WM_OK) {
-            CHECK(call != NULL);
-            const bool allocating = strcmp(call, "cudaMalloc") == 0 || strcmp(call, "cudaHostAlloc") == 0;
-            CHECK_FAILS(ctx, status, allocating ? WM_ENOMEM : WM_EDEVICE, "cuda");
-            if (strcmp(call, "cudaGetDeviceCount") != 0) CHECK_OK(ctx, run(ctx)); /* that one is final */
-            failures++;
-        }
+        if (status != WM_OK && strcmp(f.call, "cudaGetDeviceCount") != 0)
+            CHECK_OK(ctx, run(ctx)); /* that one is final */
         check_released(ctx);
-        if (!call) break;
     }
-    CHECK(failures >= 5);
+    CHECK(f.step > 5);
 }
 
 static wm_status reverse_on(wm_context *ctx, const char *devices, int64_t batches) {
@@ -57,16 +51,6 @@ static wm_status reverse_on(wm_context *ctx, const char *devices, int64_t batche
 
 static wm_status one_batch(wm_context *ctx) { return reverse_on(ctx, "cuda:1", 1); }
 static wm_status many_batches(wm_context *ctx) { return reverse_on(ctx, "cuda", 6); }
-
-static wm_status do_nothing(void *user, wm_device device, int64_t item) {
-    (void)user, (void)device, (void)item;
-    return WM_OK;
-}
-
-static wm_status dealing(wm_context *ctx) {
-    const wm_status status = wm_context_set_devices(ctx, "cuda:1,cuda:0");
-    return status == WM_OK ? wm_devices_deal(ctx, 6, do_nothing, NULL) : status;
-}
 
 /* Takes the longest way, with a view that needs staging on both sides of each copy. */
 static wm_status moving_arrays(wm_context *ctx) {
@@ -88,29 +72,27 @@ static wm_status moving_arrays(wm_context *ctx) {
 }
 
 static void any_cuda_call_of_a_job_may_fail(void) {
-    fail_each_cuda_call(one_batch);
-    fail_each_cuda_call(many_batches);
-    fail_each_cuda_call(dealing);
+    fail_each_step(one_batch, FAULT_DEVICE);
+    fail_each_step(many_batches, FAULT_DEVICE);
 }
 
-static void any_cuda_call_for_an_array_may_fail(void) { fail_each_cuda_call(moving_arrays); }
+static void any_cuda_call_for_an_array_may_fail(void) { fail_each_step(moving_arrays, FAULT_DEVICE); }
+static void any_allocation_for_an_array_may_fail(void) { fail_each_step(moving_arrays, FAULT_ALLOCATION); }
 
-static void any_allocation_for_an_array_may_fail(void) {
-    int64_t successes = 0;
-    for (wm_status status = WM_ENOMEM; status != WM_OK; successes++) {
-        wm_context *ctx = fresh_context();
-        wm_memory_fail_after(ctx, successes);
-        status = moving_arrays(ctx);
-        if (status != WM_OK) CHECK_FAILS(ctx, status, WM_ENOMEM, "out of memory");
-        check_released(ctx);
-    }
-    CHECK(successes > 5);
+static void a_fault_in_a_kernel_says_that_the_card_is_lost(void) {
+    wm_context *ctx = fresh_context();
+    CHECK_FAILS(ctx, wm_gpu_check(ctx, cudaErrorIllegalAddress, "computing"), WM_EDEVICE,
+                "cannot use the card again");
+    CHECK_FAILS(ctx, wm_gpu_check(ctx, cudaErrorInvalidValue, "copying"), WM_EDEVICE, "while copying");
+    CHECK(!strstr(wm_context_error(ctx), "again"));
+    check_released(ctx);
 }
 
 int main(void) {
     RUN(any_cuda_call_of_a_job_may_fail);
     RUN(any_cuda_call_for_an_array_may_fail);
     RUN(any_allocation_for_an_array_may_fail);
+    RUN(a_fault_in_a_kernel_says_that_the_card_is_lost);
     emulator_reset(NULL);
     return 0;
 }

@@ -104,25 +104,12 @@ static void refuses_every_truncation(void) {
         CHECK_EQUAL(create_from_bytes(PLAIN, size, &scoring), WM_EFORMAT);
 }
 
-static void survives_each_allocation_failing(void) {
-    wm_scoring *scoring = NULL;
-    for (int64_t successes = 0; !scoring; successes++) {
-        CHECK_EQUAL(wm_memory_used(ctx), 0);
-        wm_memory_fail_after(ctx, successes);
-        const wm_status status = create_from_bytes(PLAIN, strlen(PLAIN), &scoring);
-        CHECK_EQUAL(status, scoring ? WM_OK : WM_ENOMEM);
-    }
-    wm_memory_fail_after(ctx, -1);
-    wm_scoring_free(scoring);
-}
-
 int main(void) {
     ctx = test_context();
     RUN(reads_what_people_write);
     RUN(reads_utf16);
     RUN(says_what_is_wrong_and_where);
     RUN(refuses_every_truncation);
-    RUN(survives_each_allocation_failing);
     CHECK_EQUAL(wm_memory_used(ctx), 0);
     wm_context_free(ctx);
     return 0;

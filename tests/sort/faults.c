@@ -1,6 +1,6 @@
 /* Sorts that run out of memory, lose a device, are canceled or get wrong offsets. None may leak or spoil its
  * context. */
-#include "runtime/context.h"
+#include "support/faults.h"
 #include "sort/suites.h"
 
 #ifdef WM_EMULATOR
@@ -12,16 +12,12 @@ static void check_success(const trial *t) {
     check_answer(t->problem, look_at_trial(t));
 }
 
-/* Gives whether the call succeeded. If not, it said so with `words`, and left the inputs alone. */
-static bool check_with_scarce_memory(const trial *t, const char *words) {
-    const wm_status status = call_trial(t);
-    if (status == WM_OK) {
-        check_answer(t->problem, look_at_trial(t));
-    } else {
-        CHECK_FAILS(t->rig->ctx, status, WM_ENOMEM, words);
-        check_inputs_intact(t->problem, look_at_trial(t));
-    }
-    return status == WM_OK;
+/* A call that ran out of memory has left the inputs alone. */
+static void check_outcome(const trial *t, wm_status status) {
+    char *const *memory = look_at_trial(t);
+    if (status == WM_OK) check_answer(t->problem, memory);
+    if (status == WM_ENOMEM) check_inputs_intact(t->problem, memory);
+    if (status != WM_OK) check_outside_outputs(t->problem, memory);
 }
 
 /* Each allocation on the host in turn. */
@@ -29,10 +25,13 @@ void allocation_case(rig *r, uint64_t number) {
     uint64_t random = number;
     problem p = make_problem(&random, eventful_recipe(&random, number));
     trial t = open_trial(r, &p, (wm_device){WM_CPU, 0});
-    int64_t successes = 0;
-    do wm_memory_fail_after(r->ctx, successes++);
-    while (!check_with_scarce_memory(&t, "out of memory"));
-    wm_memory_fail_after(r->ctx, -1);
+    for (fault f = {.kind = FAULT_ALLOCATION}; !f.passed; f.step++) {
+        begin_fault(&f, r->ctx);
+        const wm_status status = call_trial(&t);
+        end_fault(&f, status);
+        check_outcome(&t, status);
+        if (status == WM_OK) break; /* a lack of memory has cut it into pieces, which promise less */
+    }
     close_trial(&t);
     free_problem(&p);
 }
@@ -43,32 +42,20 @@ void budget_case(rig *r, uint64_t number) {
     uint64_t random = number;
     problem p = make_problem(&random, eventful_recipe(&random, number));
     trial t = open_trial(r, &p, random_home(r, &random));
-    int64_t budget = 64;
-    do {
-        budget += budget / 2;
+    wm_status status = WM_ENOMEM;
+    for (int64_t budget = 96; status != WM_OK; budget += budget / 2) {
         CHECK(budget < ENOUGH);
         CHECK_OK(r->ctx, wm_context_set_memory(r->ctx, budget));
-    } while (!check_with_scarce_memory(&t, "budget"));
+        status = call_trial(&t);
+        if (status != WM_OK) CHECK_FAILS(r->ctx, status, WM_ENOMEM, "budget");
+        check_outcome(&t, status);
+    }
     CHECK_OK(r->ctx, wm_context_set_memory(r->ctx, 0));
     close_trial(&t);
     free_problem(&p);
 }
 
 /* ---- Cancellation ---- */
-
-typedef struct watcher {
-    wm_context *ctx;
-    int64_t reports, cancel_at;
-    double fraction;
-} watcher;
-
-static bool watch(void *user, const char *stage, double fraction) {
-    watcher *w = user;
-    CHECK(strcmp(stage, "sorting") == 0 && fraction >= w->fraction && fraction <= 1);
-    w->fraction = fraction;
-    w->ctx->progress.shown_at = 0; /* so that the next chance to report is taken */
-    return w->reports++ != w->cancel_at;
-}
 
 /* A canceled sort in place keeps its items, and each value with its key, so repeating it gives the right
  * answer. That holds for integers, whose ties cannot be told apart, and when no indices record where they
@@ -80,16 +67,10 @@ void cancel_case(rig *r, uint64_t number) {
     if (what.operation == ARGSORT) what.operation = SORT;
     problem p = make_problem(&random, what);
     trial t = open_trial(r, &p, (wm_device){WM_CPU, 0});
-    for (int64_t cancel_at = 0;; cancel_at += 1 + cancel_at / 2) {
-        watcher w = {r->ctx, .cancel_at = cancel_at};
-        wm_context_set_progress(r->ctx, watch, &w);
-        const wm_status status = call_trial(&t);
-        wm_context_set_progress(r->ctx, NULL, NULL);
-        if (w.reports <= cancel_at) {
-            CHECK(status == WM_OK && w.reports >= 2 && w.fraction == 1);
-            break;
-        }
-        CHECK_FAILS(r->ctx, status, WM_ECANCELED, "canceled");
+    for (fault f = {.kind = FAULT_CANCEL, .watcher.eager = true};; f.step += 1 + f.step / 2) {
+        begin_fault(&f, r->ctx);
+        end_fault(&f, call_trial(&t));
+        if (f.passed) break;
         check_success(&t);
         load_trial(&t);
     }
@@ -152,25 +133,17 @@ void device_fault_case(rig *r, uint64_t number) {
         what.type = (wm_type){WM_INT, items_of(what.shape) < FLAT_LENGTH ? 8 : 32, 1}; /* for few passes */
     problem p = make_problem(&random, what);
     trial t = open_trial(r, &p, small && one_in(&random, 2) ? (wm_device){WM_CPU, 0} : r->device);
-    bool failed = true;
-    for (int64_t successes = 0; failed; successes++) {
+    for (fault f = {.kind = FAULT_DEVICE}; !f.passed; f.step++) {
         renew_context(r);
         load_trial(&t);
         const emulator_counts before = emulator_count();
-        emulator_fail_after(successes);
-        const wm_status status = call_trial(&t); /* a failed release need not fail it */
-        failed = emulator_failed_call() != NULL;
-        emulator_fail_after(-1);
+        begin_fault(&f, r->ctx);
+        const wm_status status = call_trial(&t);
+        end_fault(&f, status);
         CHECK(emulator_count().allocations == before.allocations &&
               emulator_count().streams == before.streams);
-        char *const *memory = look_at_trial(&t);
-        if (status == WM_OK) {
-            check_answer(&p, memory);
-            continue;
-        }
-        CHECK(failed && (status == WM_EDEVICE || status == WM_ENOMEM));
-        if (status == WM_ENOMEM) check_inputs_intact(&p, memory);
-        check_outside_outputs(&p, memory);
+        check_outcome(&t, status);
+        if (status == WM_OK) continue;
         load_trial(&t);
         if (small) check_success(&t);
     }

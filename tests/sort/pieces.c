@@ -1,6 +1,6 @@
 /* Host arrays that are several times what the budget or the cards can hold. */
-#include "runtime/context.h"
 #include "sort/suites.h"
+#include "support/faults.h"
 
 #ifdef WM_EMULATOR
 #include "emulator/control.h"
@@ -86,14 +86,14 @@ static void check_repeat(const trial *t) {
     load_trial(t);
 }
 
-typedef struct watcher {
+typedef struct stopper {
     wm_context *ctx;
     double cancel_from;
-} watcher;
+} stopper;
 
-static bool watch(void *user, const char *stage, double fraction) {
+static bool stop_partway(void *user, const char *stage, double fraction) {
     (void)stage;
-    const watcher *w = user;
+    const stopper *w = user;
     w->ctx->progress.shown_at = 0; /* so that the next chance to report is taken */
     return fraction < w->cancel_from || fraction == 1;
 }
@@ -104,7 +104,7 @@ void stopped_piece_case(rig *r, uint64_t number) {
     trial t = open_trial(r, &p, HOST);
     cramp(r, &random);
     for (int tenths = 1; tenths < 10; tenths += 7) {
-        wm_context_set_progress(r->ctx, watch, &(watcher){r->ctx, tenths / 10.0});
+        wm_context_set_progress(r->ctx, stop_partway, &(stopper){r->ctx, tenths / 10.0});
         const wm_status status = call_in_pieces(&t);
         wm_context_set_progress(r->ctx, NULL, NULL);
         if (status == WM_OK) { /* a card's workers may finish between two reports */
@@ -184,18 +184,17 @@ void busy_crew_case(rig *r, uint64_t number) {
 
 /* Gives whether the sort came as far as that call. */
 static bool check_failing_call(const trial *t, int64_t successes) {
-    emulator_fail_after(successes);
-    const wm_status status = call_trial(t); /* a failed release need not fail it */
-    const bool reached = emulator_failed_call() != NULL;
-    emulator_fail_after(-1);
+    fault f = {.kind = FAULT_DEVICE, .step = successes};
+    begin_fault(&f, t->rig->ctx);
+    const wm_status status = call_trial(t);
+    end_fault(&f, status);
     if (status == WM_OK) {
         check_answer(t->problem, look_at_trial(t));
         load_trial(t);
     } else {
-        CHECK(reached && (status == WM_EDEVICE || status == WM_ENOMEM));
         check_repeat(t);
     }
-    return reached;
+    return !f.passed;
 }
 
 /* Each call in turn, so also between the return of the keys and that of their values. */

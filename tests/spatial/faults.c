@@ -1,9 +1,7 @@
 /* Calls that run out of memory, lose a device or are canceled. None may leak or spoil its context, tree or
  * cursor. The number of a case chooses its call. */
+#include "support/faults.h"
 #include "spatial/suites.h"
-
-#include "runtime/context.h"
-#include "support/watcher.h"
 
 static problem small_problem(trial *t, uint64_t number, int64_t rows) {
     wish w = {
@@ -32,71 +30,40 @@ static problem any_problem(trial *t, uint64_t number, int64_t rows) {
     return number % 5 == 4 ? crowded_problem(t, number) : small_problem(t, number, rows);
 }
 
-/* Makes the attempt's calls, with a mishap at the given step of them all. It gives whether they got that far.
- */
-typedef bool (*mishap)(trial *t, attempt *a, int64_t step);
+/* The attempt's calls each start their progress afresh. */
+static wm_status pursue_watched(trial *t, attempt *a, watcher *w) {
+    wm_status status = WM_OK;
+    for (; !a->done && status == WM_OK; w->stage = NULL) status = advance(t, a);
+    return status;
+}
 
-static void try_each_step(const dtw_rig *r, uint64_t number, mishap befall) {
+static void upset_each_step(const dtw_rig *r, uint64_t number, fault_kind kind) {
     trial t = open_trial(r, number);
     problem p = any_problem(&t, number, 40);
     const answer expected = expect(&t, &p);
     if (p.max_pairs < expected.count) p.max_pairs = expected.count * 3 / 4; /* each chunk adds many steps */
     char *end_of_story = strchr(t.story, 0);
-    for (int64_t step = 0, reached = true; reached; step++) {
+    fault f = {.kind = kind, .watcher.allows_unknown = true};
+    for (; !f.passed; f.step++) {
         *end_of_story = 0;
-        tell(&t, ", step %" PRId64, step);
+        tell(&t, ", step %" PRId64, f.step);
         renew_context(&t);
         attempt a = begin_attempt(&t, &p, expected);
-        reached = befall(&t, &a, step);
-        TRIAL_CHECK(&t, reached || a.done);
+        begin_fault(&f, t.ctx);
+        end_fault(&f, pursue_watched(&t, &a, &f.watcher));
         if (rarely(&t, p.call == CURSOR ? 2 : 4)) TRIAL_OK(&t, pursue(&t, &a));
         end_attempt(&a);
     }
+    TRIAL_CHECK(&t, f.step > 1);
     close_trial(&t);
 }
 
-static bool fail_allocation(trial *t, attempt *a, int64_t step) {
-    wm_memory_fail_after(t->ctx, step);
-    const wm_status status = pursue(t, a);
-    if (status != WM_OK) check_failure(t, status, WM_ENOMEM, "memory");
-    const bool reached = t->ctx->allocations_before_failure < 0;
-    wm_memory_fail_after(t->ctx, -1);
-    return reached;
-}
-
-void allocation_case(const dtw_rig *r, uint64_t number) { try_each_step(r, number, fail_allocation); }
-
-static bool cancel_at_report(trial *t, attempt *a, int64_t step) {
-    watcher w = {.cancel_at = step, .allows_unknown = true};
-    wm_context_set_progress(t->ctx, watch, &w);
-    while (!a->done && w.reports <= step) {
-        w.stage = NULL;
-        const wm_status status = advance(t, a);
-        if (w.reports > step)
-            check_failure(t, status, WM_ECANCELED, "canceled");
-        else
-            TRIAL_OK(t, status);
-    }
-    wm_context_set_progress(t->ctx, NULL, NULL);
-    TRIAL_CHECK(t, w.reports > 0);
-    return w.reports > step;
-}
-
-void cancel_case(const dtw_rig *r, uint64_t number) { try_each_step(r, number, cancel_at_report); }
+void allocation_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, FAULT_ALLOCATION); }
+void cancel_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, FAULT_CANCEL); }
 
 #ifdef WM_EMULATOR
 
-static bool fail_device_call(trial *t, attempt *a, int64_t step) {
-    emulator_fail_after(step);
-    const wm_status status = pursue(t, a); /* a failed release need not fail it */
-    const char *failed = emulator_failed_call();
-    emulator_fail_after(-1);
-    tell(t, ", %s", failed ? failed : "no fault");
-    TRIAL_CHECK(t, status == WM_OK || status == WM_ENOMEM || status == WM_EDEVICE);
-    return failed != NULL;
-}
-
-void device_fault_case(const dtw_rig *r, uint64_t number) { try_each_step(r, number, fail_device_call); }
+void device_fault_case(const dtw_rig *r, uint64_t number) { upset_each_step(r, number, FAULT_DEVICE); }
 
 void model_case(const dtw_rig *r, uint64_t number) {
     emulate_other_cards(number);

@@ -2,8 +2,8 @@
 #include "spatial/suites.h"
 
 #include "runtime/arithmetic.h"
-#include "runtime/context.h"
 #include "spatial/trees.h"
+#include "support/faults.h"
 
 /* ---- Agreement with the CPU ---- */
 
@@ -118,15 +118,12 @@ static problem overgrown_problem(trial *t, uint64_t number) {
 /* There are too many calls to fail each in turn. */
 static void pursue_until_mishap(trial *t, attempt *a) {
 #ifdef WM_EMULATOR
-    emulator_fail_after(any_magnitude(t, 2000));
-    const wm_status status = pursue(t, a);
-    emulator_fail_after(-1);
+    fault f = {.kind = FAULT_DEVICE, .step = any_magnitude(t, 2000)};
 #else
-    wm_memory_fail_after(t->ctx, any_magnitude(t, 30));
-    const wm_status status = pursue(t, a);
-    wm_memory_fail_after(t->ctx, -1);
+    fault f = {.kind = FAULT_ALLOCATION, .step = any_magnitude(t, 30)};
 #endif
-    TRIAL_CHECK(t, status == WM_OK || status == WM_ENOMEM || status == WM_EDEVICE);
+    begin_fault(&f, t->ctx);
+    end_fault(&f, pursue(t, a));
 }
 
 /* The host spills as much of such a tree as leaves a quarter of the budget free, and a card streams it. */

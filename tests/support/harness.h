@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "support/check.h"
+#include "support/injection.h"
 
 #ifndef LARGEST_SIZE
 #define LARGEST_SIZE 0
@@ -89,6 +90,12 @@ static void print_replay_on_death(void) {
 
 /* ---- Running ---- */
 
+/* In every fourth case the system refuses threads: all, or every second or third. No result may change. */
+static void refuse_some_threads(uint64_t number) {
+    inject_fault(FAULT_THREAD, number % 4 == 3 ? (int64_t)(number / 12 % 2) : -1,
+                 1 + (int64_t)(number / 4 % 3));
+}
+
 static void run_suite(const settings *s, rig_pointer r, const suite *it) {
     uint64_t cases = s->cases ? s->cases : it->usual;
     if (cases == 0 || cases > it->most) cases = it->most;
@@ -99,6 +106,7 @@ static void run_suite(const settings *s, rig_pointer r, const suite *it) {
                  "replay: %s --device %s%s%s%s --suite %s --seed %" PRIu64 " --cases 1\n", s->program,
                  s->devices, s->isa ? " --isa " : "", s->isa ? s->isa : "", size, it->name, number);
         if (s->verbose) fputs(replay, stderr);
+        refuse_some_threads(number);
         it->check(r, number);
         check_rig(r);
     }

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "runtime/context.h"
 #include "support/check.h"
 
 typedef struct watcher {
@@ -11,6 +12,8 @@ typedef struct watcher {
     const char *stage;
     double fraction;
     bool allows_unknown; /* fractions, which are negative */
+    bool eager;          /* it has itself called at every poll of `ctx`, however soon */
+    wm_context *ctx;
 } watcher;
 
 static inline bool watch(void *user, const char *stage, double fraction) {
@@ -20,6 +23,7 @@ static inline bool watch(void *user, const char *stage, double fraction) {
         CHECK(same_stage ? fraction >= w->fraction && fraction <= 1 : fraction == 0);
     w->stage = stage;
     w->fraction = fraction;
+    if (w->eager) w->ctx->progress.shown_at = 0;
     return w->reports++ != w->cancel_at;
 }
 

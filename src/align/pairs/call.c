@@ -59,10 +59,8 @@ static wm_status mark_stream(wm_align_call *call, int card) {
     wm_queue queue;
     wm_status status = wm_queue_open(ctx, card, call->options.stream, &queue);
     if (status != WM_OK) return status;
-    bool captured = false;
-    status = wm_stream_is_captured(ctx, queue.stream, &captured);
-    if (status == WM_OK && captured)
-        status = wm_fail(ctx, WM_EINVAL, "aligning waits for the card, so it cannot be captured in a graph");
+    call->card = card;
+    status = wm_refuse_capture(ctx, queue.stream);
     if (status == WM_OK) status = wm_event_create(ctx, &call->ready);
     if (status == WM_OK) status = wm_event_record(ctx, call->ready, queue.stream);
     wm_queue_close(&queue);
@@ -81,7 +79,12 @@ wm_status wm_align_call_open(wm_context *ctx, const wm_strings *queries, const w
     return status == WM_OK && home.kind == WM_CUDA ? mark_stream(out, home.index) : status;
 }
 
-void wm_align_call_close(const wm_align_call *call) { wm_event_free(call->ready); }
+void wm_align_call_close(const wm_align_call *call) {
+    if (!call->ready) return;
+    const wm_gpu_state previous = wm_gpu_visit(call->card);
+    wm_event_free(call->ready);
+    wm_gpu_restore(previous);
+}
 
 /* ---- Running it ---- */
 

@@ -11,6 +11,7 @@ typedef struct wm_align_call {
     const wm_scoring *scoring;
     wm_align_options options;
     wm_event ready; /* NULL, or a mark in the caller's stream, after which arrays on a card may be read */
+    int card;       /* of that stream */
 } wm_align_call;
 
 /* Checks the options and the arrays' descriptions, and marks the caller's stream. Close the call even after a

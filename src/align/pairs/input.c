@@ -168,6 +168,14 @@ wm_status wm_input_fetch(wm_input *input) {
     return wm_crew_run(input->crew, pieces, download_piece, &d);
 }
 
+static wm_status await_mark(const wm_align_call *call) {
+    wm_gpu_state previous;
+    wm_status status = wm_gpu_select(call->ctx, call->card, &previous);
+    if (status == WM_OK) status = wm_event_wait(call->ctx, call->ready);
+    wm_gpu_restore(previous);
+    return status;
+}
+
 static wm_status visit_card(const wm_align_call *call, wm_device home, wm_input *input) {
     wm_status status = wm_crew_of_card(call->ctx, home, &input->crew);
     if (status != WM_OK) return status;
@@ -176,7 +184,7 @@ static wm_status visit_card(const wm_align_call *call, wm_device home, wm_input 
     source->integers_on_card = true;
     for (int i = 0; i < WM_SIDES + (source->pairing == WM_PAIR_LISTED); i++)
         source->integers_on_card &= input->integers[i].array.device.kind == WM_CUDA;
-    status = wm_event_wait(call->ctx, call->ready);
+    status = await_mark(call);
     return status == WM_OK && !source->integers_on_card ? wm_input_fetch(input) : status;
 }
 

@@ -8,6 +8,7 @@
 #include "dtw/sets/offsets.h"
 #include "runtime/arithmetic.h"
 #include "runtime/error.h"
+#include "runtime/queue.h"
 #include "runtime/spill.h"
 
 /* ---- The glance ---- */
@@ -173,7 +174,7 @@ typedef struct measuring {
 static wm_status measure(void *user, int64_t batch, wm_worker *worker) {
     (void)batch;
     const measuring *m = user;
-    wm_status status = worker->card ? wm_stream_wait(worker->ctx, m->stream) : WM_OK;
+    wm_status status = worker->card ? wm_await_caller(worker->ctx, m->stream) : WM_OK;
     for (int i = 0; i < WM_MOST_GLANCES && status == WM_OK; i++)
         if (m->sets[i] && m->sets[i]->given.offsets) status = wm_set_read_offsets(worker, m->sets[i]);
     if (status == WM_OK) status = glance(worker, m->sets);

@@ -5,10 +5,8 @@
 #include "dtw/signal/chores.h"
 #include "runtime/arithmetic.h"
 #include "runtime/context.h"
+#include "runtime/scheduler.h"
 #include "runtime/spill.h"
-
-/* A copy takes at most one part in this many of what its device allows. */
-enum { SHARE = 2 };
 
 typedef struct wm_signal_copy {
     struct wm_signal_copy *next;
@@ -36,18 +34,11 @@ static int64_t bytes_lacking(const wm_signal *signal, const wm_worker *worker, b
     return bytes_of(signal, wide) + (lacks_both ? bytes_of(signal, signal->wide) : 0);
 }
 
-/* This much is known without asking the card. */
-static bool may_fit(const wm_worker *worker, int64_t bytes) {
-    const int64_t beside_batches =
-        worker->card->found_free - WM_WORKERS_PER_CARD * wm_scratch_allowance(worker);
-    return bytes == 0 ||
-           bytes <= wm_min((worker->ctx->budget - worker->card->in_arrays) / SHARE, beside_batches);
-}
-
+/* It asks the card too, which others may have filled since it was measured. */
 static wm_status check_room(const wm_signal *signal, wm_worker *worker, bool wide, bool *fits) {
     const int64_t bytes = worker->card ? bytes_lacking(signal, worker, wide) : 0;
     *fits = bytes == 0;
-    if (*fits || !may_fit(worker, bytes)) return WM_OK;
+    if (*fits || !wm_worker_can_keep(worker, bytes)) return WM_OK;
     int64_t spare = 0;
     const wm_status status = wm_worker_spare_memory(worker, 0, &spare);
     *fits = bytes <= spare;
@@ -56,7 +47,7 @@ static wm_status check_room(const wm_signal *signal, wm_worker *worker, bool wid
 
 bool wm_signal_will_stream(const wm_signal *signal, wm_crew crew, bool wide) {
     for (const wm_worker *worker = crew.workers; worker < crew.workers + crew.count; worker++)
-        if (worker->card && !may_fit(worker, bytes_lacking(signal, worker, wide))) return true;
+        if (!wm_worker_can_keep(worker, bytes_lacking(signal, worker, wide))) return true;
     return false;
 }
 
@@ -201,7 +192,7 @@ wm_status wm_signal_fill(wm_signal *signal, wm_worker *worker, const wm_set *sub
 /* ---- A lowered budget ---- */
 
 static bool is_too_large(const wm_signal *signal, const copy *c) {
-    return bytes_of(signal, c->wide) > signal->ctx->budget / SHARE;
+    return bytes_of(signal, c->wide) > signal->ctx->budget / WM_SUBJECT_SHARE;
 }
 
 /* The host's go first, since nothing can be allocated while they are over the budget. */

@@ -1,14 +1,14 @@
 #include "runtime/gpu.h"
 
-#include <cuda_runtime_api.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "runtime/cuda/current.h"
 #include "runtime/cuda/probe.h"
 #include "runtime/error.h"
 
-/* The process in which CUDA started. That is a fact about the process, and so the library's only global. */
+/* The process in which CUDA started. That is a fact about the process, and so a global. */
 static _Atomic pid_t started_in;
 
 bool wm_gpu_lost_to_fork(void) {
@@ -16,17 +16,12 @@ bool wm_gpu_lost_to_fork(void) {
     return pid != 0 && pid != getpid();
 }
 
-/* CUDA also keeps each error for the next cudaGetLastError, which would blame an innocent launch. */
-static void forget(cudaError_t error) {
-    if (error != cudaSuccess) (void)cudaGetLastError();
-}
-
 void wm_gpu_take_census(wm_gpu_census *census) {
     *census = (wm_gpu_census){0};
     int driver = 0;
-    forget(cudaDriverGetVersion(&driver));
+    wm_gpu_forget(cudaDriverGetVersion(&driver));
     const cudaError_t error = cudaGetDeviceCount(&census->count);
-    forget(error);
+    wm_gpu_forget(error);
     if (error != cudaSuccess) census->count = 0;
     census->present = driver != 0 && error != cudaErrorNoDevice && error != cudaErrorStubLibrary;
     if (census->count > 0) {
@@ -48,26 +43,10 @@ void wm_gpu_take_census(wm_gpu_census *census) {
     }
 }
 
-int wm_gpu_relax_capture(void) {
-    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-    forget(cudaThreadExchangeStreamCaptureMode(&mode));
-    return (int)mode;
-}
-
-void wm_gpu_restore_capture(int previous) {
-    enum cudaStreamCaptureMode mode = (enum cudaStreamCaptureMode)previous;
-    forget(cudaThreadExchangeStreamCaptureMode(&mode));
-}
-
 static cudaError_t try_card(int card) {
-    int previous = card;
-    cudaError_t error = cudaGetDevice(&previous);
-    if (error == cudaSuccess) error = cudaSetDevice(card);
-    if (error == cudaSuccess) {
-        const int capture = wm_gpu_relax_capture(); /* the probe loads code */
-        error = (cudaError_t)wm_gpu_probe();
-        wm_gpu_restore_capture(capture);
-    }
+    wm_gpu_state previous;
+    cudaError_t error = wm_gpu_enter(card, &previous);
+    if (error == cudaSuccess) error = (cudaError_t)wm_gpu_probe();
     wm_gpu_restore(previous);
     return error;
 }
@@ -86,7 +65,7 @@ void wm_gpu_describe(int card, wm_gpu_properties *properties) {
         properties->has_pools = reported.memoryPoolsSupported != 0;
         error = try_card(card);
     }
-    forget(error);
+    wm_gpu_forget(error);
     if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction)
         snprintf(properties->unusable, WM_TEXT_SIZE,
                  "this build has no code for sm_%d%d; rebuild it on this machine", properties->major,
@@ -95,32 +74,31 @@ void wm_gpu_describe(int card, wm_gpu_properties *properties) {
         snprintf(properties->unusable, WM_TEXT_SIZE, "%s", cudaGetErrorString(error));
 }
 
+/* After a fault in a kernel, ours or another library's, every call on the card fails. */
+static bool is_sticky(int error) {
+    return error == cudaErrorIllegalAddress || error == cudaErrorLaunchTimeout || error == cudaErrorAssert ||
+           (error >= cudaErrorHardwareStackError && error <= cudaErrorLaunchFailure);
+}
+
 wm_status wm_gpu_check(wm_context *ctx, int error, const char *doing) {
     if (error == cudaSuccess) return WM_OK;
     int card = 0;
-    forget(cudaGetDevice(&card));
-    forget((cudaError_t)error);
+    wm_gpu_forget(cudaGetDevice(&card));
+    wm_gpu_forget((cudaError_t)error);
     const wm_status status = error == cudaErrorMemoryAllocation ? WM_ENOMEM : WM_EDEVICE;
-    return wm_fail(ctx, status, "cuda:%d failed while %s: %s", card, doing,
-                   cudaGetErrorString((cudaError_t)error));
+    return wm_fail(
+        ctx, status, "cuda:%d failed while %s: %s%s", card, doing, cudaGetErrorString((cudaError_t)error),
+        is_sticky(error) ? "; this process cannot use the card again, but it can use the CPU" : "");
 }
 
 static wm_status check(wm_context *ctx, cudaError_t error, const char *doing) {
     return wm_gpu_check(ctx, (int)error, doing);
 }
 
-wm_status wm_gpu_select(wm_context *ctx, int card, int *previous) {
-    cudaError_t error = previous ? cudaGetDevice(previous) : cudaSuccess;
-    if (error == cudaSuccess) error = cudaSetDevice(card);
+wm_status wm_gpu_select(wm_context *ctx, int card, wm_gpu_state *previous) {
+    const cudaError_t error = wm_gpu_enter(card, previous ? previous : &(wm_gpu_state){0});
     if (error == cudaSuccess) return WM_OK;
-    forget(error);
     return wm_fail(ctx, WM_EDEVICE, "cannot use cuda:%d: %s", card, cudaGetErrorString(error));
-}
-
-void wm_gpu_restore(int previous) {
-    int current = previous;
-    forget(cudaGetDevice(&current));
-    if (current != previous) forget(cudaSetDevice(previous));
 }
 
 static wm_status check_allocation(wm_context *ctx, cudaError_t error, int64_t bytes, const char *of,
@@ -171,7 +149,7 @@ wm_status wm_pool_alloc(wm_context *ctx, wm_pool pool, wm_stream stream, int64_t
                             "scratch memory", out);
 }
 
-void wm_pool_put_back(wm_stream stream, void *block) { forget(cudaFreeAsync(block, stream)); }
+void wm_pool_put_back(wm_stream stream, void *block) { wm_gpu_forget(cudaFreeAsync(block, stream)); }
 
 wm_status wm_stream_create(wm_context *ctx, wm_stream *out) {
     const cudaError_t error = cudaStreamCreateWithFlags(out, cudaStreamNonBlocking);
@@ -181,6 +159,12 @@ wm_status wm_stream_create(wm_context *ctx, wm_stream *out) {
 
 wm_status wm_stream_copy(wm_context *ctx, wm_stream stream, void *to, const void *from, int64_t bytes) {
     return check(ctx, cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, stream), "copying");
+}
+
+wm_status wm_stream_copy_across(wm_context *ctx, wm_stream stream, void *to, int to_card, const void *from,
+                                int from_card, int64_t bytes) {
+    return check(ctx, cudaMemcpyPeerAsync(to, to_card, from, from_card, (size_t)bytes, stream),
+                 "copying to another card");
 }
 
 wm_status wm_stream_zero(wm_context *ctx, wm_stream stream, void *to, int64_t bytes) {
@@ -214,38 +198,30 @@ wm_status wm_event_wait(wm_context *ctx, wm_event event) {
 
 /* Cleaning up has nobody to report to, and in a forked child it leaves the parent's resources alone. */
 
-void wm_gpu_drain(int card) {
-    if (wm_gpu_lost_to_fork()) return;
-    int previous = card;
-    forget(cudaGetDevice(&previous));
-    forget(cudaSetDevice(card));
-    forget(cudaDeviceSynchronize());
-    wm_gpu_restore(previous);
+void wm_gpu_drain(void) {
+    if (!wm_gpu_lost_to_fork()) wm_gpu_forget(cudaDeviceSynchronize());
 }
 
 void wm_gpu_free(void *block) {
-    if (block && !wm_gpu_lost_to_fork()) forget(cudaFree(block));
+    if (block && !wm_gpu_lost_to_fork()) wm_gpu_forget(cudaFree(block));
 }
 
 void wm_gpu_free_pinned(void *block) {
-    if (block && !wm_gpu_lost_to_fork()) forget(cudaFreeHost(block));
+    if (block && !wm_gpu_lost_to_fork()) wm_gpu_forget(cudaFreeHost(block));
 }
 
 void wm_pool_free(wm_pool pool) {
-    if (!pool || wm_gpu_lost_to_fork()) return;
-    const int capture = wm_gpu_relax_capture();
-    forget(cudaMemPoolDestroy(pool));
-    wm_gpu_restore_capture(capture);
+    if (pool && !wm_gpu_lost_to_fork()) wm_gpu_forget(cudaMemPoolDestroy(pool));
 }
 
 void wm_stream_drain(wm_stream stream) {
-    if (stream && !wm_gpu_lost_to_fork()) forget(cudaStreamSynchronize(stream));
+    if (stream && !wm_gpu_lost_to_fork()) wm_gpu_forget(cudaStreamSynchronize(stream));
 }
 
 void wm_stream_free(wm_stream stream) {
-    if (stream && !wm_gpu_lost_to_fork()) forget(cudaStreamDestroy(stream));
+    if (stream && !wm_gpu_lost_to_fork()) wm_gpu_forget(cudaStreamDestroy(stream));
 }
 
 void wm_event_free(wm_event event) {
-    if (event && !wm_gpu_lost_to_fork()) forget(cudaEventDestroy(event));
+    if (event && !wm_gpu_lost_to_fork()) wm_gpu_forget(cudaEventDestroy(event));
 }

@@ -45,7 +45,7 @@ static int64_t keys_in(int64_t bytes, int64_t per_key, costs c) {
 }
 
 static wm_status measure_card(const wm_worker *worker, int64_t *bytes) {
-    int previous = 0;
+    wm_gpu_state previous;
     wm_status status = wm_gpu_select(worker->ctx, worker->card->index, &previous);
     if (status != WM_OK) return status;
     status = wm_card_memory_left(worker->ctx, worker->card, bytes);

@@ -4,6 +4,7 @@
 
 #include "runtime/error.h"
 #include "runtime/progress.h"
+#include "runtime/queue.h"
 #include "runtime/scheduler.h"
 #include "spatial/join/job.h"
 #include "spatial/join/options.h"
@@ -63,10 +64,9 @@ static double core_seconds(const wm_join_job *job, int64_t rows) {
 }
 
 static wm_status choose_crew(const wm_join_job *job, int64_t rows, wm_crew *crew) {
-    return job->left.device.kind == WM_CUDA
-               ? wm_crew_of_card(job->ctx, job->left.device, crew)
-               : wm_crew_near(job->ctx, job->tree->info.device, job->tree->info.bytes,
-                              core_seconds(job, rows), crew);
+    return job->left.device.kind == WM_CUDA ? wm_crew_of_card(job->ctx, job->left.device, crew)
+                                            : wm_crew_near(job->ctx, job->tree->info.device, wm_tree_can_stay,
+                                                           job->tree, core_seconds(job, rows), crew);
 }
 
 static wm_status start_list(const wm_join_job *job, wm_pair_list **out) {
@@ -81,7 +81,7 @@ static wm_status run_stint(void *user, int64_t number, wm_worker *worker) {
     const wm_join_job *job = stint->job;
     stint->worker = worker;
     wm_status status =
-        job->left.device.kind == WM_CUDA ? wm_stream_wait(job->ctx, job->options.stream) : WM_OK;
+        job->left.device.kind == WM_CUDA ? wm_await_caller(job->ctx, job->options.stream) : WM_OK;
     while (status == WM_OK && stint->next < stint->end && !(stint->in_chunks && stint->pairs->joined.count))
         status = wm_stint_advance(stint);
     wm_stint_release(stint);
@@ -102,9 +102,8 @@ static wm_status run_rounds(const wm_join_job *job, wm_crew crew, wm_pair_list *
     enum { MOST_ROWS = 1 << 22 };
 
     /* Every batch streams a tree that cannot stay, so then there are just enough to overlap. */
-    const int shares = wm_worker_can_keep(&crew.workers[crew.count - 1], job->tree->info.bytes)
-                           ? 1
-                           : WM_WORKERS_PER_CARD / 2;
+    const int shares =
+        wm_tree_can_stay(job->tree, &crew.workers[crew.count - 1]) ? 1 : WM_WORKERS_PER_CARD / 2;
     crew.count = (int)wm_divide_up(crew.count, shares);
     const int count = wm_crew_appetite(crew);
     const int64_t rows = job->left.rows, share = wm_min(wm_divide_up(rows, count), MOST_ROWS);

@@ -1,6 +1,7 @@
 /* Building a tree from a caller's layer. */
 #include "runtime/error.h"
 #include "runtime/progress.h"
+#include "runtime/queue.h"
 #include "runtime/scheduler.h"
 #include "runtime/spill.h"
 #include "spatial/join/options.h"
@@ -23,6 +24,10 @@ static int64_t usual_bytes(const building *b) {
            (wm_has_outlines(b->input.kind) ? 13 * b->input.rows + 25 * b->input.vertices : 0);
 }
 
+static bool can_stay(void *subject, const wm_worker *worker) {
+    return wm_worker_can_keep(worker, usual_bytes(subject));
+}
+
 static wm_status load_ids(wm_worker *worker, const building *b, wm_loan *block) {
     const int64_t rows = b->input.rows;
     wm_loan sent = {0};
@@ -42,7 +47,7 @@ static wm_status build(void *user, int64_t batch, wm_worker *worker) {
     building *b = user;
     const wm_input *input = &b->input;
     wm_worker host = {.ctx = worker->ctx};
-    if (input->device.kind == WM_CPU && !wm_worker_can_keep(worker, usual_bytes(b))) {
+    if (input->device.kind == WM_CPU && !can_stay(b, worker)) {
         wm_warn(worker->ctx,
                 "%s is too large to stay on %s, so it is packed on the host, and streams through the card in "
                 "each join; the CPU alone is usually quicker then",
@@ -51,7 +56,7 @@ static wm_status build(void *user, int64_t batch, wm_worker *worker) {
     }
     wm_replica replica = {.card = worker->card};
     wm_loaded loaded = {0};
-    wm_status status = input->device.kind == WM_CUDA ? wm_stream_wait(worker->ctx, b->stream) : WM_OK;
+    wm_status status = input->device.kind == WM_CUDA ? wm_await_caller(worker->ctx, b->stream) : WM_OK;
     if (status == WM_OK) status = wm_input_load(worker, input, 0, input->rows, INT64_MAX, &loaded);
     const wm_packing packing = {.boxes = loaded.boxes, .tree = true, .name = input->name};
     if (status == WM_OK)
@@ -88,7 +93,7 @@ wm_status wm_rtree_create(wm_context *ctx, const wm_shapes *shapes, const wm_arr
     wm_crew crew;
     status = b.input.device.kind == WM_CUDA
                  ? wm_crew_of_card(ctx, b.input.device, &crew)
-                 : wm_crew_near(ctx, b.input.device, usual_bytes(&b), core_seconds, &crew);
+                 : wm_crew_near(ctx, b.input.device, can_stay, &b, core_seconds, &crew);
     if (status != WM_OK) return status;
     wm_progress_begin(ctx, "indexing", -1);
     status = wm_progress_end(ctx, wm_crew_run(crew, 1, build, &b));

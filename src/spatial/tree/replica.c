@@ -98,8 +98,7 @@ typedef struct upload {
 
 static wm_status upload_piece(void *user, const void *piece, int64_t bytes) {
     upload *u = user;
-    wm_status status = wm_worker_start(u->worker); /* fetching does not report a failure to switch back */
-    if (status == WM_OK) status = wm_upload(u->worker, u->to, piece, bytes);
+    const wm_status status = wm_upload(u->worker, u->to, piece, bytes);
     u->to += bytes;
     return status == WM_OK ? wm_upload_flush(u->worker) : status;
 }
@@ -152,6 +151,12 @@ const wm_replica *wm_replica_nearest(wm_rtree *tree, wm_device device) {
     const wm_replica *nearest = find_nearest(tree, device);
     pthread_mutex_unlock(&tree->lock);
     return nearest;
+}
+
+bool wm_tree_can_stay(void *subject, const wm_worker *worker) {
+    wm_rtree *tree = subject;
+    return wm_replica_nearest(tree, wm_worker_device(worker))->card == worker->card ||
+           wm_worker_can_keep(worker, tree->info.bytes);
 }
 
 wm_status wm_tree_take_replica(wm_rtree *tree, wm_replica *replica) {

@@ -94,7 +94,7 @@ static wm_status run_on(wm_context *ctx, wm_device device, wm_status (*chore)(wm
                         void *user) {
     wm_worker worker = {.ctx = ctx};
     if (device.kind == WM_CPU) return chore(&worker, user);
-    int previous = 0;
+    wm_gpu_state previous;
     wm_status status = wm_card_find(ctx, device.index, &worker.card);
     if (status == WM_OK) status = wm_gpu_select(ctx, device.index, &previous);
     if (status != WM_OK) return status;

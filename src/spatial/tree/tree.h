@@ -56,6 +56,9 @@ WM_MUST_CHECK wm_status wm_tree_adopt(wm_worker *worker, const wm_tree_plan *pla
  * room gets the host's. Any thread may call it. */
 WM_MUST_CHECK wm_status wm_tree_replica(wm_rtree *tree, wm_worker *worker, const wm_replica **out);
 
+/* Whether a tree is on the worker's device, or has room there. */
+bool wm_tree_can_stay(void *subject, const wm_worker *worker);
+
 /* Gives back `count` rows from `first` on of a replica on the worker's device. Outlines are not copied. */
 WM_MUST_CHECK wm_status wm_tree_rows(wm_rtree *tree, wm_worker *worker, const wm_replica *replica,
                                      int64_t first, int64_t count, wm_loaded *out);

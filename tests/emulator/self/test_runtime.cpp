@@ -1,5 +1,6 @@
 // The emulated runtime defers work, refuses what a card would, and obeys its controls.
 #include "fixtures.h"
+#include "support/injection.h"
 
 namespace {
 
@@ -70,6 +71,9 @@ void streams_belong_to_a_card() {
     WM_LAUNCH(add, 1, 1, 0, second.stream, second.data, 1);
     CHECK(emulator_count().launches == 1 && emulator_count().launches_on[1] == 1);
     CHECK_EQUAL(cudaMemsetAsync(first.data, 0, 4, second.stream), cudaErrorInvalidValue);
+    CHECK_EQUAL(cudaMemcpyAsync(second.data, first.data, 4, cudaMemcpyDefault, second.stream),
+                cudaErrorInvalidValue);
+    CHECK_CUDA(cudaMemcpyPeerAsync(second.data, 1, first.data, 0, 4, second.stream));
     CHECK_EQUAL(cudaSetDevice(2), cudaErrorInvalidDevice);
 }
 
@@ -104,13 +108,21 @@ void launches_have_limits() {
 void one_call_fails_on_request() {
     const Bench bench(1);
     CHECK_EQUAL(bench.read()[0], 0);
-    emulator_fail_after(1);
+    inject_fault(FAULT_DEVICE, 1, 0);
     WM_LAUNCH(add, 1, 1, 0, bench.stream, bench.data, 1);
-    CHECK(!emulator_failed_call());
+    CHECK(!injected_call());
     CHECK_EQUAL(cudaStreamSynchronize(bench.stream), cudaErrorUnknown);
-    CHECK(strcmp(emulator_failed_call(), "cudaStreamSynchronize") == 0);
+    CHECK(strcmp(injected_call(), "cudaStreamSynchronize") == 0);
     CHECK_EQUAL(cudaGetLastError(), cudaErrorUnknown);
     CHECK_EQUAL(bench.read()[0], 0); // the launch was lost
+}
+
+void a_thread_without_a_context_starts_the_first_card() {
+    int card = -1;
+    CHECK_CUDA(cudaGetDevice(&card));
+    CHECK(card == 0 && emulator_current_card() == -1 && !emulator_count().started[0]);
+    CHECK_CUDA(cudaFree(nullptr));
+    CHECK(emulator_current_card() == 0 && emulator_count().started[0] && !emulator_count().started[1]);
 }
 
 void machines_without_a_card() {
@@ -151,6 +163,7 @@ int main() {
     RUN_AFRESH(streams_belong_to_a_card);
     RUN_AFRESH(launches_have_limits);
     RUN_AFRESH(one_call_fails_on_request);
+    RUN_AFRESH(a_thread_without_a_context_starts_the_first_card);
     RUN_AFRESH(machines_without_a_card);
     RUN_AFRESH(a_leak_is_reported);
 }

@@ -1,4 +1,7 @@
-/* How a test sets up the emulated machine, makes it fail, and sees what was asked of it. */
+/* How a test sets up the emulated machine, and sees what was asked of it.
+ *
+ * FAULT_DEVICE in support/injection.h fails its calls and launches. A failed wait loses the work that it
+ * waited for, and a failed release still releases. */
 #ifndef WM_EMULATOR_CONTROL_H
 #define WM_EMULATOR_CONTROL_H
 
@@ -32,22 +35,19 @@ emulator_machine emulator_default_machine(void);
  * a block, stream, event or pool of the last machine is still alive. */
 void emulator_reset(const emulator_machine *setup);
 
-/* Fails the one runtime call or launch that follows `successes` more; a negative number turns that off. A
- * failed wait loses the work that it waited for, and a failed release still releases. */
-void emulator_fail_after(int64_t successes);
-
-/* The name of the call that was failed since emulator_fail_after, or NULL. */
-const char *emulator_failed_call(void);
-
 typedef struct emulator_counts {
     int64_t calls; /* 0 until CUDA is touched; cudaGetLastError and cudaGetErrorString do not count */
     int64_t launches, copies;
     int64_t launches_on[EMULATOR_MAX_CARDS];
+    bool started[EMULATOR_MAX_CARDS];     /* the card has a context */
     int64_t allocations, streams, events; /* alive now; pinned blocks are allocations too */
     int64_t pools, pools_keep;            /* alive now, and the sum of their release thresholds */
 } emulator_counts;
 
 emulator_counts emulator_count(void);
+
+/* The card whose context is current on this thread, or -1 for none. */
+int emulator_current_card(void);
 
 #ifdef __cplusplus
 }
