@@ -167,6 +167,13 @@ static int64_t opening_of(const wm_contest *contest, const wm_staff *staff) {
     return wm_max((int64_t)fmin(needed, (double)contest->candidates), least);
 }
 
+/* The slices that each worker may take in a round. A small budget makes them small, but need not shorten the
+ * round, which starts the workers' threads, unless their finds must all wait for its end. */
+static int64_t turns_of(const wm_contest *contest, const wm_staff *staff) {
+    const bool must_review = staff->crew.count == 1 || staff->alone || contest->goal.apart;
+    return must_review ? 1 : WM_MOST_SIFTED_PAIRS / staff->slice_pairs;
+}
+
 /* Moves on to the next round's candidates, and gives the number of its slices. */
 static int64_t plan_round(round_state *r, const wm_staff *staff) {
     const wm_contest *contest = r->contest;
@@ -174,7 +181,8 @@ static int64_t plan_round(round_state *r, const wm_staff *staff) {
     const int64_t most_in_slice = wm_max(pairs_in_slice(staff, contest->cells) / contest->queries, 1);
     r->begin = r->end;
     const int64_t wanted = wm_max(opening_of(contest, staff), (GROWTH - 1) * r->begin);
-    const int64_t count = wm_min(wm_min(wanted, most_slices * most_in_slice), contest->candidates - r->begin);
+    const int64_t most = turns_of(contest, staff) * most_slices * most_in_slice;
+    const int64_t count = wm_min(wm_min(wanted, most), contest->candidates - r->begin);
     const double repaid = (double)count * contest->queries * contest->cells / LEAST_SHARED_CELLS;
     r->end = r->begin + count;
     r->slice =
