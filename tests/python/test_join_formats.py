@@ -100,6 +100,11 @@ def test_no_cell_is_a_formula(join, format, delimiter):
     assert ('"a;=A1"' in printed) == (format == "csv")
 
 
+def test_a_formula_among_numbers(join):
+    Path("a.csv").write_text("n,x,y\n-1.5,-1,1\n-1-1,-2,1\n")
+    assert join(f"a.csv {ALL_ROWS}").split()[1:] == ["-1.5,-1,1,0", "'-1-1,-2,1,0"]
+
+
 @pytest.mark.parametrize("ending", ["parquet", "gpkg", "fgb", "geojson"])
 def test_odd_text_in_formats_with_types(join, ending):
     columns = write_odd_text()

@@ -16,14 +16,23 @@ from warpmatch._spatial.serialized import offsets_and_bytes
 _SEPARATORS = {",": ",;\t", "\t": "\t"}
 
 _FORMULA = r"^[\x00- ]*[-+=@]"
-_NUMBER = r"(?i)^\s*[-+]([.,]?\d[\d.,]*(e[-+]?\d+)?%?|inf|infinity|nan)?\s*$"  # or a sign alone
+_NUMBER = r"(?i)^\s*[-+]([\d.,]*(\d\.?e[-+]?\d+|\d%)?|inf|infinity|nan)\s*$"  # or a sign alone
 _MAY_START_FORMULA = np.isin(np.arange(256), [*range(ord(" ") + 1), *b"-+=@"])
+
+
+def _may_have_formulas(cells: Any) -> bool:
+    """A quick look, which clears most text, and columns of plain numbers."""
+    offsets, content = offsets_and_bytes(cells)
+    firsts = content[offsets[:-1][np.diff(offsets) > 0]]
+    if not _MAY_START_FORMULA[firsts].any():
+        return False
+    no_digits = text.bytes_of(cells).translate(None, b"0123456789.,")
+    return bool(len(no_digits) > np.count_nonzero(firsts == ord("-")))
 
 
 def _defused(cells: Any, what: str) -> Any:
     """Puts an apostrophe before text that a spreadsheet would run."""
-    offsets, content = offsets_and_bytes(cells)
-    if not (len(content) and _MAY_START_FORMULA[content.take(offsets[:-1], mode="clip")].any()):
+    if not _may_have_formulas(cells):
         return cells
     others = pc.if_else(pc.match_substring_regex(cells, _NUMBER), None, cells)
     is_formula = pc.match_substring_regex(others, _FORMULA).fill_null(False)
@@ -37,8 +46,7 @@ def _defused(cells: Any, what: str) -> Any:
 
 def _quoted(cells: Any, delimiter: str) -> Any:
     """Empty text gets quotes too, which tells it from a null."""
-    offsets, content = offsets_and_bytes(cells)
-    letters = content[offsets[0] : offsets[-1]].tobytes()
+    letters = text.bytes_of(cells)
     needs_quotes = pc.equal(pc.binary_length(cells), 0)
     for special in f'{_SEPARATORS[delimiter]}"\r\n':
         if special.encode() in letters:
