@@ -9,7 +9,6 @@
 #include "runtime/error.h"
 #include "runtime/memory.h"
 #include "runtime/progress.h"
-#include "runtime/spill.h"
 
 enum { MAX_HEADER = 1 << 20 }; /* only structured arrays need more than two thousand bytes */
 
@@ -17,7 +16,7 @@ struct wm_npy {
     wm_array array;
     wm_npy_header header;
     int64_t strides[WM_MAX_AXES];
-    void *loaded; /* the items, or NULL */
+    char *loaded; /* the items, or NULL */
     void *mapped; /* the whole file, or NULL */
     int64_t mapped_size;
 };
@@ -116,29 +115,9 @@ static void swap_bytes(void *items, int64_t bytes, int bits) {
     for (int64_t i = 0; bits == 64 && i < bytes / 8; i++) doubles[i] = __builtin_bswap64(doubles[i]);
 }
 
-/* Moves the first `*size` bytes to a temporary file, and reads the rest into that. */
-static wm_status spill_items(wm_source *source, wm_npy *npy, int64_t bytes, int64_t *size) {
-    char *file = NULL;
-    wm_status status = wm_spill(source->ctx, bytes, 1, &file);
-    if (status != WM_OK) return status;
-    memcpy(file, npy->loaded, (size_t)*size);
-    wm_free(npy->loaded);
-    npy->loaded = file;
-    int64_t rest = 0;
-    status = wm_source_read(source, file + *size, bytes - *size, &rest);
-    *size += rest;
-    return status;
-}
-
-/* A header alone takes no room on the disk: some of the items must have come first. */
 static wm_status load_items(wm_source *source, wm_npy *npy, int64_t bytes) {
-    enum { EARNEST_BYTES = 16 << 20 };
-    const int64_t earnest = wm_min(wm_min(bytes, wm_memory_left(source->ctx)) / 4, EARNEST_BYTES);
-    const int64_t at_first = wm_should_spill(source->ctx, 0, bytes) ? earnest : bytes;
     int64_t size = 0;
-    wm_status status = wm_alloc(source->ctx, at_first, 1, &npy->loaded);
-    if (status == WM_OK) status = wm_source_read(source, npy->loaded, at_first, &size);
-    if (status == WM_OK && size == at_first && size < bytes) status = spill_items(source, npy, bytes, &size);
+    const wm_status status = wm_source_load(source, bytes, &npy->loaded, &size);
     if (status != WM_OK) return status;
     if (size < bytes) return fail_short(source, size, bytes);
     if (npy->header.big_endian) swap_bytes(npy->loaded, bytes, npy->array.type.bits);

@@ -11,7 +11,6 @@
 #include "runtime/error.h"
 #include "runtime/memory.h"
 #include "runtime/progress.h"
-#include "runtime/spill.h"
 #include "runtime/threads.h"
 
 enum { CHECKSUM_SIZE = sizeof(uint32_t), CHECKSUM_AT = WM_SEALED_HEADER_SIZE - CHECKSUM_SIZE };
@@ -122,17 +121,7 @@ wm_status wm_sealed_read_header(const wm_sealed *file, void *header) {
 /* Reads the `size` bytes expected, and sets file->size to the number there are, or to any more than that. */
 static wm_status load(wm_sealed *file, int64_t size) {
     wm_source *source = file->source;
-    const bool spills = wm_should_spill(source->ctx, 0, size);
-    wm_status status = WM_OK;
-    for (int64_t room = 0; file->size == room && room < size && status == WM_OK;) {
-        int64_t read = 0;
-        room = wm_min(wm_max(2 * room, WM_WINDOW), size);
-        status = spills ? wm_spill_resize(source->ctx, room, &file->image)
-                        : wm_resize(source->ctx, room, 1, &file->image);
-        if (status == WM_OK)
-            status = wm_source_read(source, file->image + file->size, room - file->size, &read);
-        file->size += read;
-    }
+    wm_status status = wm_source_load(source, size, &file->image, &file->size);
     if (status == WM_OK) status = wm_source_fill(source, 1);
     file->size += wm_source_available(source);
     return status;

@@ -13,6 +13,7 @@
 #include "runtime/error.h"
 #include "runtime/memory.h"
 #include "runtime/progress.h"
+#include "runtime/spill.h"
 
 /* ---- The window ---- */
 
@@ -71,6 +72,21 @@ wm_status wm_source_read(wm_source *source, void *out, int64_t room, int64_t *si
         *size += piece;
     }
     return WM_OK;
+}
+
+wm_status wm_source_load(wm_source *source, int64_t most, char **block, int64_t *size) {
+    const bool spills = wm_should_spill(source->ctx, 0, most);
+    wm_status status = WM_OK;
+    int64_t room = 0;
+    *size = 0;
+    do {
+        int64_t fresh = 0;
+        room += wm_min(wm_max(room, WM_WINDOW), most - room);
+        status = spills ? wm_spill_resize(source->ctx, room, block) : wm_resize(source->ctx, room, 1, block);
+        if (status == WM_OK) status = wm_source_read(source, *block + *size, room - *size, &fresh);
+        *size += fresh;
+    } while (status == WM_OK && *size == room && room < most);
+    return status;
 }
 
 /* ---- The bottom layer ---- */
@@ -230,6 +246,16 @@ wm_status wm_source_probe(wm_source *source) {
         status = wm_source_fill(source, 1);
     }
     return status;
+}
+
+wm_status wm_check_expansion(const wm_source *source, const char *format, int most) {
+    enum { TRUSTED_BYTES = 256 << 20 }; /* more than any genome's longest run of N */
+    if (source->produced <= TRUSTED_BYTES || source->produced / most <= wm_source_position(source->below))
+        return WM_OK;
+    return wm_fail(source->ctx, WM_ELIMIT,
+                   "%s: it expands over %d times, as a compression bomb does; if it is sound, pipe it in "
+                   "through '%s -dc'",
+                   source->path, most, format);
 }
 
 wm_status wm_fail_truncated(const wm_source *source, const char *format) {

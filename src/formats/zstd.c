@@ -7,10 +7,13 @@
 #include "runtime/error.h"
 #include "runtime/memory.h"
 
+enum { MOST_EXPANSION = 10000 }; /* one byte repeated comes to 32,000 */
+
 typedef struct zstd_source {
     wm_source source;
     ZSTD_DCtx *decoder;
     bool in_frame;
+    size_t wanted; /* bytes of the latest allocation */
 } zstd_source;
 
 /* Whether the window agrees with a frame's magic number for as far as it goes. */
@@ -25,19 +28,25 @@ bool wm_is_zstd(const wm_source *source) {
     return wm_source_available(source) >= 4 && may_start_frame(source);
 }
 
-static void *allocate(void *ctx, size_t size) {
+static void *allocate(void *user, size_t size) {
+    zstd_source *zstd = user;
     void *block = NULL;
-    return wm_alloc(ctx, (int64_t)size, 1, &block) == WM_OK ? block : NULL;
+    zstd->wanted = size;
+    return wm_alloc(zstd->source.ctx, (int64_t)size, 1, &block) == WM_OK ? block : NULL;
 }
 
-static void deallocate(void *ctx, void *block) {
-    (void)ctx;
+static void deallocate(void *user, void *block) {
+    (void)user;
     wm_free(block);
 }
 
 static wm_status fail_to_decode(const wm_source *source, size_t error) {
     switch (ZSTD_getErrorCode(error)) {
-    case ZSTD_error_memory_allocation: return WM_ENOMEM; /* allocate left the message */
+    case ZSTD_error_memory_allocation:
+        return wm_fail(
+            source->ctx, WM_ENOMEM,
+            "%s: out of memory: its zstd window takes %zu bytes, more than the budget or the host has left",
+            source->path, ((const zstd_source *)source)->wanted);
     case ZSTD_error_dictionary_wrong:
         return wm_fail(source->ctx, WM_EFORMAT,
                        "%s: the zstd data needs a dictionary; decompress it with 'zstd -d -D DICTIONARY'",
@@ -50,7 +59,8 @@ static wm_status produce(wm_source *source, char *out, int64_t room, int64_t *si
     zstd_source *zstd = (zstd_source *)source;
     wm_source *below = source->below;
     for (*size = 0; *size == 0;) {
-        const wm_status status = wm_source_fill(below, zstd->in_frame ? 1 : 4);
+        wm_status status = wm_check_expansion(source, "zstd", MOST_EXPANSION);
+        if (status == WM_OK) status = wm_source_fill(below, zstd->in_frame ? 1 : 4);
         if (status != WM_OK) return status;
         ZSTD_inBuffer input = {below->next, (size_t)wm_source_available(below), 0};
         if (!zstd->in_frame && input.size == 0) break;
@@ -76,7 +86,7 @@ wm_status wm_push_zstd(wm_source **stack) {
     const wm_status status = wm_source_push(ctx, stack, &layer, sizeof(zstd_source));
     if (status != WM_OK) return status;
     zstd_source *zstd = (zstd_source *)*stack;
-    zstd->decoder = ZSTD_createDCtx_advanced((ZSTD_customMem){allocate, deallocate, ctx});
+    zstd->decoder = ZSTD_createDCtx_advanced((ZSTD_customMem){allocate, deallocate, zstd});
     if (!zstd->decoder) return WM_ENOMEM;
     /* The library's own cap on windows protects memory, which here the budget does. */
     const int longest = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound;
