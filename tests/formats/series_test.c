@@ -244,6 +244,7 @@ static void ts_files_are_read(void) {
          "(0,3),(1,4):1.0\n",
          GUESS, "1.0=-1:3 2:4"},
         {"@equalLength true\n@seriesLength 3\n@classLabel false\n@data\n1,2\n", GUESS, "1 2!"},
+        {"@classLabel true z 10 Ab 2 b\n@data\n1:2.0\n2:aB\n3:1e1\n4:z\n", GUESS, "2.0=1|aB=2|1e1=3|z=4"},
         {"@data\n", GUESS, ""},
     };
     check_examples(examples, COUNT_OF(examples));
@@ -304,6 +305,25 @@ static void what_follows_the_sample_is_checked(void) {
     CHECK_OK(ctx, wm_series_file_read(ctx, "in", NULL, &file));
     CHECK_EQUAL(file->series.values->shape[0], 2 * 1100 + 3);
     wm_series_file_free(file);
+}
+
+/* Cells past the columns that are planned for can only go on with a series. */
+static void a_row_may_have_any_length(void) {
+    enum { CELLS = 1 << 20 };
+    const blob commas = repeated(',', CELLS);
+    const wm_series_file_options signal =
+        OPTIONS(.role = WM_SERIES_ROLE_SIGNAL, .layout = WM_SERIES_LAYOUT_ROWS);
+    wm_series_file *file = NULL;
+    put_file("in", joined(joined(many_rows("1,2,3,4,5,6,7,8\n"), commas), BLOB("\"7\",, 9,NA,\n5\n")));
+    CHECK_OK(ctx, wm_series_file_read(ctx, "in", &signal, &file));
+    const wm_array *values = file->series.values;
+    const int64_t end = values->shape[0];
+    CHECK_EQUAL(end, 8 * 1100 + CELLS + 3 + 1);
+    CHECK(item(values, end - 4) == 7 && item(values, end - 2) == 9 && item(values, end - 1) == 5);
+    wm_series_file_free(file);
+    check_refusal(joined(joined(many_rows("1\n"), commas), BLOB("7\n")),
+                  &(wm_series_file_options)OPTIONS(.delimiter = ','),
+                  "line 1101, column 1048577: a row may have over 1048576 cells only if");
 }
 
 static void check_shape(blob content, wm_series_file_options options, int64_t count, int64_t channels) {
@@ -436,6 +456,7 @@ int main(void) {
     RUN(ts_files_are_read);
     RUN(faults_are_named_with_their_place);
     RUN(what_follows_the_sample_is_checked);
+    RUN(a_row_may_have_any_length);
     RUN(tall_tables_are_guessed_with_a_warning);
     RUN(ends_that_may_be_labels_get_a_warning);
     RUN(arrays_are_read_in_each_layout);

@@ -97,16 +97,16 @@ static void close_up(wm_reading *r, const cube *c) {
 }
 
 static wm_status take_cube(wm_reading *r, cube *c, wm_type type) {
-    if (c->shape[CHANNEL] < 1 || c->shape[CHANNEL] > WM_MAX_CHANNELS)
-        return wm_fail_at(r, NULL, "there are %" PRId64 " channels, and 1 to %d can be compared",
-                          c->shape[CHANNEL], WM_MAX_CHANNELS);
+    wm_status status = wm_set_channels(r, c->shape[CHANNEL]);
+    if (status != WM_OK) return status;
+    /* Series without samples take no bytes, so a header could claim any number of them. */
+    if (c->shape[TIME] == 0 && c->shape[SERIES] > 1) return wm_fail_empty(r, NULL, 0);
     const wm_array stored = {c->data, {WM_CPU, 0}, AXES, type, c->shape, c->strides, 0};
     r->values.data = c->data;
     r->values.type = type;
-    r->file.channels = c->shape[CHANNEL];
 
     wm_layout layout;
-    wm_status status = wm_array_layout(r->ctx, &stored, &layout);
+    status = wm_array_layout(r->ctx, &stored, &layout);
     if (status == WM_OK && !layout.contiguous) status = copy_items(r, &stored);
     if (status == WM_OK) status = measure(r, c);
     if (status == WM_OK && r->offsets[r->file.count] < c->shape[SERIES] * c->shape[TIME]) {

@@ -31,12 +31,14 @@ wm_span wm_span_trim(wm_span s) {
 
 static int folded(char c) { return wm_is_letter(c) ? c | 0x20 : c; }
 
-bool wm_span_same(wm_span a, wm_span b) {
-    if (wm_span_size(a) != wm_span_size(b)) return false;
+int wm_span_compare(wm_span a, wm_span b) {
+    if (wm_span_size(a) != wm_span_size(b)) return wm_span_size(a) < wm_span_size(b) ? -1 : 1;
     for (; a.at < a.end; a.at++, b.at++)
-        if (folded(*a.at) != folded(*b.at)) return false;
-    return true;
+        if (folded(*a.at) != folded(*b.at)) return folded(*a.at) - folded(*b.at);
+    return 0;
 }
+
+bool wm_span_same(wm_span a, wm_span b) { return wm_span_compare(a, b) == 0; }
 
 bool wm_span_starts(wm_span s, const char *prefix) {
     const wm_span p = wm_span_of(prefix);

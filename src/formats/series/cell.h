@@ -23,6 +23,7 @@ wm_span wm_span_of(const char *text);
 wm_span wm_span_trim(wm_span s);
 
 /* These ignore the case of ASCII letters. `words` has a '|' after each. */
+int wm_span_compare(wm_span a, wm_span b); /* the shorter comes first */
 bool wm_span_same(wm_span a, wm_span b);
 bool wm_span_starts(wm_span s, const char *prefix);
 bool wm_span_among(wm_span s, const char *words);

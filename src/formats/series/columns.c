@@ -393,7 +393,8 @@ static void settle_layout(plan *p) {
         t->label = WM_NO_COLUMN;
     else if (t->label == WM_NO_COLUMN && !o->label)
         t->label = t->layout == WM_SERIES_LAYOUT_ROWS ? find_labels(p) : find_groups(p);
-    t->open_ended |= !o->columns && !has_header(p) && p->columns[t->width - 1].listed;
+    const bool names_all = has_header(p) && t->names.further.at == t->names.further.end;
+    t->open_ended |= !o->columns && !names_all && p->columns[t->width - 1].listed;
     t->open_ended &= t->layout == WM_SERIES_LAYOUT_ROWS;
     t->timed = find_use(p, TIMES) != WM_NO_COLUMN || find_use(p, INDICES) != WM_NO_COLUMN;
 }

@@ -269,8 +269,10 @@ wm_status wm_find_column(const wm_table *t, wm_span word, int64_t *out) {
 wm_status wm_add_column(wm_table *t, int64_t column) {
     const wm_status status =
         wm_reserve(t->r->ctx, t->column_count + 1, sizeof *t->columns, &t->columns, &t->column_capacity);
-    if (status == WM_OK) t->columns[t->column_count++] = column;
-    return status;
+    if (status != WM_OK) return status;
+    t->shuffled |= t->column_count > 0 && column <= t->columns[t->column_count - 1];
+    t->columns[t->column_count++] = column;
+    return WM_OK;
 }
 
 static wm_status add_item(wm_table *t, wm_span item) {

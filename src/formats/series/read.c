@@ -15,18 +15,13 @@ enum { SAMPLE = 4096 };
 
 static bool within(int64_t value, int64_t most) { return value >= 0 && value <= most; }
 
-static bool may_delimit(int32_t c) {
-    if (c == 0 || c == '\t') return true;
-    return c >= ' ' && c <= '~' && !wm_is_digit((char)c) && !wm_is_letter((char)c) && !strchr("\".+-", c);
-}
-
 static wm_status check_options(wm_context *ctx, const wm_series_file_options *o) {
     if (!within(o->role, WM_SERIES_ROLE_SIGNAL) || !within(o->format, WM_SERIES_FORMAT_TABLE) ||
         !within(o->layout, WM_SERIES_LAYOUT_CHANNELS) || !within(o->header, WM_SERIES_HEADER_PRESENT))
         return wm_fail(ctx, WM_EINVAL, "the role, format, layout or header of a series file is unknown");
     if (o->type.bits != 0 && !wm_type_name(o->type))
         return wm_fail(ctx, WM_EINVAL, "the type of a series file is unknown");
-    if (!may_delimit(o->delimiter))
+    if (o->delimiter != 0 && !wm_may_delimit(o->delimiter))
         return wm_fail(ctx, WM_EINVAL,
                        "a delimiter is a tab, a space, or punctuation other than \" . + and -");
     if (o->decimal != 0 && o->decimal != '.' && o->decimal != ',')
@@ -77,7 +72,7 @@ static bool looks_like_text(const wm_reading *r, const wm_source *source) {
 
 static wm_status read_text(wm_reading *r, wm_source **source) {
     wm_status status = wm_text_decode(source);
-    if (status == WM_OK) status = wm_contents_take(*source, 1, &r->contents);
+    if (status == WM_OK) status = wm_contents_take(*source, WM_AS_TEXT, &r->contents);
     if (status != WM_OK) return status;
     if (wm_span_starts(r->contents.bytes, "\xef\xbb\xbf")) r->contents.bytes.at += 3;
     status = wm_progress_end(r->ctx, WM_OK);

@@ -10,14 +10,34 @@
 
 /* ---- Contents ---- */
 
-static wm_status load_rest(wm_source *source, wm_contents *out) {
-    int64_t size = 0, capacity = 0;
+enum { LONGEST_CELL = 1 << 20 };
+
+/* An endless word must not fill the disk. This looks at the stretch of text before `end`. */
+static wm_status check_stretch(const wm_source *source, const char *text, int64_t end) {
+    for (const char *at = text + end - LONGEST_CELL; at < text + end; at++)
+        if (wm_ends_line(*at) || wm_may_delimit(*at)) return WM_OK;
+    return wm_fail(source->ctx, WM_ELIMIT, "%s: a cell of over %d bytes includes byte %" PRId64, source->path,
+                   LONGEST_CELL, end);
+}
+
+/* Goes on from *checked as far as the bytes reach. */
+static wm_status check_cells(const wm_source *source, wm_span text, int64_t *checked) {
+    wm_status status = WM_OK;
+    while (status == WM_OK && *checked + LONGEST_CELL < wm_span_size(text))
+        status = check_stretch(source, text.at, *checked += LONGEST_CELL);
+    return status;
+}
+
+static wm_status load_rest(wm_source *source, bool is_text, wm_contents *out) {
+    int64_t size = 0, capacity = 0, checked = 0;
     while (size == capacity) {
         int64_t fresh = 0;
         wm_status status = wm_reserve_or_spill(source->ctx, size + WM_WINDOW, 1, &out->loaded, &capacity);
         if (status == WM_OK) status = wm_source_read(source, out->loaded + size, capacity - size, &fresh);
-        if (status != WM_OK) return status;
         size += fresh;
+        if (status == WM_OK && is_text)
+            status = check_cells(source, (wm_span){out->loaded, out->loaded + size}, &checked);
+        if (status != WM_OK) return status;
     }
     const wm_status status =
         wm_is_spilled(out->loaded) ? WM_OK : wm_resize(source->ctx, size, 1, &out->loaded);
@@ -27,10 +47,11 @@ static wm_status load_rest(wm_source *source, wm_contents *out) {
 
 wm_status wm_contents_take(wm_source *source, int64_t alignment, wm_contents *out) {
     const int64_t start = wm_source_position(source);
-    if (start % alignment == 0) out->mapped = wm_source_map(source, &out->mapped_size);
-    if (!out->mapped) return load_rest(source, out);
+    const bool is_text = alignment == WM_AS_TEXT;
+    if (is_text || start % alignment == 0) out->mapped = wm_source_map(source, &out->mapped_size);
+    if (!out->mapped) return load_rest(source, is_text, out);
     out->bytes = (wm_span){(char *)out->mapped + start, (char *)out->mapped + out->mapped_size};
-    return WM_OK;
+    return is_text ? check_cells(source, out->bytes, &(int64_t){0}) : WM_OK;
 }
 
 void wm_contents_release(wm_contents *contents) {
@@ -40,6 +61,13 @@ void wm_contents_release(wm_contents *contents) {
 }
 
 /* ---- The result ---- */
+
+wm_status wm_set_channels(wm_reading *r, int64_t channels) {
+    r->file.channels = channels;
+    if (channels >= 1 && channels <= WM_MAX_CHANNELS) return WM_OK;
+    return wm_fail_at(r, NULL, "there are %" PRId64 " channels, and 1 to %d can be compared", channels,
+                      WM_MAX_CHANNELS);
+}
 
 wm_status wm_add_series(wm_reading *r, int64_t end) {
     if (r->file.count == WM_MAX_SERIES)
@@ -179,6 +207,11 @@ wm_status wm_fail_empty(const wm_reading *r, const char *at, int64_t series) {
 }
 
 /* ---- Lines of text ---- */
+
+bool wm_may_delimit(int32_t c) {
+    if (c == '\t') return true;
+    return c >= ' ' && c <= '~' && !wm_is_digit((char)c) && !wm_is_letter((char)c) && !strchr("\".+-", c);
+}
 
 wm_span wm_take_line(wm_span *text) {
     wm_span line = {text->at, text->at};

@@ -18,7 +18,9 @@ typedef struct wm_contents {
     char *loaded;
 } wm_contents;
 
-/* The bytes start at a multiple of `alignment`. Release them after a failure too. */
+/* The bytes start at a multiple of `alignment`, or are text if that is WM_AS_TEXT. Release them after a
+ * failure too. */
+enum { WM_AS_TEXT = 0 };
 WM_MUST_CHECK wm_status wm_contents_take(wm_source *source, int64_t alignment, wm_contents *out);
 void wm_contents_release(wm_contents *contents);
 
@@ -58,6 +60,8 @@ bool wm_is_ts(wm_span text);
 static inline bool wm_allows_gaps(const wm_reading *r) { return r->options.role == WM_SERIES_ROLE_SIGNAL; }
 
 /* ---- The result ---- */
+
+WM_MUST_CHECK wm_status wm_set_channels(wm_reading *r, int64_t channels);
 
 /* Appends a series that ends at sample `end` of the file's. */
 WM_MUST_CHECK wm_status wm_add_series(wm_reading *r, int64_t end);
@@ -104,6 +108,8 @@ wm_status wm_fail_empty(const wm_reading *r, const char *at, int64_t series);
 /* ---- Lines of text ---- */
 
 static inline bool wm_ends_line(char c) { return c == '\n' || c == '\r'; }
+
+bool wm_may_delimit(int32_t c);
 
 /* Takes a line from *text, with its LF, CRLF or CR, and gives it trimmed. */
 wm_span wm_take_line(wm_span *text);

@@ -46,11 +46,32 @@ static bool at_row_end(wm_span text, char delimiter) {
     return at_line_end(text) || (delimiter == ' ' && *text.at == '#' && wm_is_comment(text));
 }
 
+bool wm_next_cell(const wm_table *t, wm_span *text, wm_cell *out) {
+    text->at = skip_padding(text->at, text->end, t->delimiter);
+    if (at_row_end(*text, t->delimiter)) return false;
+    *out = take_cell(text, t->delimiter);
+    text->at += !at_line_end(*text);
+    return true;
+}
+
+static void pass_further_cells(const wm_table *t, wm_span *text, wm_row *row) {
+    row->further = (wm_span){text->at, text->at};
+    for (wm_cell cell; wm_next_cell(t, text, &cell);) {
+        if (cell.text.at == cell.text.end) continue;
+        row->further.end = text->at;
+        row->width = row->count;
+    }
+}
+
 static void split_row(wm_table *t, wm_span *text, wm_row *row) {
-    row->whole.at = text->at;
+    row->whole.at = row->further.at = row->further.end = text->at;
     for (;; text->at++) {
         text->at = skip_padding(text->at, text->end, t->delimiter);
         if (t->delimiter == ' ' && at_row_end(*text, ' ')) break;
+        if (row->count == WM_MOST_COLUMNS) {
+            pass_further_cells(t, text, row);
+            break;
+        }
         if (row->count == row->capacity)
             t->status =
                 wm_reserve(t->r->ctx, row->count + 1, sizeof *row->cells, &row->cells, &row->capacity);

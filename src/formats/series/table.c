@@ -17,6 +17,7 @@ typedef struct pass {
     wm_table *t;
     bool filling;
     int64_t row;
+    int64_t unfilled; /* of series that run down, those from this one on are complete */
     group *groups;
     int64_t slots;      /* 0 or a power of two, and more than twice the groups */
     wm_span first_cell; /* of the latest row */
@@ -80,31 +81,51 @@ static int64_t length_of(const wm_reading *r, int64_t series) {
     return r->offsets[series + 1] - r->offsets[series];
 }
 
+/* Values from this one on are empty. Going no further keeps short rows cheap beside one that is very long. */
+static int64_t end_of_values(const wm_table *t) {
+    if (t->open_ended && t->row.width > t->width) return t->column_count + t->row.width - t->width;
+    return t->shuffled ? t->column_count : wm_min(t->column_count, t->row.width);
+}
+
+static int64_t measure_series(const wm_table *t) {
+    int64_t length = end_of_values(t), position = length;
+    while (length > 0 && wm_is_missing(value_at(t, length - 1))) length--;
+    wm_cell cell;
+    for (wm_span rest = t->row.further; wm_next_cell(t, &rest, &cell); position++)
+        if (!wm_is_missing(cell.text)) length = position + 1;
+    return length;
+}
+
+static wm_status fill_series(const wm_table *t, int64_t series) {
+    const int64_t length = length_of(t->r, series), split = end_of_values(t);
+    wm_span rest = t->row.further;
+    wm_status status = WM_OK;
+    for (int64_t i = 0; status == WM_OK && i < length; i++) {
+        wm_cell cell = {{NULL, NULL}, false};
+        if (i < split || !wm_next_cell(t, &rest, &cell)) cell.text = value_at(t, i);
+        status = wm_store_value(t->r, cell.text, t->mark, series, i, 0);
+    }
+    return status;
+}
+
 static wm_status read_series(pass *p) {
     wm_table *t = p->t;
-    wm_reading *r = t->r;
-    if (p->filling) {
-        wm_status status = WM_OK;
-        for (int64_t i = 0; status == WM_OK && i < length_of(r, p->row); i++)
-            status = wm_store_value(r, value_at(t, i), t->mark, p->row, i, 0);
-        return status;
-    }
-    int64_t length = t->column_count + (t->open_ended ? wm_max(t->row.width - t->width, 0) : 0);
-    while (length > 0 && wm_is_missing(value_at(t, length - 1))) length--;
-    if (length == 0 && !wm_allows_gaps(r)) return wm_fail_empty(r, t->row.whole.at, p->row);
+    if (p->filling) return fill_series(t, p->row);
+    const int64_t length = measure_series(t);
+    if (length == 0 && !wm_allows_gaps(t->r)) return wm_fail_empty(t->r, t->row.whole.at, p->row);
     const wm_status status = add_series(t, &t->row, t->label);
-    if (status == WM_OK) r->offsets[p->row + 1] = length;
+    if (status == WM_OK) t->r->offsets[p->row + 1] = length;
     return status;
 }
 
 static wm_status read_position(pass *p) {
     wm_table *t = p->t;
+    for (int64_t i = 0; !p->filling && i < end_of_values(t); i++)
+        if (!wm_is_missing(value_at(t, i))) t->r->offsets[i + 1] = p->row + 1;
+    while (p->filling && p->unfilled > 0 && length_of(t->r, p->unfilled - 1) <= p->row) p->unfilled--;
     wm_status status = WM_OK;
-    for (int64_t i = 0; status == WM_OK && i < t->column_count; i++) {
-        if (!p->filling && !wm_is_missing(value_at(t, i))) t->r->offsets[i + 1] = p->row + 1;
-        if (p->filling && p->row < length_of(t->r, i))
-            status = wm_store_value(t->r, value_at(t, i), t->mark, i, p->row, 0);
-    }
+    for (int64_t i = 0; p->filling && status == WM_OK && i < p->unfilled; i++)
+        if (p->row < length_of(t->r, i)) status = wm_store_value(t->r, value_at(t, i), t->mark, i, p->row, 0);
     return status;
 }
 
@@ -127,7 +148,11 @@ static wm_status read_sample(pass *p) {
 
 /* A cell that no column was planned for must not go unseen, and it may have shifted the others. */
 static wm_status check_edges(const wm_table *t) {
-    for (int64_t i = 0; i < t->margin && !t->r->options.columns; i++)
+    if (t->row.further.at < t->row.further.end && !t->open_ended)
+        return wm_fail_at(t->r, t->row.further.at,
+                          "a row may have over %d cells only if it is a series, with any label before it",
+                          WM_MOST_COLUMNS);
+    for (int64_t i = 0; i < wm_min(t->margin, t->row.width) && !t->r->options.columns; i++)
         if (wm_span_size(wm_cell_at(&t->row, i).text) > 0)
             return wm_fail_at(t->r, t->row.cells[i].text.at,
                               "this column is empty in the first rows; state the columns");
@@ -191,9 +216,9 @@ static wm_status sum_lengths(const wm_table *t) {
 }
 
 static wm_status read_values(wm_table *t) {
-    pass p = {.t = t};
+    pass p = {.t = t, .unfilled = t->column_count};
     wm_status status = WM_OK;
-    if (t->layout == WM_SERIES_LAYOUT_CHANNELS) t->r->file.channels = t->column_count;
+    if (t->layout == WM_SERIES_LAYOUT_CHANNELS) status = wm_set_channels(t->r, t->column_count);
     for (int64_t i = 0; t->layout == WM_SERIES_LAYOUT_COLUMNS && status == WM_OK && i < t->column_count; i++)
         status = add_series(t, &t->names, t->names.count ? t->columns[i] : WM_NO_COLUMN);
     if (status == WM_OK) status = read_rows(&p);

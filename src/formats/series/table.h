@@ -7,6 +7,7 @@
 
 enum { WM_SAMPLE_ROWS = 1000, WM_SAMPLE_BYTES = 1 << 20 };
 enum { WM_NO_COLUMN = -1 };
+enum { WM_MOST_COLUMNS = 1 << 20 }; /* each takes over 100 bytes, where a value takes 8 */
 
 typedef struct wm_cell {
     wm_span text; /* trimmed, and without the quotes around it */
@@ -19,6 +20,7 @@ typedef struct wm_row {
     int64_t width; /* up to the last cell that is not empty */
     int64_t count, capacity;
     wm_span whole;
+    wm_span further; /* any cells after WM_MOST_COLUMNS, which can only go on with a series */
 } wm_row;
 
 /* Beyond the row's end are empty cells. */
@@ -42,13 +44,17 @@ typedef struct wm_table {
     int64_t column_count, column_capacity;
     int64_t margin, width; /* the columns that the first rows fill lie between these */
     bool open_ended;       /* the columns from `width` on hold values too */
+    bool shuffled;         /* the columns of values do not rise */
     bool timed;            /* a column numbers or dates the rows */
 } wm_table;
 
 /* Takes the next row from *text that is neither blank nor a comment. False at the end. */
 bool wm_next_row(wm_table *t, wm_span *text, wm_row *row);
 
-/* The same for a look at the start of the body, which ends after enough rows or bytes. Start `rest` as the
+/* Takes a cell from the start of a row's `further`. False at the end. */
+bool wm_next_cell(const wm_table *t, wm_span *text, wm_cell *out);
+
+/* wm_next_row for a look at the start of the body, which ends after enough rows or bytes. Start `rest` as the
  * body and `rows` as 0. */
 typedef struct wm_sampler {
     wm_span rest;

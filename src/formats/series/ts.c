@@ -8,15 +8,26 @@
  *
  * The data is read twice: to measure the series, and to fill them in. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "formats/series/reading.h"
+#include "runtime/memory.h"
 #include "runtime/progress.h"
+
+/* A label is the same as another if both are the same number, or the same word in any case. */
+typedef struct category {
+    wm_span word;
+    bool numeric;
+    double value;
+} category;
 
 typedef struct ts {
     wm_reading *r;
     bool stamped, classed, targeted, equal_length, univariate;
     bool labels_stated;
-    wm_span classes;
+    wm_span class_words;
+    category *classes; /* sorted */
+    int64_t class_count;
     double dimensions, series_length; /* as stated, or 0 */
     bool filling;
 } ts;
@@ -64,7 +75,7 @@ static wm_status read_tag(ts *t, wm_span tag, wm_span rest) {
     const wm_span word = take_word(&rest);
     t->labels_stated |= wm_span_among(tag, "@classlabel|@targetlabel|");
     if (wm_span_among(tag, "@classlabel|")) {
-        t->classes = rest;
+        t->class_words = rest;
         return read_flag(t, word, &t->classed);
     }
     if (wm_span_among(tag, "@targetlabel|")) return read_flag(t, word, &t->targeted);
@@ -96,15 +107,33 @@ static wm_status read_header(ts *t, wm_span *text) {
 
 /* ---- Labels ---- */
 
-static bool is_class(const ts *t, wm_span label) {
-    double value = 0, listed = 0;
-    const bool numeric = wm_parse_number(label, '.', false, &value);
-    for (wm_span rest = t->classes; rest.at < rest.end;) {
-        const wm_span word = take_word(&rest);
-        if (wm_span_same(word, label)) return true;
-        if (numeric && wm_parse_number(word, '.', false, &listed) && listed == value) return true;
+static category category_of(wm_span word) {
+    category c = {word, false, 0};
+    c.numeric = wm_parse_number(word, '.', false, &c.value);
+    return c;
+}
+
+static int compare_categories(const void *first, const void *second) {
+    const category *a = first, *b = second;
+    if (a->numeric != b->numeric) return a->numeric - b->numeric;
+    return a->numeric ? (a->value > b->value) - (a->value < b->value) : wm_span_compare(a->word, b->word);
+}
+
+static wm_status sort_classes(ts *t) {
+    int64_t capacity = 0;
+    for (wm_span rest = t->class_words; rest.at < rest.end;) {
+        const wm_status status =
+            wm_reserve(t->r->ctx, t->class_count + 1, sizeof *t->classes, &t->classes, &capacity);
+        if (status != WM_OK) return status;
+        t->classes[t->class_count++] = category_of(take_word(&rest));
     }
-    return false;
+    if (t->classes) qsort(t->classes, (size_t)t->class_count, sizeof *t->classes, compare_categories);
+    return WM_OK;
+}
+
+static bool is_class(const ts *t, wm_span label) {
+    const category key = category_of(label);
+    return bsearch(&key, t->classes, (size_t)t->class_count, sizeof key, compare_categories) != NULL;
 }
 
 /* Checking it against the header keeps a last channel from passing for a label. */
@@ -114,9 +143,9 @@ static wm_status take_label(const ts *t, wm_span *line) {
         return wm_fail_at(t->r, line->end,
                           "expected ':' and a label, without '@classLabel false' in the header");
     const wm_span label = wm_span_trim((wm_span){colon + 1, line->end});
-    line->end = colon;
+    *line = wm_span_trim((wm_span){line->at, colon});
     if (t->filling) return WM_OK;
-    const bool listed = t->classed && !t->targeted && t->classes.at < t->classes.end;
+    const bool listed = t->classed && !t->targeted && t->class_count > 0;
     if (listed ? !is_class(t, label) : memchr(label.at, ',', (size_t)wm_span_size(label)) != NULL)
         return wm_fail_at(t->r, label.at, "%s is not %s", wm_span_quote(label).text,
                           listed ? "among the classes of @classLabel" : "a label");
@@ -128,7 +157,8 @@ static wm_status take_label(const ts *t, wm_span *line) {
 /* Takes a value from *rest, which then starts with ',' or ':' or is empty. */
 static wm_status take_value(const ts *t, wm_span *rest, wm_span *value) {
     const char *start = rest->at;
-    const char *bracket = t->stamped ? memchr(start, ')', (size_t)wm_span_size(*rest)) : NULL;
+    const bool bracketed = t->stamped && wm_span_starts(wm_span_trim(*rest), "(");
+    const char *bracket = bracketed ? memchr(start, ')', (size_t)wm_span_size(*rest)) : NULL;
     const char *at = bracket ? bracket : start;
     while (at < rest->end && *at != ',' && *at != ':') at++;
     rest->at = at;
@@ -163,7 +193,8 @@ static wm_status read_channel(const ts *t, wm_span *rest, int64_t series, int64_
 
 static wm_status check_shape(ts *t, const char *at, int64_t channels, int64_t written) {
     wm_reading *r = t->r;
-    if (r->file.count == 0) r->file.channels = channels;
+    const wm_status status = r->file.count == 0 ? wm_set_channels(r, channels) : WM_OK;
+    if (status != WM_OK) return status;
     if (channels != r->file.channels)
         return wm_fail_at(r, at, "series %" PRId64 " has %" PRId64 " channels, but series 0 has %" PRId64,
                           r->file.count, channels, r->file.channels);
@@ -213,7 +244,9 @@ static wm_status read_data(ts *t, wm_span text) {
 wm_status wm_read_ts(wm_reading *r, wm_span text) {
     ts t = {.r = r};
     wm_status status = read_header(&t, &text);
+    if (status == WM_OK) status = sort_classes(&t);
     if (status == WM_OK) status = read_data(&t, text);
+    wm_free(t.classes);
     if (status == WM_OK) status = wm_allocate_values(r);
     t.filling = true;
     if (status == WM_OK) status = read_data(&t, text);
