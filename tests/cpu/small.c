@@ -181,6 +181,29 @@ static void far_begins(void) {
     }
 }
 
+/* The path is read from the search back. Repeats give it ties, few or too many, and a long gap may take more
+ * diagonals than are kept. */
+static void retraced_paths(void) {
+    static const char *const pairs[][2] = {{"P*40 W*20 A*9 C*20", "G*40 W*20 A*4 C*20"},
+                                           {"P*40 W*20 A*30 P*6 A*30 C*20", "G*40 W*20 A*28 K*7 A*31 C*20"},
+                                           {"P*40 W*20 A*550 C*20", "G*40 W*20 A*547 C*20"},
+                                           {"W*40 P*130 C*40", "W*40 C*40"},
+                                           {"W*40 P*170 C*40", "W*40 C*40"}};
+    static const int32_t gaps[][2] = {{12, 1}, {2, 2}, {3, 0}, {0, 0}};
+    for (int g = 0; g < COUNT_OF(gaps); g++) {
+        test_case *c = new_case((uint64_t)g);
+        use_scoring(c, matrix_scoring(c->ctx, "BLOSUM62", gaps[g][0], gaps[g][1]));
+        pair_list list = {.count = 0};
+        for (int i = 0; i < COUNT_OF(pairs); i++) {
+            const wm_seq a = add_pattern(c, pairs[i][0]), b = add_pattern(c, pairs[i][1]);
+            add_pair(&list, a, b);
+            add_pair(&list, b, a);
+        }
+        check_rules(c, plain_rules(c, WM_LOCAL), &list);
+        free_case(c);
+    }
+}
+
 /* Little memory makes leaves of a few columns, under several levels of checkpoints. */
 static void checkpoints(void) {
     for (uint64_t seed = 0; seed < rounds(8); seed++) {
@@ -284,6 +307,7 @@ void check_small(const wm_small_kernel *chosen) {
     RUN(solos);
     RUN(groups);
     RUN(far_begins);
+    RUN(retraced_paths);
     RUN(checkpoints);
     RUN(many_pairs);
     RUN(long_gaps);

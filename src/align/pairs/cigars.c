@@ -94,7 +94,19 @@ static wm_status join_on_card(void *user, int64_t item, wm_worker *worker) {
     return status;
 }
 
+/* A lone batch has the runs as they should lie, and one thread would copy them while the others waited. */
+static bool adopt_lone_batch(wm_pair_job *job, wm_table *table) {
+    if (table->card || job->long_count > 0 || job->slice_count != 1 || job->slices->batch_count != 1)
+        return false;
+    wm_batch_runs *batch = job->slices->batches;
+    if (batch->count == 0) return false;
+    table->cigar_offsets[0] = 0;
+    wm_table_adopt_cigar(table, &batch->runs, batch->count);
+    return true;
+}
+
 wm_status wm_pairs_join_cigars(wm_pair_job *job, wm_table *table) {
+    if (adopt_lone_batch(job, table)) return WM_OK;
     joining j = {.job = job, .offsets = table->cigar_offsets};
     wm_status status = wm_alloc(job->ctx, job->slice_count + 1, sizeof *j.slice_starts, &j.slice_starts);
     if (status != WM_OK) return status;

@@ -1,4 +1,4 @@
-/* Each stage is done for all the pairs of a lot before the next.
+/* The ends of all a lot's pairs are found first, and then their begins and paths.
  *
  * The begin is the end of the reversed prefixes, sought only as far as the known score and only on the
  * diagonals that can attain it. A local search need not be anchored for that: the end is the first cell with
@@ -182,28 +182,6 @@ static bool needs_begin(const lot *l, const member *m) {
            m->forward.best.row > 0;
 }
 
-/* For groups, like scores go with like lengths and like diagonals. */
-static wm_status find_begins(lot *l) {
-    wm_bench *bench = &l->worker->bench;
-    int64_t count = 0;
-    for (int64_t k = 0; k < l->count; k++) {
-        member *m = &l->members[k];
-        if (!needs_begin(l, m)) continue;
-        m->other = reversed_prefixes(l, &m->forward);
-        if (m->forward.peaks &&
-            m->other.diagonals.highest - m->other.diagonals.lowest >= MOST_GROUPED_DIAGONALS) {
-            const wm_status status = wm_solo_search_back(bench, &m->forward, &m->other);
-            if (status != WM_OK) return status;
-        } else {
-            l->keys[count++] = (uint64_t)(WM_SMALL_SCORE_RANGE - m->other.goal) * WM_LOT_PAIRS + (uint64_t)k;
-        }
-    }
-    wm_sort_words(l->worker->isa, l->keys, count);
-    for (int64_t k = 0; k < count; k++) l->grids[k] = &l->members[l->keys[k] % WM_LOT_PAIRS].other;
-    const wm_align_mode mode = l->batch->rules.mode;
-    return wm_search_grids(bench, (wm_modes){mode == WM_LOCAL ? WM_LOCAL : WM_GLOBAL, mode}, l->grids, count);
-}
-
 /* The part of the forward grid from the begin to the end. Where the begin was not sought, a global alignment
  * begins at the corner, and any other is empty or its begin is not wanted. */
 static wm_grid box_of(const lot *l, const member *m) {
@@ -234,27 +212,70 @@ static void report(const wm_columns *columns, int64_t row, const member *m, cons
     if (columns->target_begin) columns->target_begin[row] = end.column - box->columns;
 }
 
-static wm_status trace(wm_lot_worker *worker, int64_t row, wm_grid box, uint8_t begin_gap, uint8_t end_gap) {
-    const int64_t begin = worker->cigars.count;
-    const wm_status status = wm_trace_grid(&worker->bench, box, begin_gap, end_gap, &worker->cigars);
+/* Notes that a row's CIGAR is what the worker's list has from `begin` on. */
+static void place_cigar(wm_lot_worker *worker, int64_t row, int64_t begin) {
     worker->cigar_places[row] =
         (wm_cigar_place){begin, (int32_t)(worker->cigars.count - begin), worker->thread};
+}
+
+/* `back` is the search that has just found the begin, or NULL. */
+static wm_status finish_pair(const lot *l, int64_t k, const wm_solo *back) {
+    wm_lot_worker *worker = l->worker;
+    const wm_grid box = box_of(l, &l->members[k]);
+    report(&l->batch->columns, l->rows[k], &l->members[k], &box);
+    if (!worker->cigar_places) return WM_OK;
+    const int64_t begin = worker->cigars.count;
+    const wm_status status = back ? wm_trace_after(back, box, &worker->cigars)
+                                  : wm_trace_grid(&worker->bench, box, 0, 0, &worker->cigars);
+    place_cigar(worker, l->rows[k], begin);
     return status;
 }
 
-static wm_status finish_pair(const lot *l, int64_t row, const member *m) {
-    const wm_grid box = box_of(l, m);
-    report(&l->batch->columns, row, m, &box);
-    return l->worker->cigar_places ? trace(l->worker, row, box, 0, 0) : WM_OK;
-}
-
-static wm_status finish_piece(const lot *l, int64_t row, const member *m) {
-    const wm_piece *piece = &l->batch->pieces[row];
-    wm_grid box = m->forward;
+static wm_status finish_piece(const lot *l, int64_t k) {
+    wm_lot_worker *worker = l->worker;
+    const wm_piece *piece = &l->batch->pieces[l->rows[k]];
+    wm_grid box = l->members[k].forward;
     box.goal = piece->score;
     box.diagonals =
         wm_diagonals_within(piece->diagonals.lowest, piece->diagonals.highest, box.rows, box.columns);
-    return trace(l->worker, row, box, piece->begin_gap, piece->end_gap);
+    const int64_t begin = worker->cigars.count;
+    const wm_status status =
+        wm_trace_grid(&worker->bench, box, piece->begin_gap, piece->end_gap, &worker->cigars);
+    place_cigar(worker, l->rows[k], begin);
+    return status;
+}
+
+/* ---- From the ends on ---- */
+
+static wm_status finish_solo(const lot *l, int64_t k) {
+    member *m = &l->members[k];
+    wm_solo back;
+    const wm_status status = wm_solo_search_back(&back, &l->worker->bench, &m->forward, &m->other,
+                                                 l->worker->cigar_places != NULL);
+    return status == WM_OK ? finish_pair(l, k, &back) : status;
+}
+
+/* Finishes a pair, unless its begin is for a group to find. Then it gets a key, by which like scores go
+ * together, and so like lengths and like diagonals. */
+static wm_status finish_or_queue(lot *l, int64_t k, int64_t *queued) {
+    member *m = &l->members[k];
+    if (!needs_begin(l, m)) return finish_pair(l, k, NULL);
+    m->other = reversed_prefixes(l, &m->forward);
+    if (m->forward.peaks && m->other.diagonals.highest - m->other.diagonals.lowest >= MOST_GROUPED_DIAGONALS)
+        return finish_solo(l, k);
+    l->keys[(*queued)++] = (uint64_t)(WM_SMALL_SCORE_RANGE - m->other.goal) * WM_LOT_PAIRS + (uint64_t)k;
+    return WM_OK;
+}
+
+static wm_status finish_queued(const lot *l, int64_t count) {
+    wm_sort_words(l->worker->isa, l->keys, count);
+    for (int64_t k = 0; k < count; k++) l->grids[k] = &l->members[l->keys[k] % WM_LOT_PAIRS].other;
+    const wm_align_mode mode = l->batch->rules.mode;
+    const wm_modes modes = {mode == WM_LOCAL ? WM_LOCAL : WM_GLOBAL, mode};
+    wm_status status = wm_search_grids(&l->worker->bench, modes, l->grids, count);
+    for (int64_t k = 0; k < count && status == WM_OK; k++)
+        status = finish_pair(l, (int64_t)(l->keys[k] % WM_LOT_PAIRS), NULL);
+    return status;
 }
 
 wm_status wm_align_lot(wm_lot_worker *worker, const int32_t *rows, int64_t count) {
@@ -263,8 +284,8 @@ wm_status wm_align_lot(wm_lot_worker *worker, const int32_t *rows, int64_t count
     wm_status status = take_memory(&l);
     for (int64_t k = 0; k < count && status == WM_OK; k++) take_pair(&l, k);
     if (status == WM_OK && !batch->pieces) status = find_ends(&l);
-    if (status == WM_OK && finds_begins(batch)) status = find_begins(&l);
+    int64_t queued = 0;
     for (int64_t k = 0; k < count && status == WM_OK; k++)
-        status = (batch->pieces ? finish_piece : finish_pair)(&l, rows[k], &l.members[k]);
-    return status;
+        status = batch->pieces ? finish_piece(&l, k) : finish_or_queue(&l, k, &queued);
+    return status == WM_OK && queued > 0 ? finish_queued(&l, queued) : status;
 }

@@ -8,7 +8,8 @@
 #include <assert.h>
 #include <string.h>
 
-#include "align/cpu/small/solo.h"
+#include "align/cpu/small/retrace.h"
+#include "runtime/error.h"
 
 /* With fewer columns in a leaf or checkpoints in a stretch, filling again would take too long. */
 enum { LEAST_LEAF = 8, LEAST_PARTS = 2, MOST_PARTS = 32, MOST_CHECKPOINTS = 4 * MOST_PARTS };
@@ -25,6 +26,7 @@ typedef struct walker {
     int64_t score;
     uint32_t run; /* the latest, or 0 */
     uint32_t *end;
+    bool lost; /* no path has the score, which can be only if that came from a checkpoint */
 } walker;
 
 /* Matches and mismatches alternate too wildly for a branch. */
@@ -87,7 +89,8 @@ static inline void step_in_gap(const leaf *l, walker *w) {
         w->j--;
     else
         w->i--;
-    assert(wm_solo_has(l->solo, w->i, w->j));
+    w->lost = !wm_solo_has(l->solo, w->i, w->j);
+    if (w->lost) return;
     const bool closes = h_at(l, w->i, w->j) - w->scoring->gap_open == w->score;
     w->score += closes ? w->scoring->gap_open : w->scoring->gap_extend;
     if (closes) w->gap = 0;
@@ -95,7 +98,7 @@ static inline void step_in_gap(const leaf *l, walker *w) {
 
 static void walk_leaf(const leaf *l, walker *shared) {
     walker w = *shared;
-    while (w.i > 0 && w.j > l->first) {
+    while (w.i > 0 && w.j > l->first && !w.lost) {
         if (w.gap)
             step_in_gap(l, &w);
         else if (h_at(l, w.i - 1, w.j - 1) + substitution(&w, w.i, w.j) == w.score)
@@ -170,7 +173,8 @@ static wm_status walk_stretch(checkpoints *stack, wm_solo *solo, int64_t leaf_co
     const wm_status status = advance(solo, from, w->j, leaf_columns + 1);
     if (status == WM_OK) walk_leaf(&(leaf){solo, from, saved + solo->slot_bytes}, w);
     stack->count--;
-    return status;
+    if (!w->lost) return status;
+    return wm_fail(solo->bench->ctx, WM_EINVAL, "internal error: no path has the score that was given");
 }
 
 /* Walks as far as row 0 or column 0. */
@@ -191,18 +195,58 @@ static wm_status walk_grid(wm_bench *bench, wm_grid grid, uint8_t begin_gap, wal
     return status;
 }
 
-wm_status wm_trace_grid(wm_bench *bench, wm_grid grid, uint8_t begin_gap, uint8_t end_gap,
-                        wm_run_list *list) {
-    const int64_t most_runs = 2 * wm_min(grid.rows, grid.columns) + 1;
-    wm_status status =
+/* ---- Whole paths ---- */
+
+/* Puts a walker at the grid's last corner, with room in the list for all that it may write. */
+static wm_status start_walk(const wm_bench *bench, const wm_grid *grid, wm_run_list *list, walker *w) {
+    const int64_t most_runs = 2 * wm_min(grid->rows, grid->columns) + 1;
+    const wm_status status =
         wm_reserve(bench->ctx, list->count + most_runs, sizeof(uint32_t), &list->runs, &list->capacity);
     if (status != WM_OK) return status;
-    walker w = {bench->tables->scoring, grid.query, grid.target, grid.rows,
-                grid.columns,           end_gap,    grid.goal,   .end = list->runs + list->count};
+    *w = (walker){bench->tables->scoring,
+                  grid->query,
+                  grid->target,
+                  grid->rows,
+                  grid->columns,
+                  .score = grid->goal,
+                  .end = list->runs + list->count};
+    return WM_OK;
+}
+
+wm_status wm_trace_grid(wm_bench *bench, wm_grid grid, uint8_t begin_gap, uint8_t end_gap,
+                        wm_run_list *list) {
+    walker w;
+    wm_status status = start_walk(bench, &grid, list, &w);
+    if (status != WM_OK) return status;
+    w.gap = end_gap;
     if (w.i > 0 && w.j > 0 && !walk_diagonal(&w)) status = walk_grid(bench, grid, begin_gap, &w);
     if (status != WM_OK) return status;
     if (w.j > 0) emit(&w, WM_CIGAR_DELETION, w.j);
     if (w.i > 0) emit(&w, WM_CIGAR_INSERTION, w.i);
+    list->count = w.end - list->runs;
+    return WM_OK;
+}
+
+static void walk_leg(walker *w, uint32_t op, int64_t length) {
+    if (op == WM_CIGAR_MATCH) {
+        for (; length > 0; length--) step_diagonally(w);
+        return;
+    }
+    emit(w, op, length);
+    if (op == WM_CIGAR_DELETION)
+        w->j -= length;
+    else
+        w->i -= length;
+}
+
+wm_status wm_trace_after(const wm_solo *back, wm_grid box, wm_run_list *list) {
+    uint32_t legs[WM_MOST_LEGS];
+    const int count = back->bands ? wm_retrace(back, box.rows, box.columns, legs) : 0;
+    if (count == 0) return wm_trace_grid(back->bench, box, 0, 0, list);
+    walker w;
+    const wm_status status = start_walk(back->bench, &box, list, &w);
+    if (status != WM_OK) return status;
+    for (int k = 0; k < count; k++) walk_leg(&w, WM_CIGAR_OP(legs[k]), WM_CIGAR_LENGTH(legs[k]));
     list->count = w.end - list->runs;
     return WM_OK;
 }

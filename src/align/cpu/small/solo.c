@@ -17,6 +17,11 @@ static void put_lane(const wm_solo *solo, void *lane, int64_t value) {
         *(int32_t *)lane = (int32_t)value;
 }
 
+static int64_t slot_bytes_for(const wm_solo *solo, int64_t height) {
+    const int64_t vector_bytes = solo->bench->kernel->vector_bytes;
+    return wm_round_up((height + 1) * solo->lane_bytes, vector_bytes) + vector_bytes;
+}
+
 void wm_solo_plan(wm_solo *solo, wm_bench *bench, const wm_grid *grid, wm_align_mode begins, int64_t peak) {
     const wm_tables *tables = bench->tables;
     const wm_scoring *scoring = tables->scoring;
@@ -28,8 +33,7 @@ void wm_solo_plan(wm_solo *solo, wm_bench *bench, const wm_grid *grid, wm_align_
     const int64_t ceiling = INT16_MAX - ramp - tables->highest - zero;
     const bool narrow = peak <= ceiling;
     *solo = (wm_solo){.bench = bench, .grid = *grid, .begins = begins, .lane_bytes = narrow ? 2 : 4};
-    solo->slot_bytes =
-        wm_round_up((wm_grid_height(grid) + 1) * solo->lane_bytes, vector_bytes) + vector_bytes;
+    solo->slot_bytes = slot_bytes_for(solo, wm_grid_height(grid));
     solo->column = (wm_column){.gap_open = scoring->gap_open,
                                .gap_extend = scoring->gap_extend,
                                .range = {0, (int32_t)-depth, INT32_MAX},
@@ -189,6 +193,9 @@ wm_status wm_solo_search(wm_bench *bench, wm_modes modes, wm_grid *grid) {
 
 enum { WIDENING = 8 };
 
+/* Kept columns lie close together, for the cache. Few alignments need more diagonals. */
+enum { MOST_KEPT_DIAGONALS = 159 };
+
 /* Lays column j out for more diagonals. Their cells get the floor. */
 static void widen_slot(const wm_solo *solo, char *slot, int64_t j, wm_diagonals wider) {
     const int64_t first = wm_solo_first_row(solo, j), count = last_row(solo, j) - first + 1;
@@ -219,34 +226,71 @@ static wm_diagonals needed(const wm_solo *solo, const char *slot, int64_t j, int
     return d;
 }
 
-wm_status wm_solo_search_back(wm_bench *bench, const wm_grid *forward, wm_grid *grid) {
-    wm_solo solo;
-    wm_solo_plan(&solo, bench, grid, WM_GLOBAL, grid->goal);
-    solo.forward = forward;
-    wm_diagonals *own = &solo.grid.diagonals;
+static bool are_same(wm_diagonals a, wm_diagonals b) {
+    return a.lowest == b.lowest && a.highest == b.highest;
+}
+
+/* Takes *slots slots for the columns. Where all are kept, their bands take the room of some more. */
+static wm_status begin_back(wm_solo *solo, bool keep, int64_t *slots) {
+    const int64_t all = solo->grid.columns + 1;
+    const int64_t slot_bytes = wm_min(solo->slot_bytes, slot_bytes_for(solo, MOST_KEPT_DIAGONALS));
+    const int64_t with_bands = all + wm_divide_up(all * (int64_t)sizeof *solo->bands, slot_bytes);
+    *slots = 2;
+    if (!keep || solo->lane_bytes != 2 || with_bands * slot_bytes > solo->bench->allowance / 2)
+        return wm_solo_begin(solo, *slots, 0);
+    *slots = all;
+    solo->slot_bytes = slot_bytes;
+    const wm_status status = wm_solo_begin(solo, with_bands, 0);
+    if (status == WM_OK) solo->bands = (wm_diagonals *)wm_solo_slot(solo, all);
+    return status;
+}
+
+static void note_bands(const wm_solo *solo, int64_t from, int64_t to) {
+    for (int64_t j = from; j <= to && solo->bands; j++) solo->bands[j] = solo->grid.diagonals;
+}
+
+/* It stops short of the goal if the columns that it was to keep outgrow their slots. */
+static wm_status search_back(wm_solo *solo, wm_bench *bench, const wm_grid *forward, wm_grid *grid,
+                             bool keep) {
+    wm_solo_plan(solo, bench, grid, WM_GLOBAL, grid->goal);
+    solo->forward = forward;
+    wm_diagonals *own = &solo->grid.diagonals;
     *own = (wm_diagonals){(int32_t)wm_max(own->lowest, 1 - WIDENING),
                           (int32_t)wm_min(own->highest, WIDENING - 1)};
-    wm_status status = wm_solo_begin(&solo, 2, 0);
-    for (int64_t j = 1; status == WM_OK;) {
-        char *before = wm_solo_slot(&solo, (j - 1) % 2), *slot = wm_solo_slot(&solo, j % 2);
-        const int32_t score = wm_solo_fill(&solo, j, before, slot);
-        const wm_diagonals wider = needed(&solo, slot, j, wm_solo_least(&solo, j), grid->diagonals);
-        if (wider.lowest != own->lowest || wider.highest != own->highest) {
-            swap_e(&solo);
-            widen_slot(&solo, before, j - 1, wider);
-            widen_slot(&solo, solo.e, j - 1, wider);
+    grid->best.score = INT32_MIN;
+    int64_t slots = 0, widened_from = 0;
+    wm_status status = begin_back(solo, keep, &slots);
+    for (int64_t j = 1, latest = 0; status == WM_OK;) {
+        const int64_t next = latest + 1 < slots ? latest + 1 : 0;
+        char *before = wm_solo_slot(solo, latest), *slot = wm_solo_slot(solo, next);
+        const int32_t score = wm_solo_fill(solo, j, before, slot);
+        const wm_diagonals wider = needed(solo, slot, j, wm_solo_least(solo, j), grid->diagonals);
+        if (!are_same(wider, *own)) {
+            if (solo->bands && wider.highest - wider.lowest >= MOST_KEPT_DIAGONALS) break;
+            note_bands(solo, widened_from, j - 2);
+            widened_from = j - 1;
+            swap_e(solo);
+            widen_slot(solo, before, j - 1, wider);
+            widen_slot(solo, solo->e, j - 1, wider);
             *own = wider;
         } else if (score == grid->goal) {
+            note_bands(solo, widened_from, j);
             grid->diagonals = *own;
-            grid->best.score = INT32_MIN;
-            challenge(&solo, slot, 0, j, &grid->best);
+            challenge(solo, slot, 0, j, &grid->best);
             break;
         } else {
-            int64_t latest = j % 2;
-            status = wm_solo_glide(&solo, &j, grid->columns, &latest, 2);
+            latest = next;
+            status = wm_solo_glide(solo, &j, grid->columns, &latest, slots);
             j++;
         }
-        if (status == WM_OK) status = wm_bench_poll(bench, solo.column.count + CELLS_PER_COLUMN);
+        if (status == WM_OK) status = wm_bench_poll(bench, solo->column.count + CELLS_PER_COLUMN);
     }
     return status;
+}
+
+wm_status wm_solo_search_back(wm_solo *solo, wm_bench *bench, const wm_grid *forward, wm_grid *grid,
+                              bool for_path) {
+    const wm_status status = search_back(solo, bench, forward, grid, for_path);
+    if (status != WM_OK || grid->best.score == grid->goal) return status;
+    return search_back(solo, bench, forward, grid, false);
 }

@@ -13,6 +13,7 @@ typedef struct wm_solo {
     wm_align_mode begins;
     uint8_t begin_gap;
     const wm_grid *forward; /* when searching back */
+    wm_diagonals *bands;    /* NULL, or column j is kept in slot j, in 16 bits and for bands[j] */
 
     int lane_bytes;
     int64_t slot_bytes;
@@ -45,8 +46,10 @@ WM_MUST_CHECK wm_status wm_solo_glide(wm_solo *solo, int64_t *j, int64_t to, int
 WM_MUST_CHECK wm_status wm_solo_search(wm_bench *bench, wm_modes modes, wm_grid *grid);
 
 /* Does the same for the reversed prefixes of a local alignment, given the forward grid with its peaks. It
- * also narrows the diagonals, to some that hold every best path. */
-WM_MUST_CHECK wm_status wm_solo_search_back(wm_bench *bench, const wm_grid *forward, wm_grid *grid);
+ * also narrows the diagonals, to some that hold every best path. If it is `for_path` and the columns are
+ * few and short enough, `solo` keeps them until the bench's scratch memory is next used. */
+WM_MUST_CHECK wm_status wm_solo_search_back(wm_solo *solo, wm_bench *bench, const wm_grid *forward,
+                                            wm_grid *grid, bool for_path);
 
 static inline char *wm_solo_slot(const wm_solo *solo, int64_t number) {
     return solo->slots + number * solo->slot_bytes;
