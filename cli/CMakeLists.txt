@@ -20,7 +20,6 @@ add_library(wm_cli OBJECT
     pairs/journal.c
     pairs/pipeline.c
     pairs/printer.c
-    pairs/spool.c
     part.c
     progress.c
     report/hit.c
@@ -42,6 +41,7 @@ add_library(wm_cli OBJECT
     signals.c
     slices.c
     sort.c
+    spool.c
     task.c
     text.c
     values.c

@@ -46,9 +46,8 @@ static const option ALIGN_OPTIONS[] = {
      .help = "local (the default) aligns the best stretches, global both sequences whole, and fit the whole "
              "query within the target. overlap leaves all four ends free."},
     {"detail", "score|end|span|cigar", read_choice, FIELD(detail), .least = WM_DETAIL_SCORE,
-     .help =
-         "How much to work out: the score, also the ends, also the begins, or the whole alignment. The "
-         "default is cigar, or as much as --columns needs. PAF has * for a place that is not worked out."},
+     .help = "How much to work out: the score, also the ends, also the begins, or the whole alignment. The "
+             "default is cigar, or as much as --columns needs. score and end imply --format tsv."},
     {"strand", "plus|both", read_choice, FIELD(options.strands), .least = WM_STRANDS_PLUS,
      .help = "The strands of nucleotides to try (plus). With both, the better one is reported."},
     {"band", "N", read_long, FIELD(options.band),
@@ -104,13 +103,16 @@ static exit_code choose_columns(align *a, wm_detail allowed) {
 }
 
 static exit_code choose_report(align *a) {
-    if (a->format == NOT_GIVEN) a->format = a->columns ? FORMAT_TSV : FORMAT_PAF;
+    if (a->format == NOT_GIVEN)
+        a->format = a->columns || a->detail < WM_DETAIL_SPAN ? FORMAT_TSV : FORMAT_PAF;
     if (a->format == FORMAT_TSV) return choose_columns(a, (wm_detail)a->detail);
     if (a->columns || a->header)
         return fail(EXIT_USAGE, "--%s goes with --format tsv, not %s", a->columns ? "columns" : "header",
                     FORMAT_NAMES[a->format]);
-    if (a->format != FORMAT_PAF && a->detail != WM_DETAIL_CIGAR)
-        return fail(EXIT_USAGE, "--format %s needs --detail cigar, not %s", FORMAT_NAMES[a->format],
+    const bool is_paf = a->format == FORMAT_PAF;
+    if (a->detail < (is_paf ? WM_DETAIL_SPAN : WM_DETAIL_CIGAR))
+        return fail(EXIT_USAGE, "--format %s needs --detail %s, not %s; --format tsv takes any",
+                    FORMAT_NAMES[a->format], is_paf ? "span or cigar" : "cigar",
                     detail_name((wm_detail)a->detail));
     a->options.detail = a->detail;
     return EXIT_OK;

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "signals.h"
+
 /* Writes the path that `program` has if it lies in the same directory as this executable. */
 static bool find_beside(const char *program, char path[PATH_MAX]) {
     const ssize_t length = readlink("/proc/self/exe", path, PATH_MAX);
@@ -24,8 +26,10 @@ static int become(const char *program, const char *const *arguments) {
     if (!line) return ENOMEM;
     line[0] = program;
     memcpy(line + 1, arguments, count * sizeof *line);
+    signals_hold_interrupt(true); /* Python would answer it with a traceback while it starts and imports */
     execvp(program, (char *const *)line);
     const int error = errno;
+    signals_hold_interrupt(false);
     free(line);
     return error;
 }

@@ -7,6 +7,10 @@
 
 #include "message.h"
 
+/* Keeps any file from taking the number of a standard stream that was closed, and with it the messages meant
+ * for that stream. Using the stream still fails. */
+void reserve_standard_streams(void);
+
 bool is_standard_stream(const char *path);
 
 /* The path, or "standard input". */

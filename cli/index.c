@@ -1,6 +1,4 @@
 /* warpmatch index */
-#include <unistd.h>
-
 #include "commands.h"
 #include "files.h"
 #include "job.h"
@@ -26,8 +24,8 @@ static exit_code run(const char *const *arguments) {
     exit_code code = EXIT_OK;
     if (!read_arguments(&index_command, groups, arguments, inputs, &code)) return code;
     if (!common.output) return fail(EXIT_USAGE, "-o DATABASE is missing: the file to write the index to");
-    if (is_standard_stream(common.output) && isatty(STDOUT_FILENO))
-        return fail(EXIT_USAGE, "an index is binary, and standard output is a terminal; give -o a file");
+    code = refuse_terminal(common.output, "an index");
+    if (code != EXIT_OK) return code;
 
     job j;
     code = job_begin(&j, &common, inputs);

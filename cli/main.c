@@ -3,6 +3,7 @@
 
 #include "commands.h"
 #include "external.h"
+#include "files.h"
 #include "help.h"
 #include "signals.h"
 #include "text.h"
@@ -40,6 +41,7 @@ static exit_code run(const char *name, const char *const *arguments) {
 }
 
 int main(int argc, char **argv) {
+    reserve_standard_streams();
     signals_prepare();
     /* A queue for each of a card's workers. CUDA's default of eight takes 60 ms longer to start and stop. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "4", 0);

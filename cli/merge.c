@@ -50,7 +50,7 @@ static exit_code merge_table(job *j, wm_merge *merge) {
     }
     close(ends[1]);
     if (dup2(ends[0], STDIN_FILENO) < 0) return job_fail(j, "cannot make a pipe: %s", strerror(errno));
-    if (ends[0] != STDIN_FILENO) close(ends[0]);
+    close(ends[0]);
     return become_writer(&j->settings);
 }
 

@@ -4,8 +4,8 @@
 
 #include "files.h"
 #include "hash.h"
-#include "pairs/spool.h"
 #include "scoring.h"
+#include "spool.h"
 
 static wm_status hash_file(job *j, const char *path, const char *name, uint64_t *hash) {
     enum { BATCH_LETTERS = 4 << 20, PARTS_OF_BUDGET = 64, LETTERS_PER_RECORD = 64 };

@@ -40,6 +40,13 @@ void signals_prepare(void) {
     set_handler(SIGXFSZ, SIG_IGN);
 }
 
+void signals_hold_interrupt(bool held) {
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    pthread_sigmask(held ? SIG_BLOCK : SIG_UNBLOCK, &interrupt, NULL);
+}
+
 void signals_defer(void) { replace_handler(SIG_DFL, note); }
 
 bool signals_pending(void) { return noted != 0; }

@@ -9,6 +9,9 @@
 /* Makes a closed pipe end the process quietly, and a file size limit an error like any full disk. */
 void signals_prepare(void);
 
+/* Holds back Ctrl-C, also in the program that this process becomes, until that is ready for it. */
+void signals_hold_interrupt(bool held);
+
 /* From here on a signal is only noted. The caller polls signals_pending, and waits on no pipe or terminal. */
 void signals_defer(void);
 bool signals_pending(void);

@@ -1,6 +1,8 @@
 #include "text.h"
 
 #include <ctype.h>
+#include <stdint.h>
+#include <stdio.h>
 #include <strings.h>
 
 enum { LONGEST_NAME = 31 }; /* of a command, option, choice or column */
@@ -12,18 +14,43 @@ bool next_word(const char **rest, const char *separators, word *out) {
     return out->length > 0;
 }
 
-void blank_controls(char *text) {
-    char *out = text;
-    while (*text) {
-        size_t control = control_length(text);
-        if (control > 0) {
-            *out++ = ' ';
-            text += control;
-        } else {
-            *out++ = *text++;
-        }
+/* Controls, line and paragraph separators, and the marks that turn the rest of a line round. */
+static bool is_obeyed(uint32_t code) {
+    return code < 0x20 || (code >= 0x7F && code <= 0x9F) || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+/* The bytes in the character that `text` starts with, or 0 if it is not plain. */
+static size_t plain_character(const uint8_t *text) {
+    static const uint32_t least_code[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    if (text[0] < 0x80) return !is_obeyed(text[0]);
+    if (text[0] < 0xC0 || text[0] >= 0xF8) return 0;
+    const size_t size = text[0] < 0xE0 ? 2 : text[0] < 0xF0 ? 3 : 4;
+    uint32_t code = text[0] & (0x7FU >> size);
+    for (size_t i = 1; i < size; i++) {
+        if ((text[i] & 0xC0) != 0x80) return 0;
+        code = code << 6 | (text[i] & 0x3FU);
     }
-    *out = '\0';
+    const bool exists = code >= least_code[size] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
+    return exists && !is_obeyed(code) ? size : 0;
+}
+
+size_t plain_length(const char *text) {
+    size_t length = 0;
+    for (size_t size = 1; size > 0; length += size) size = plain_character((const uint8_t *)text + length);
+    return length;
+}
+
+stand_in stand_in_for(char byte) {
+    stand_in shown = {" "};
+    if (!isspace((uint8_t)byte)) (void)snprintf(shown.text, sizeof shown.text, "\\x%02x", (uint8_t)byte);
+    return shown;
+}
+
+bool would_be_misread(const char *cell) {
+    while (isspace((uint8_t)*cell)) cell++;
+    if (*cell == '+' || *cell == '-') return cell[strspn(cell, "+-.,0123456789eE")] != '\0';
+    return *cell == '=' || *cell == '@' || *cell == '"';
 }
 
 static size_t least(size_t a, size_t b) { return a < b ? a : b; }

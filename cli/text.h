@@ -24,16 +24,18 @@ static inline bool same_word(word a, word b) {
 /* Takes the next word from *rest, passing over any `separators` before it. False at the end. */
 bool next_word(const char **rest, const char *separators, word *out);
 
-/* The bytes in the control character that `text` starts with, or 0. The terminator counts as one, and so do
- * U+0080 to U+009F in UTF-8, which terminals obey as they do the escape character. */
-static inline size_t control_length(const char *text) {
-    const unsigned char *bytes = (const unsigned char *)text;
-    if (bytes[0] < 0x20 || bytes[0] == 0x7F) return 1;
-    return bytes[0] == 0xC2 && bytes[1] >= 0x80 && bytes[1] <= 0x9F ? 2 : 0;
-}
+/* Text from outside may hold any bytes. Its *plain* stretches are UTF-8 that no terminal obeys and no reader
+ * takes for the end of a field or a line. Gives the bytes in the one that `text` starts with. */
+size_t plain_length(const char *text);
 
-/* Turns each control character into a space. */
-void blank_controls(char *text);
+/* What is shown for any other byte: a space for a tab or a line break, and otherwise as in \x1b. */
+typedef struct stand_in {
+    char text[sizeof "\\xNN"];
+} stand_in;
+stand_in stand_in_for(char byte);
+
+/* Whether a spreadsheet would take a cell for a formula, or a reader of tables for a quotation. */
+bool would_be_misread(const char *cell);
 
 /* Finds what a mistyped word was meant to be. Start from {.typed = ...} and offer every candidate. */
 typedef struct suggestion {

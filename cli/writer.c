@@ -80,13 +80,16 @@ void put_integer(writer *w, int64_t value) {
 
 void put_foreign(writer *w, const char *text) {
     for (;;) {
-        size_t plain = 0;
-        while (control_length(text + plain) == 0) plain++;
+        const size_t plain = plain_length(text);
         put_bytes(w, text, plain);
         if (!text[plain]) return;
-        put_char(w, ' ');
-        text += plain + control_length(text + plain);
+        put_string(w, stand_in_for(text[plain]).text);
+        text += plain + 1;
     }
+}
+
+void guard_cell(writer *w, const char *text) {
+    if (would_be_misread(text)) put_char(w, '\'');
 }
 
 void put_format(writer *w, const char *format, ...) {

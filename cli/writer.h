@@ -55,8 +55,11 @@ void put_bytes(writer *w, const char *bytes, size_t count);
 void put_string(writer *w, const char *text);
 void put_integer(writer *w, int64_t value);
 
-/* Text from a file or a driver. Tabs and other control characters become spaces. */
+/* Text from a file or a driver, with stand-ins for what is not plain. */
 void put_foreign(writer *w, const char *text);
+
+/* Call this before a table's cell that starts with such text. */
+void guard_cell(writer *w, const char *text);
 
 /* For numbers and short labels: the result must be under 256 bytes. */
 void put_format(writer *w, const char *format, ...) PRINTF_LIKE(2, 3);

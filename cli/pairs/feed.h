@@ -2,7 +2,7 @@
 #ifndef WM_CLI_PAIRS_FEED_H
 #define WM_CLI_PAIRS_FEED_H
 
-#include "pairs/spool.h"
+#include "spool.h"
 
 typedef struct feed_plan {
     bool whole;               /* it is read at once, and stays in memory */

@@ -4,7 +4,7 @@
 
 #include "report/hit.h"
 
-/* Takes any detail. A place that was not worked out is *, such a count is 0, and a tag is left out. */
+/* Needs WM_DETAIL_SPAN. At that detail the count of matches is 0, and NM and cg are left out. */
 void paf_write_row(writer *w, const results *r, int64_t row);
 
 #endif

@@ -133,7 +133,10 @@ static void put_qualities(writer *w, strand query) {
         for (int64_t at = query.length; at > 0; at--) put_char(w, qualities[at - 1]);
 }
 
-/* N, and X which samtools reads as N, differ even from themselves. */
+static bool is_base(char letter) {
+    return (letter == 'A') | (letter == 'C') | (letter == 'G') | (letter == 'T');
+}
+
 static int64_t count_differences(strand query, int64_t q, strand target, int64_t t, int64_t length) {
     char a[CHUNK], b[CHUNK];
     int64_t differences = 0;
@@ -141,13 +144,13 @@ static int64_t count_differences(strand query, int64_t q, strand target, int64_t
         const int count = chunk_of(length - at);
         spell(query, q + at, count, a);
         spell(target, t + at, count, b);
-        for (int i = 0; i < count; i++) differences += (a[i] != b[i]) | (a[i] == 'N') | (a[i] == 'X');
+        for (int i = 0; i < count; i++) differences += (a[i] != b[i]) | !is_base(a[i]);
     }
     return differences;
 }
 
-/* NM as samtools calmd counts it. The CIGAR will not do, since whether an ambiguity code is identical to
- * itself there depends on the scoring. `q` is where the alignment begins in `query`. */
+/* In NM an ambiguity code differs even from itself. The CIGAR will not do, since there that depends on the
+ * scoring. `q` is where the alignment begins in `query`. */
 static int64_t edit_distance(const results *r, int64_t row, strand query, int64_t q) {
     const wm_hits *hits = r->hits;
     const strand target = strand_of(r->targets, hits->target[row], false);

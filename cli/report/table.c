@@ -31,6 +31,9 @@ typedef enum column {
     QCOVHSP,
     QTITLE,
     STITLE,
+    QACCVER, /* these three are other names, since there are no accessions and a target has one hit */
+    SACCVER,
+    QCOVS,
     CIGAR
 } column;
 enum { STANDARD_COLUMNS = BITSCORE + 1, COLUMNS = CIGAR + 1 };
@@ -51,7 +54,9 @@ static const struct {
     [PPOS] = {"ppos", WM_DETAIL_CIGAR},         [SSTRAND] = {"sstrand", WM_DETAIL_SCORE},
     [QSEQ] = {"qseq", WM_DETAIL_CIGAR},         [SSEQ] = {"sseq", WM_DETAIL_CIGAR},
     [QCOVHSP] = {"qcovhsp", WM_DETAIL_SPAN},    [QTITLE] = {"qtitle", WM_DETAIL_SCORE},
-    [STITLE] = {"stitle", WM_DETAIL_SCORE},     [CIGAR] = {"cigar", WM_DETAIL_CIGAR},
+    [STITLE] = {"stitle", WM_DETAIL_SCORE},     [QACCVER] = {"qaccver", WM_DETAIL_SCORE},
+    [SACCVER] = {"saccver", WM_DETAIL_SCORE},   [QCOVS] = {"qcovs", WM_DETAIL_SPAN},
+    [CIGAR] = {"cigar", WM_DETAIL_CIGAR},
 };
 
 /* ---- Choosing ---- */
@@ -65,6 +70,8 @@ static exit_code add_columns(table *t, int first, int count) {
 
 static exit_code add_named(table *t, word name) {
     if (same_word(name, whole_word("std"))) return add_columns(t, 0, STANDARD_COLUMNS);
+    if (t->count == 0 && same_word(name, whole_word("6")))
+        return fail(EXIT_USAGE, "--columns takes only the names that follow the 6 in BLAST's -outfmt");
     suggestion s = {.typed = name};
     for (int c = 0; c < COLUMNS; c++) {
         if (same_word(name, whole_word(catalogue[c].name))) return add_columns(t, c, 1);
@@ -134,13 +141,20 @@ static void put_aligned_letters(writer *w, const results *r, int64_t row, column
 /* Pairs have no statistics at all. */
 static double statistic_of(const double *values, int64_t row) { return values ? values[row] : NAN; }
 
+static void put_header_cell(writer *w, record of, void (*put)(writer *, record)) {
+    guard_cell(w, wm_sequences_name(of.set, of.index));
+    put(w, of);
+}
+
 static void put_cell(writer *w, cursor *at, column c) {
     const results *r = at->results;
     const wm_hits *hits = r->hits;
     int64_t row = at->row;
     switch (c) {
-    case QSEQID: put_name(w, query_record(r, hits->query[row])); break;
-    case SSEQID: put_name(w, target_record(r, hits->target[row])); break;
+    case QACCVER:
+    case QSEQID: put_header_cell(w, query_record(r, hits->query[row]), put_name); break;
+    case SACCVER:
+    case SSEQID: put_header_cell(w, target_record(r, hits->target[row]), put_name); break;
     case PIDENT: put_format(w, "%.3f", percent(hits->matches[row], alignment_length(r, row))); break;
     case LENGTH: put_integer(w, alignment_length(r, row)); break;
     case MISMATCH: put_integer(w, hits->mismatches[row]); break;
@@ -161,9 +175,10 @@ static void put_cell(writer *w, cursor *at, column c) {
     case SSTRAND: put_string(w, strand_name(r, row)); break;
     case QSEQ:
     case SSEQ: put_aligned_letters(w, r, row, c); break;
+    case QCOVS:
     case QCOVHSP: put_integer(w, query_coverage(r, row)); break;
-    case QTITLE: put_title(w, query_record(r, hits->query[row])); break;
-    case STITLE: put_title(w, target_record(r, hits->target[row])); break;
+    case QTITLE: put_header_cell(w, query_record(r, hits->query[row]), put_title); break;
+    case STITLE: put_header_cell(w, target_record(r, hits->target[row]), put_title); break;
     case CIGAR:
         if (alignment_length(r, row) == 0) put_char(w, '*');
         put_cigar(w, hits, row);

@@ -3,8 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#include "text.h"
+#include <string.h>
 
 /* ---- Numbers ---- */
 
@@ -76,17 +75,10 @@ void put_integer_field(writer *w, int64_t value) {
 
 /* ---- Labels ---- */
 
-/* Spreadsheets run what starts like a formula, and most readers of tables take a quote to open a field. */
-static bool would_be_misread(const char *label) {
-    while (*label && (*label == ' ' || control_length(label) > 0)) label++;
-    if (*label == '+' || *label == '-') return label[strspn(label, "+-.,0123456789eE")] != '\0';
-    return *label == '=' || *label == '@' || *label == '"';
-}
-
 void put_label_field(writer *w, const wm_series_file *file, int64_t series) {
     if (!file->labels) return;
     put_char(w, '\t');
-    if (would_be_misread(file->labels[series])) put_char(w, '\'');
+    guard_cell(w, file->labels[series]);
     put_foreign(w, file->labels[series]);
 }
 

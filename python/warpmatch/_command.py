@@ -2,23 +2,44 @@
 
 import argparse
 import contextlib
+import errno
+import logging
 import os
 import signal
 import sys
+import tempfile
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import NoReturn
 
 from warpmatch._help import listing
 from warpmatch._native import DeviceError
 from warpmatch._output import whole_file
+from warpmatch._plain import plain
+from warpmatch._session import log
 
 FAILED, USAGE = 1, 2
 
 
 def say(message: object) -> None:
     """Prints one line, whatever characters the message holds."""
-    print("warpmatch:", "".join(c if c.isprintable() else " " for c in str(message)), file=sys.stderr)
+    try:
+        print(f"warpmatch: {plain(str(message))}", file=sys.stderr)
+    except OSError:  # nobody can be told, and Python would fail again at its exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
+class _Sayer(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def report_work() -> None:
+    """For --verbose: says what the package logs."""
+    logging.basicConfig(handlers=[_Sayer()])
+    log.setLevel(logging.DEBUG)
 
 
 def fail(code: int, message: object) -> NoReturn:
@@ -81,6 +102,10 @@ class Parser(argparse.ArgumentParser):
         lines = (line for group in groups for line in listing(group))
         return "\n".join([self._opening, *lines, "", "Examples:", self._examples, ""])
 
+    def print_help(self, file: object = None) -> None:
+        with whole_file("-") as write:  # argparse would pass over a failure
+            write(self.format_help().encode())
+
     def error(self, message: str) -> NoReturn:
         fail(USAGE, f"{message}; see '{self.prog} --help'")
 
@@ -92,7 +117,7 @@ class _Stopped(BaseException):
 @contextlib.contextmanager
 def interruptible() -> Iterator[None]:
     """A signal that would end the process first leaves the block, so that its files can be removed."""
-    ending = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    ending = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGPIPE)
     caught = [number for number in ending if signal.getsignal(number) == signal.SIG_DFL]
     came: list[int] = []
 
@@ -101,15 +126,38 @@ def interruptible() -> Iterator[None]:
         came.append(number)
         raise _Stopped
 
+    def stop_again(lost: "sys.UnraisableHookArgs") -> None:
+        """An exception cannot leave a finalizer, so the signal is repeated once that is over."""
+        if lost.exc_type is not _Stopped:
+            usual_hook(lost)
+            return
+        signal.signal(came[0], stop)
+        threading.Timer(0.01, os.kill, (os.getpid(), came[0])).start()
+
+    usual_hook = sys.unraisablehook
     try:
+        sys.unraisablehook = stop_again if caught else usual_hook
         for number in caught:
             signal.signal(number, stop)
         yield
     finally:
+        sys.unraisablehook = usual_hook
         for number in caught:
             signal.signal(number, signal.SIG_DFL)
         if came:  # though a library may have turned the exception into one of its own
             signal.raise_signal(came[0])
+
+
+@contextlib.contextmanager
+def temporary_folder() -> Iterator[Path]:
+    """A folder in TMPDIR that no signal but SIGKILL leaves behind."""
+    with interruptible():
+        folder = tempfile.TemporaryDirectory(prefix="warpmatch-")
+        try:
+            with folder as path:
+                yield Path(path)
+        finally:
+            folder.cleanup()  # again, since a signal may have cut that short
 
 
 def guarded(path: str) -> contextlib.AbstractContextManager[None]:
@@ -125,17 +173,25 @@ def output(path: str) -> Iterator[Callable[[bytes], None]]:
         yield write
 
 
+def _explain(error: OSError) -> str:
+    """The library writes the output, and words its own failures. Python writes only temporary files."""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return f"cannot write in {tempfile.gettempdir()}: {error.strerror}; set TMPDIR"
+    return f"cannot read {error.filename}: {error.strerror}" if error.filename else str(error)
+
+
 def run(parser: Parser, work: Callable[[argparse.Namespace], None]) -> None:
     """Reads the arguments and does the work. A failure is one line, and Ctrl-C or a closed pipe none."""
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # or else the parent ignores it
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    options = parser.parse_intermixed_args()
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])  # the executable has held it back until now
     try:
+        options = parser.parse_intermixed_args()
         with warnings.catch_warnings(record=True) as caught:
             work(options)
     except OSError as error:
-        fail(FAILED, f"cannot read {error.filename}: {error.strerror}" if error.filename else error)
+        fail(FAILED, _explain(error))
     except (ValueError, ImportError, DeviceError) as error:
         fail(FAILED, error)
     except MemoryError as error:

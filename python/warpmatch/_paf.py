@@ -103,8 +103,6 @@ class _Builder:
             raise ValueError(f"PAF has 12 columns or more between tabs, and this line has {len(fields)}")
         if fields[4] == "*":  # a query without an alignment
             return
-        if fields[2] == fields[7] == "*":
-            raise ValueError("it does not say where the alignment begins; align with --detail span or cigar")
         numbers = _numbers_of(fields)
         if fields[4] not in _STRANDS:
             raise ValueError(f"column 5, the strand, is {_quote(fields[4])}; it must be + or -")

@@ -8,6 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 from warpmatch import _cigar, _native
+from warpmatch._plain import plain
 from warpmatch._scoring import PROTEIN
 from warpmatch._sequences import Sequences
 
@@ -101,7 +102,7 @@ class Alignment:
     def _heading(self) -> list[str]:
         row = self._row
         lines = [
-            f"{label} {sequences.name(i)}, length {sequences.length(i)}"
+            f"{label} {plain(sequences.name(i))}, length {sequences.length(i)}"
             for label, sequences, i in (
                 ("Query: ", self._queries, row["query"]),
                 ("Target:", self._targets, row["target"]),

@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 from warpmatch._output import whole_file
+from warpmatch._plain import plain
 
 try:
     import matplotlib
@@ -26,7 +27,7 @@ _DOTS_PER_INCH = 150
 
 def printable(text: str, most: int) -> str:
     """Leaves out the middle of a long text, since names tend to differ at their ends."""
-    if len(text) > most:
+    if len(text := plain(text)) > most:
         text = f"{text[: most // 2]}…{text[len(text) - (most - 1) // 2 :]}"
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
@@ -48,9 +49,13 @@ def new_figure(for_pyplot: bool) -> Figure:
     return pyplot.figure(figsize=_INCHES, layout="constrained")
 
 
-def save(figure: Figure, path: str | os.PathLike[str], kind: str) -> None:
+def render(figure: Figure, kind: str) -> bytes:
     content = io.BytesIO()
     with matplotlib.rc_context({"svg.hashsalt": "warpmatch"}):
         figure.savefig(content, format=kind, dpi=_DOTS_PER_INCH, metadata=_METADATA[kind])
+    return content.getvalue()
+
+
+def save(figure: Figure, path: str | os.PathLike[str], kind: str) -> None:
     with whole_file(path) as write:
-        write(content.getvalue())
+        write(render(figure, kind))

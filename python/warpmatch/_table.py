@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy.typing as npt
 
+from warpmatch._plain import plain
+
 if TYPE_CHECKING:
     import pandas
     import pyarrow
@@ -44,7 +46,10 @@ def show(title: str, head: Mapping[str, npt.NDArray[Any]], count: int, digits: i
     if count == 0:
         return title
     cells = [
-        [name, *(f"{value:.{digits}g}" if isinstance(value, float) else str(value) for value in column)]
+        [
+            name,
+            *(f"{value:.{digits}g}" if isinstance(value, float) else plain(str(value)) for value in column),
+        ]
         for name, column in head.items()
     ]
     padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in cells]

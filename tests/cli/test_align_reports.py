@@ -30,9 +30,12 @@ def test_paf_at_each_detail(wm, example):
         "q 24 1 22 - t 25 3 23 19 21 255 NM:i:2 AS:i:28 cg:Z:6=1X3=1I10=",
         "none 3 0 0 + t 25 0 0 0 0 255 NM:i:0 AS:i:0",
     ]
-    assert lines("span")[0] == "q 24 1 22 - t 25 3 23 0 0 255 AS:i:28"
-    assert lines("end")[0] == "q 24 * 22 - t 25 * 23 0 0 255 AS:i:28"
-    assert lines("score")[0] == "q 24 * * - t 25 * * 0 0 255 AS:i:28"
+    assert lines("span")[0] == "q 24 1 22 - t 25 3 23 0 21 255 AS:i:28"
+
+
+def test_a_detail_too_low_for_paf_gives_the_table(wm, example):
+    assert fields(wm.output(*example, "--detail", "score"))[0] == ["q", "t", "28", "minus"]
+    assert "needs --detail span or cigar" in wm.error(2, *example, "--detail", "end", "--format", "paf")
 
 
 def test_an_output_named_as_another_format_gets_a_warning(wm, example):
@@ -51,7 +54,7 @@ def test_the_table_asks_only_for_what_it_prints(wm, example):
         "q t 28 minus 2 22 23 4 21 90.476 1 1 6=1X3=1I10=",
         "none t 0 plus 0 0 0 0 0 0.000 0 0 *",
     ]
-    assert fields(wm.output(*example, "--format", "tsv", "--detail", "end"))[0][2:] == [
+    assert fields(wm.output(*example, "--detail", "end"))[0][2:] == [
         "28",
         "minus",
         "22",
@@ -124,11 +127,10 @@ def test_sam_by_hand(wm):
 
 
 @pytest.mark.parametrize(("scoring", "cigar"), [((), "4=2X4="), (("--matrix", "NUC.4.4"), "10=")])
-def test_nm_of_equal_ambiguity_codes_is_that_of_samtools_under_any_scoring(wm, scoring, cigar):
-    """R equals itself, and N does not."""
+def test_nm_counts_equal_ambiguity_codes_under_any_scoring(wm, scoring, cigar):
     write_fasta("q.fa", {"q": "ACGTRNACGT"})
     (row,) = records(wm.output("align", "q.fa", "q.fa", *SAM, "--mode", "global", *scoring))
-    assert (row[5], row[11]) == (cigar, "NM:i:1")
+    assert (row[5], row[11]) == (cigar, "NM:i:2")
 
 
 def test_an_alignment_of_only_gaps_is_unmapped(wm):
@@ -181,7 +183,8 @@ def test_sam_refuses_proteins(wm):
 
 
 def write_reads_with_ambiguities():
-    queries, targets = write_pairs(7, BASES * 5 + "NNRX", count=60)
+    """Without R and its kin, which samtools lets equal themselves."""
+    queries, targets = write_pairs(7, BASES * 5 + "NNX", count=60)
     rng = random.Random(7)
     qualities = {name: "".join(rng.choices("!+5@I~", k=len(queries[name]))) for name in queries}
     Path("q.fq").write_text("".join(f"@{name}\n{queries[name]}\n+\n{qualities[name]}\n" for name in queries))

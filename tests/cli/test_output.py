@@ -5,9 +5,7 @@ import os
 import pty
 import random
 import re
-import resource
 import signal
-import subprocess
 import time
 from pathlib import Path
 
@@ -83,36 +81,6 @@ def test_an_output_that_cannot_be_made_is_found_first(wm, output):
         message = wm.error(1, *command, "-o", output)
         assert output in message
         assert "nowhere" not in message
-
-
-@pytest.mark.usefixtures("many_hits")
-@pytest.mark.parametrize(
-    "command",
-    [
-        (*SEARCH, *ALL_SCORES),
-        (*SEARCH, "--top", "1", "--columns", "score"),
-        ("index", "db.fa", "-o", "-"),
-        ("devices",),
-        ("--help",),
-        ("help", "search"),
-        ("--version",),
-    ],
-)
-def test_a_full_disk_under_standard_output(wm, command):
-    with Path("/dev/full").open("wb") as full:
-        assert "No space left" in wm.error(1, *command, stdout=full)
-
-
-@pytest.mark.usefixtures("many_hits")
-@pytest.mark.parametrize("command", [(*SEARCH, *ALL_SCORES), (*SEARCH, "--top", "1"), ("index", "db.fa")])
-def test_a_full_disk_leaves_the_old_file(wm, command):
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-
-    Path("hits").write_text("old")
-    assert "hits" in wm.error(1, *command, "-o", "hits", preexec_fn=limit_files)
-    assert Path("hits").read_text() == "old"
-    assert files_here() == ["db.fa", "hits", "q.fa"]
 
 
 @pytest.mark.usefixtures("many_hits")
@@ -203,15 +171,6 @@ def test_a_second_signal_does_not_wait_for_a_kernel(emulated):
         process.send_signal(signal.SIGINT)
         process.terminate()
         assert process.wait(PATIENCE) in {-signal.SIGINT, -signal.SIGTERM}
-    assert files_here() == INPUTS
-
-
-@pytest.mark.usefixtures("proteins")
-def test_a_signal_while_waiting_for_input(wm):
-    with running(wm, "search", "q.fa", "-", "--verbose", "-o", "hits", stdin=subprocess.PIPE) as process:
-        await_note(process, b"q.fa:")
-        process.send_signal(signal.SIGINT)
-        assert process.wait(PATIENCE) == -signal.SIGINT
     assert files_here() == INPUTS
 
 

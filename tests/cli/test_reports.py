@@ -162,12 +162,10 @@ def test_empty_alignments(wm):
     assert b"\nSbjct  0  ----  0\n" in wm.output("search", *FILES, "--mode", "global", "--format", "pairwise")
 
 
-def test_titles_stay_text(wm):
-    title = "t\x1b[1m one\ttwo\x07\x7f\u009b2J %s%n β-globin " + "x" * 100_000
-    Path("db.fa").write_bytes(f">{title}\nMKWVTFISLL\n".encode())
-    clean = "t [1m one two   2J %s%n β-globin " + "x" * 100_000
-    assert wm.rows("db.fa", "db.fa", columns="qseqid,stitle") == [{"qseqid": "t [1m", "stitle": clean}]
-    assert f"\n> {clean}\n" in wm.output("search", "db.fa", "db.fa", "--format", "pairwise").decode()
+def test_blasts_other_names_for_columns(wm):
+    Path("db.fa").write_text(">t\nMKWVTFISLL\n")
+    assert wm.output("search", "db.fa", "db.fa", "--columns", "qaccver saccver qcovs") == b"t\tt\t100\n"
+    assert "follow the 6" in wm.error(2, "search", "db.fa", "db.fa", "--columns", "6 std")
 
 
 @pytest.mark.parametrize("options", [(), ("--memory", "4M")])

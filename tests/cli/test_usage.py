@@ -155,7 +155,7 @@ def test_spellings_of_one_command_line(wm):
 
 
 def test_an_argument_cannot_steer_the_terminal(wm):
-    assert "'a [2J b'" in wm.error(2, "a\x1b[2J\nb")
+    assert r"'a\x1b[2J b'" in wm.error(2, "a\x1b[2J\nb")
 
 
 @pytest.mark.usefixtures("proteins")

@@ -1,10 +1,7 @@
 """warpmatch join: which rows and columns it gives, and how it ends."""
 
 import os
-import signal
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -262,24 +259,6 @@ def test_a_missing_library_names_the_extra(join, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyogrio", None)
     assert "join needs pyogrio" in join.error("places.csv zones.csv -o a.gpkg")
     assert "pip install 'warpmatch[geo]'" in join.said
-
-
-def test_the_executable_joins_a_pipe_and_leaves_quietly(join, executable, command, tmp_path):
-    (tmp_path / "tmp").mkdir()
-    environment = os.environ | {"TMPDIR": str(tmp_path / "tmp")}
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([executable, "join", "-", "zones.csv", "--pairs"], env=environment, **pipes) as job:
-        job.stdin.write(b"x,y\n" + b"1,1\n" * 50_000)
-        job.stdin.close()
-        assert job.stdout.read(15) == b"left,right\n0,0\n"
-        job.stdout.close()
-        assert (job.wait(), job.stderr.read()) == (-signal.SIGPIPE, b"")
-    with subprocess.Popen([executable, "join", "-", "zones.csv"], env=environment, **pipes) as job:
-        while job.poll() is None and not list(tmp_path.glob("tmp/*/*")):
-            time.sleep(0.01)
-        job.terminate()
-        assert (job.wait(), job.stderr.read()) == (-signal.SIGTERM, b"")
-    assert os.listdir("tmp") == []
 
 
 def test_both_layers_in_another_system(join):

@@ -1,10 +1,6 @@
 """warpmatch map, and the picture of its lines. Most tests call it in this process, which is quicker."""
 
 import os
-import select
-import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -161,21 +157,11 @@ def test_a_late_failure_leaves_no_output(run, command):
     assert not os.path.exists("x.paf")
 
 
-@pytest.mark.parametrize("output", ["x.paf", "-"])
-def test_ctrl_c_ends_it_and_its_reader_quietly(executable, monkeypatch, output):
-    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
-    os.mkfifo("pipe")
-    process = subprocess.Popen(
-        [executable, "map", "pipe", *FILES[1:], "-o", output],
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
-    )
-    with process, open("pipe", "wb") as pipe:  # which waits until the command has begun to read
-        process.send_signal(signal.SIGINT)
-        assert process.wait(60) == -signal.SIGINT
-        assert process.stderr.read() == b""
-        assert select.select([pipe], [], [], 60)[0], "the reader still has the pipe open"
-    assert [name for name in os.listdir() if "x.paf" in name] == []
+def test_a_references_name_stays_text(mapped):
+    genome = Path("genome.fasta").read_bytes()
+    os.remove("genome.fasta")
+    Path("genome.fasta").write_bytes(genome.replace(b">", b">\x1c\xff\xc2\x85"))
+    assert {row[5][:16] for row in mapped()} == {r"\x1c\xff\xc2\x85", "*"}
 
 
 def test_the_help_fits_a_terminal():

@@ -110,7 +110,6 @@ BAD_LINES = [
     (LINE.replace("\t", " "), "between tabs, and this line has 1"),
     (paf(query="q 1,000 10 20"), "column 2, the query length, is '1,000'"),
     (paf(target="t 200 -1 62"), "column 8, the target start, is '-1'"),
-    (paf(query="q 100 * 20", target="t 200 * 62"), "align with --detail span or cigar"),
     (paf(counts=f"8 {10**30}"), "column 11"),
     (paf(strand="plus"), "the strand, is 'plus'"),
     (paf(query="q 19 10 20"), "10 to 20 is not a range within the query's 19"),

@@ -172,3 +172,15 @@ REFUSALS = [
 def test_refusal(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_odd_names_are_kept_in_tables_and_spelled_out_for_people(tmp_path):
+    (tmp_path / "odd.fa").write_bytes(b">=a\x1b[2J\xff\xe2\x80\xa8$\xce\xb2\nGATTACA\n")
+    kept, shown = "=a\x1b[2J\\xff\u2028$β", r"=a\x1b[2J\xff\xe2\x80\xa8$β"
+    hits = wm.Database(tmp_path / "odd.fa").search({"\udcff": "GATTACA"}, detail="cigar")
+    assert repr(hits).splitlines()[2].split()[:2] == [r"\xff", shown]
+    assert f"Target: {shown}, length 7" in hits.pairwise().splitlines()
+    pytest.importorskip("pyarrow")
+    assert hits.to_arrow()["target_name"].to_pylist() == [kept]
+    pytest.importorskip("pandas")
+    assert hits.to_pandas()["target_name"].tolist() == [kept]

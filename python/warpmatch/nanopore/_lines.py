@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from warpmatch._plain import plain
 from warpmatch.nanopore._reference import Reference
 from warpmatch.nanopore._tables import Column, Mappings
 
@@ -28,7 +29,7 @@ def matches(found: Mappings, reference: Reference, rows: Sequence[int] | slice) 
         if target < 0:
             yield f"{UNMAPPED}\tev:i:{events}\tpv:f:1"
         else:
-            name = reference.names[target] or f"unnamed_{target + 1}"
+            name = plain(reference.names[target]) or f"unnamed_{target + 1}"
             yield (
                 f"{first}\t{last}\t{'+' if strand > 0 else '-'}\t"
                 f"{name}\t{reference.lengths[target]}\t{begin}\t{end}\t"

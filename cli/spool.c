@@ -1,4 +1,4 @@
-#include "pairs/spool.h"
+#include "spool.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,9 +57,7 @@ static exit_code copy(const spool *s, job *j, int from, const char *path) {
 exit_code spool_fill(spool *s, job *j, const char *path) {
     bool standard = is_standard_stream(path);
     int from = standard ? STDIN_FILENO : open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
-    if (from < 0 ||
-        fcntl(from, F_GETFD) < 0) /* or the copy would be given a closed standard input's number */
-        return job_fail(j, "%s: cannot open: %s", input_name(path), strerror(errno));
+    if (from < 0) return job_fail(j, "%s: cannot open: %s", input_name(path), strerror(errno));
     exit_code code = create(s) ? copy(s, j, from, path) : fail_to_keep(j, path);
     if (!standard) close(from);
     return code;

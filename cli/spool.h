@@ -1,6 +1,6 @@
 /* A copy of a pipe's bytes, for reading more than once. It has no name, and so goes with the process. */
-#ifndef WM_CLI_PAIRS_SPOOL_H
-#define WM_CLI_PAIRS_SPOOL_H
+#ifndef WM_CLI_SPOOL_H
+#define WM_CLI_SPOOL_H
 
 #include "job.h"
 
