@@ -68,5 +68,7 @@ if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
 endif()
 set(CMAKE_CUDA_RUNTIME_LIBRARY None) # Library.cmake links it
 enable_language(CUDA)
+# Left to itself, CMake prefers the runtime of another toolkit in /usr/local/lib to this compiler's own.
+find_library(CUDA_CUDART cudart HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES})
 find_package(CUDAToolkit REQUIRED)
 message(STATUS "warpmatch: building with CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}")

@@ -9,13 +9,14 @@ root=$(realpath "$(dirname "$0")/..")
 build=$(realpath -m "$1")
 output=$(realpath -m "$2")
 tools=$build/tools
+triplet=x86_64-conda-linux-gnu
 platform=manylinux_2_28_x86_64
 
 # Code from CUDA 12 runs on drivers from 525, and code from CUDA 13 only on those from 580.
 packages=(sysroot_linux-64=2.28 gcc_impl_linux-64=13 gxx_impl_linux-64=13 cuda-nvcc-impl=12.9 cuda-cudart-static
     cuda-cccl zlib zstd-static python=3.11 pip cmake ninja patchelf ccache)
 
-# The packages whose code ends up in the library.
+# The packages whose code ends up in the library. gcc's runtime does too, and its licence asks for no notice.
 bundled=(cccl cuda-cudart-static zlib zstd-static)
 
 fail() { echo "dist.sh: $*" >&2 && exit 1; }
@@ -30,7 +31,10 @@ install_tools() {
     # This gcc would make whatever it links look for libraries in the tools' directory.
     sed -i 's/%{!static:-rpath [^}]*}//' "$tools"/lib/gcc/*/*/specs
 
-    mkdir "$tools/notices"
+    # CUB needs a newer libstdc++ than old systems have. The linker is to find only the static one.
+    mkdir "$tools/static" "$tools/notices"
+    ln -s "$("$tools/bin/$triplet-g++" -print-file-name=libstdc++.a)" "$tools/static"
+
     for package in "${bundled[@]}"; do
         unpacked=$(sed -n 's/.*"extracted_package_dir": "\(.*\)".*/\1/p' "$tools/conda-meta/$package"-[0-9]*.json)
         cp -r "$unpacked/info/licenses" "$tools/notices/${package%-static}"
@@ -43,8 +47,9 @@ build_wheel() (
     rm -rf "$build/source" "$build/objects"
     mkdir "$build/source"
     tar --extract --file "$build"/new/*.tar.gz --strip-components 1 --directory "$build/source"
+    unset CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH # they would let this machine's libraries in
     export PATH=$tools/bin:$PATH CCACHE_DIR=$build/ccache
-    export CC=x86_64-conda-linux-gnu-gcc CUDAHOSTCXX=x86_64-conda-linux-gnu-g++ CUDACXX=$tools/bin/nvcc
+    export CC=$triplet-gcc CUDAHOSTCXX=$triplet-g++ CUDACXX=$tools/bin/nvcc LDFLAGS=-L$tools/static
     python -m build --wheel --no-isolation --outdir "$build/plain" "$build/source" -Cbuild-dir="$build/objects" \
         -Ccmake.define.{WM_CUDA=ON,WM_ALL_CARDS=ON,WM_NOTICES="$tools/notices"} \
         -Ccmake.define.{ZLIB_LIBRARY="$tools/lib/libz.a",zstd_LIBRARY="$tools/lib/libzstd.a"} \
