@@ -10,6 +10,7 @@ add_library(wm_cli OBJECT
     help.c
     index.c
     job.c
+    job_start.c
     main.c
     merge.c
     message.c

@@ -184,9 +184,9 @@ static void far_begins(void) {
 /* The path is read from the search back. Repeats give it ties, few or too many, and a long gap may take more
  * diagonals than are kept. */
 static void retraced_paths(void) {
-    static const char *const pairs[][2] = {{"P*40 W*20 A*9 C*20", "G*40 W*20 A*4 C*20"},
-                                           {"P*40 W*20 A*30 P*6 A*30 C*20", "G*40 W*20 A*28 K*7 A*31 C*20"},
-                                           {"P*40 W*20 A*550 C*20", "G*40 W*20 A*547 C*20"},
+    static const char *const pairs[][2] = {{"P*80 W*20 A*9 C*20", "G*80 W*20 A*4 C*20"},
+                                           {"P*80 W*20 A*30 P*6 A*30 C*20", "G*80 W*20 A*28 K*7 A*31 C*20"},
+                                           {"P*80 W*20 A*550 C*20", "G*80 W*20 A*547 C*20"},
                                            {"W*40 P*130 C*40", "W*40 C*40"},
                                            {"W*40 P*170 C*40", "W*40 C*40"}};
     static const int32_t gaps[][2] = {{12, 1}, {2, 2}, {3, 0}, {0, 0}};

@@ -23,4 +23,7 @@ void wm_input_release(const wm_input *input);
 /* Copies the integers that are on the card to the host, and points the source at the copies. */
 WM_MUST_CHECK wm_status wm_input_fetch(wm_input *input);
 
+/* The last step of wm_input_read. `letters` has the layout of each side's. */
+WM_MUST_CHECK wm_status wm_input_check_values(wm_context *ctx, wm_input *input, const wm_layout *letters);
+
 #endif

@@ -8,6 +8,7 @@
 /* A column of H or E is held in a *slot*, from its first row on the diagonals below row 0. The cell above
  * that comes just before. */
 typedef struct wm_solo {
+    _Alignas(WM_ALIGNMENT) char ramp[WM_ALIGNMENT]; /* for `column` */
     wm_bench *bench;
     wm_grid grid;
     wm_align_mode begins;
@@ -18,7 +19,6 @@ typedef struct wm_solo {
     int lane_bytes;
     int64_t slot_bytes;
     wm_column column;
-    _Alignas(WM_ALIGNMENT) char ramp[WM_ALIGNMENT];
 
     /* In the bench's scratch memory. */
     char *e, *old_e; /* of the column after the latest, and of the latest */
