@@ -17,11 +17,13 @@ unset PYTHONPATH
 export PATH=$work/venv/bin:$PATH PIP_QUIET=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 if [[ -d $package ]]; then
     pip install --no-compile --target backend scikit-build-core
-    name=$(cd "$package" && PYTHONPATH=$work/backend python -c "import scikit_build_core.build as backend
-print(backend.build_sdist('$work'))" | tail -n 1)
-    package=$work/$name
+    export PYTHONPATH=$work/backend
+    (cd "$package" && python -c 'import sys, scikit_build_core.build as b; b.build_sdist(sys.argv[1])' "$work")
+    pip wheel --no-deps --no-build-isolation "${@:2}" ./*.tar.gz
+    unset PYTHONPATH
+else
+    pip wheel --no-deps "${@:2}" "$package"
 fi
-pip wheel --no-deps "${@:2}" "$package"
 
 # check PREFIX: the command and the package both work, on the one library there.
 check() {
