@@ -183,13 +183,13 @@ static void a_pipe_reads_by_its_descriptor(void) {
     close(ends[0]);
 }
 
-typedef struct watcher {
+typedef struct spectator {
     int calls, cancel_at, feed_at;
     double first, last;
-} watcher;
+} spectator;
 
-static bool watch(void *user, const char *stage, double fraction) {
-    watcher *seen = user;
+static bool spectate(void *user, const char *stage, double fraction) {
+    spectator *seen = user;
     CHECK(strcmp(stage, "reading") == 0);
     if (++seen->calls == 1) seen->first = fraction;
     seen->last = fraction;
@@ -200,8 +200,8 @@ static bool watch(void *user, const char *stage, double fraction) {
     return seen->calls != seen->cancel_at;
 }
 
-static wm_status read_watched(const char *path, watcher *seen, wm_sequences **out) {
-    wm_context_set_progress(ctx, watch, seen);
+static wm_status read_watched(const char *path, spectator *seen, wm_sequences **out) {
+    wm_context_set_progress(ctx, spectate, seen);
     const wm_status status = wm_sequences_read(ctx, path, out);
     wm_context_set_progress(ctx, NULL, NULL);
     return status;
@@ -210,20 +210,20 @@ static wm_status read_watched(const char *path, watcher *seen, wm_sequences **ou
 static void a_fifo_is_awaited_but_not_past_a_cancellation(void) {
     wm_sequences *set = NULL;
     CHECK(mkfifo("fifo", 0600) == 0);
-    watcher late_writer = {.feed_at = 2};
+    spectator late_writer = {.feed_at = 2};
     CHECK_READS(ctx, read_watched("fifo", &late_writer, &set), &set, BLOB("a||A\n"));
     CHECK(late_writer.first < 0);
-    CHECK_EQUAL(read_watched("fifo", &(watcher){.cancel_at = 2}, &set), WM_ECANCELED);
+    CHECK_EQUAL(read_watched("fifo", &(spectator){.cancel_at = 2}, &set), WM_ECANCELED);
 }
 
 static void reading_reports_progress(void) {
     wm_sequences *set = NULL;
-    watcher seen = {0};
+    spectator seen = {0};
     put_file("in", joined(FIRST, SECOND));
     CHECK_READS(ctx, read_watched("in", &seen, &set), &set, BOTH);
     CHECK(seen.first == 0 && seen.last == 1);
     for (int call = 1; call <= 2; call++) {
-        CHECK_EQUAL(read_watched("in", &(watcher){.cancel_at = call}, &set), WM_ECANCELED);
+        CHECK_EQUAL(read_watched("in", &(spectator){.cancel_at = call}, &set), WM_ECANCELED);
         CHECK(!set);
     }
 }
