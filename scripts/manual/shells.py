@@ -54,10 +54,9 @@ complete -F _warpmatch warpmatch"""
 def _zsh_specifications(option: Option) -> Iterator[str]:
     gist = re.sub(r"[][\\]", r"\\\g<0>", _gist(option))
     action = f"({' '.join(option.words)})" if option.words else " "
-    if option.takes_path:
-        action = (
-            f'_alternative "names\\:name\\:{action}" "files\\:file\\:_files"' if option.words else "_files"
-        )
+    if option.takes_path:  # the space keeps _arguments from passing its own options on
+        either = rf' _alternative "names\:name\:{action}" "files\:file\:_files"'
+        action = either if option.words else "_files"
     for flag in option.flags:
         if option.value:
             yield quote(f"*{flag}{'=' * flag.startswith('--')}[{gist}]:{option.value}:{action}")

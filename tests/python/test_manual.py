@@ -1,5 +1,6 @@
 """The man page and the shell completions in share/."""
 
+import contextlib
 import os
 import pty
 import re
@@ -69,6 +70,15 @@ def home(tmp_path, monkeypatch):
     return {"HOME": str(tmp_path), "PATH": os.environ["PATH"], "TERM": "vt100"}
 
 
+def read_to_end(terminal):
+    shown = b""
+    with contextlib.suppress(OSError):  # which is how it ends
+        while more := os.read(terminal, 4096):
+            shown += more
+    os.close(terminal)
+    return shown.decode()
+
+
 SETUP = {
     "bash": f"source '{SHARE}/bash-completion/completions/warpmatch'",
     "zsh": f"fpath=('{SHARE}/zsh/site-functions' $fpath); autoload compinit; compinit -u -D",
@@ -84,8 +94,8 @@ def test_the_tab_key(shell, bare, home):
     with subprocess.Popen(line, env=home, start_new_session=True, **streams):
         os.close(terminal)
         os.write(keyboard, "\n".join([*lines, "exit\n"]).encode())
-        with open(keyboard, "rb") as screen, pytest.raises(OSError, match="Input/output"):
-            screen.read()  # until the shell has ended
+        shown = read_to_end(keyboard)
+    assert re.findall(r"\b_\w+:.*", shown) == []  # zsh starts an error with the name of its function
     assert Path("ran").read_text().splitlines() == [typed + added for typed, added in COMPLETIONS]
 
 
