@@ -41,8 +41,11 @@ if(WM_SANITIZE)
     list(APPEND host_options -fsanitize=${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1
          -UNDEBUG)
     add_link_options(-fsanitize=${sanitizers})
-    # Watching the scope of every inlined temporary makes kernels many times slower, to compile and to run.
-    set(WM_KERNEL_SANITIZER_OPTIONS -fno-sanitize-address-use-after-scope)
+    if(sanitizers MATCHES address) # it sees where a pointer leads, so UBSan need not check each use of one
+        list(APPEND host_options -fno-sanitize=null,object-size,vptr)
+    endif()
+    # These keep every inlined temporary in memory, which makes kernels many times slower, to compile and to run.
+    set(WM_KERNEL_SANITIZER_OPTIONS -fno-sanitize-address-use-after-scope -fno-sanitize=pointer-overflow)
 endif()
 
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_options}>" "$<$<COMPILE_LANGUAGE:C>:${c_options}>"

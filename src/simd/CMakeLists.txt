@@ -19,6 +19,8 @@ foreach(set IN LISTS sets)
     target_compile_options(wm_simd_${set} INTERFACE ${options_${set}} ${WM_KERNEL_SANITIZER_OPTIONS})
     if(set IN_LIST WM_IDLE_SETS)
         target_compile_options(wm_simd_${set} INTERFACE -O0 -fno-sanitize=all -DWM_SIMD_COMPACT)
+    elseif(WM_SANITIZE) # with its checks in them, the unrolled loops take minutes to compile
+        target_compile_options(wm_simd_${set} INTERFACE -DWM_SIMD_COMPACT)
     endif()
 endforeach()
 

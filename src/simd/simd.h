@@ -17,7 +17,7 @@
 /* WM_UNROLL unrolls a loop with a constant count, so that the small arrays it indexes can live in registers.
  * WM_SIMD_COMPACT is for test builds, where that can take the compiler minutes. */
 #if defined(WM_SIMD_COMPACT)
-#define WM_INLINE static __attribute__((noinline, unused))
+#define WM_INLINE static inline __attribute__((unused))
 #define WM_UNROLL
 #else
 #define WM_INLINE static inline __attribute__((always_inline))

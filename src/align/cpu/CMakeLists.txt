@@ -5,8 +5,3 @@ wm_simd_sources(wm_block_kernels block_kernel.c block_low.c)
 target_sources(wm_core PRIVATE small/batch.c small/grid.c small/lot.c small/path.c small/retrace.c
                                small/search.c small/solo.c small/tables.c)
 wm_simd_sources(wm_small_kernels small/group.c small/kernel.c)
-
-# With a sanitizer's checks in them, the unrolled loops are slow to compile.
-if(WM_SANITIZE)
-    set_source_files_properties(block_kernel.c block_low.c PROPERTIES COMPILE_DEFINITIONS WM_SIMD_COMPACT)
-endif()

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "emulator/unwatched.h"
+
 struct alignas(8) int2 {
     int x, y;
 };
@@ -39,7 +41,7 @@ namespace emulator {
 using s16x2 = int16_t __attribute__((vector_size(4)));
 using u16x2 = uint16_t __attribute__((vector_size(4)));
 
-inline unsigned add_16x2(unsigned a, unsigned b) {
+WM_UNWATCHED inline unsigned add_16x2(unsigned a, unsigned b) {
     return __builtin_bit_cast(unsigned, __builtin_bit_cast(u16x2, a) + __builtin_bit_cast(u16x2, b));
 }
 
@@ -51,7 +53,7 @@ using Same = std::common_type_t<T>;
 
 } // namespace emulator
 
-inline unsigned __vmaxs2(unsigned a, unsigned b) {
+WM_UNWATCHED inline unsigned __vmaxs2(unsigned a, unsigned b) {
     const auto x = __builtin_bit_cast(emulator::s16x2, a), y = __builtin_bit_cast(emulator::s16x2, b);
     return __builtin_bit_cast(unsigned, x > y ? x : y);
 }
@@ -77,11 +79,11 @@ inline int __viaddmax_s32(int a, int b, int c) { return max(emulator::add_32(a, 
 inline int __viaddmax_s32_relu(int a, int b, int c) { return max(__viaddmax_s32(a, b, c), 0); }
 inline unsigned __vimin3_u32(unsigned a, unsigned b, unsigned c) { return min(min(a, b), c); }
 
-inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
-inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); }
+WM_UNWATCHED inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
+WM_UNWATCHED inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); }
 
 // Each nibble of `selector` picks one of the eight bytes by its low three bits.
-inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
+WM_UNWATCHED inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
     const uint64_t bytes = uint64_t{high} << 32 | low;
     const auto pick = [=](int i) { return unsigned(bytes >> 8 * (selector >> 4 * i & 7) & 0xff) << 8 * i; };
     return pick(0) | pick(1) | pick(2) | pick(3);

@@ -5,6 +5,8 @@
 
 #include <cstdint>
 
+#include "emulator/unwatched.h"
+
 namespace emulator {
 
 // The definition, for any operands on any host.
@@ -20,13 +22,13 @@ extern const bool has_f16c;
 using Floats = float __attribute__((vector_size(16)));
 using Words = uint32_t __attribute__((vector_size(16)));
 
-inline Floats widen(uint32_t pair) {
+WM_UNWATCHED inline Floats widen(uint32_t pair) {
     Floats floats;
     asm volatile("vcvtph2ps %1, %0" : "=x"(floats) : "x"(Words{pair, 0, 0, 0}));
     return floats;
 }
 
-inline uint32_t narrow(Floats floats) {
+WM_UNWATCHED inline uint32_t narrow(Floats floats) {
     Words halves;
     asm volatile("vcvtps2ph $0, %1, %0" : "=x"(halves) : "x"(floats));
     return halves[0];
@@ -35,7 +37,7 @@ inline uint32_t narrow(Floats floats) {
 inline bool has_nan(uint32_t pair) { return ((pair & 0x7fff7fff) + 0x03ff03ff) & 0x80008000; }
 #endif
 
-inline uint32_t add_f16x2(uint32_t a, uint32_t b) {
+WM_UNWATCHED inline uint32_t add_f16x2(uint32_t a, uint32_t b) {
 #ifdef __x86_64__
     if (__builtin_expect(has_f16c, true)) {
         const uint32_t sum = narrow(widen(a) + widen(b));
@@ -45,7 +47,7 @@ inline uint32_t add_f16x2(uint32_t a, uint32_t b) {
     return portable_fma_f16x2(a, ONES_F16X2, b);
 }
 
-inline uint32_t fma_f16x2(uint32_t a, uint32_t b, uint32_t c) {
+WM_UNWATCHED inline uint32_t fma_f16x2(uint32_t a, uint32_t b, uint32_t c) {
 #ifdef __x86_64__
     constexpr uint32_t FRACTIONS = 0x03ff03ff; // a factor without them keeps the product to 11 bits
     if (__builtin_expect(has_f16c && !(b & FRACTIONS && a & FRACTIONS), true)) {

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <type_traits>
 
+#include "emulator/unwatched.h"
+
 struct uint3 {
     unsigned x, y, z;
 };
@@ -33,7 +35,8 @@ struct Site {
     const char *file;
     int line;
 
-    static constexpr Site here(const char *file = __builtin_FILE(), int line = __builtin_LINE()) {
+    WM_UNWATCHED static constexpr Site here(const char *file = __builtin_FILE(),
+                                            int line = __builtin_LINE()) {
         return {file, line};
     }
 };
@@ -49,7 +52,7 @@ void give_way(const Site &site);
 void fence();
 
 template <class T>
-T shuffle(Wait kind, unsigned mask, T value, unsigned operand, int width, const Site &site) {
+WM_UNWATCHED T shuffle(Wait kind, unsigned mask, T value, unsigned operand, int width, const Site &site) {
     static_assert(std::is_arithmetic_v<T> && sizeof value <= 8, "CUDA shuffles numbers of up to 64 bits");
     uint64_t bits = 0;
     std::memcpy(&bits, &value, sizeof value);
