@@ -23,10 +23,9 @@ set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX
                             COMPILE_OPTIONS "-Wno-unknown-pragmas;${WM_KERNEL_SANITIZER_OPTIONS}")
 
 # These unrolled templates take longer to optimise than their tests take to run: minutes, with sanitizers.
-# Without optimising, UBSan would check every use of a pointer anew; ASan sees where those lead.
 # ThreadSanitizer does not know the fibers.
 if(WM_SANITIZE)
-    set(level -O0 -fno-sanitize=null,object-size,pointer-overflow,vptr,thread)
+    set(level -O0 -fno-sanitize=thread)
 else()
     list(FILTER kernel_sources INCLUDE REGEX "/(sort|dtw)/cuda/|/cuda/(small|blocks)/")
     set(level -O1)
@@ -40,6 +39,22 @@ target_link_libraries(wm_internal_emulated PRIVATE wm_core_objects PUBLIC wm_pri
 # The tests' own code takes longer to compile than to run. ASan stays, since it sees what the library hands back.
 set(test_options $<$<NOT:$<CONFIG:Debug>>:-O1> -fno-sanitize=undefined)
 
+foreach(build wm_internal wm_internal_emulated)
+    add_library(${build}_cards STATIC support/cards.c)
+    target_include_directories(${build}_cards PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(${build}_cards PUBLIC ${build})
+endforeach()
+
+# wm_add_test_library(name file...)
+#
+# Compiles once what several tests share, whether they are EMULATED or not. List it before the libraries it uses.
+function(wm_add_test_library name)
+    add_library(${name} STATIC ${ARGN})
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_compile_options(${name} PRIVATE ${test_options} -include support/either_build.h)
+    target_link_libraries(${name} PRIVATE wm_private)
+endfunction()
+
 # wm_add_test(NAME name SOURCES file... [EMULATED] [LIBRARIES target...] [ARGUMENTS word...])
 #
 # Builds the program test_<name> and registers it with ctest as <name>. Exit code 77 means skipped.
@@ -51,9 +66,9 @@ function(wm_add_test)
     target_compile_options(${program} PRIVATE ${test_options})
     target_link_libraries(${program} PRIVATE ${arg_LIBRARIES})
     if(arg_EMULATED)
-        target_link_libraries(${program} PRIVATE wm_internal_emulated)
+        target_link_libraries(${program} PRIVATE wm_internal_emulated_cards)
     else()
-        target_link_libraries(${program} PRIVATE wm_internal)
+        target_link_libraries(${program} PRIVATE wm_internal_cards)
     endif()
     add_test(NAME ${arg_NAME} COMMAND ${program} ${arg_ARGUMENTS})
     cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME area)

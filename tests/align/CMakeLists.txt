@@ -1,15 +1,15 @@
 # One harness, built against the library as it ships and against the emulator. Each run has its own seed, so
 # that together they cover more. For a longer look, run it by hand with --seed and --cases.
-set(shared expected.c problem.c searcher.c)
-set(harness ${shared} edges.c faults.c known.c main.c random.c)
-set(libraries LIBRARIES wm_reference wm_samples)
+wm_add_test_library(wm_align_checks edges.c expected.c known.c problem.c random.c searcher.c)
+set(harness faults.c main.c)
+set(libraries LIBRARIES wm_align_checks wm_reference wm_samples)
 
 function(add_harness_run name)
     add_test(NAME align_${name} COMMAND ${ARGN})
     set_tests_properties(align_${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS align)
 endfunction()
 
-wm_add_test(NAME align_interface SOURCES ${shared} interface.c ${libraries})
+wm_add_test(NAME align_interface SOURCES interface.c ${libraries})
 wm_add_test(NAME align_sizing SOURCES sizing.c EMULATED)
 wm_add_test(NAME align_scaling SOURCES scaling.c EMULATED ${libraries})
 

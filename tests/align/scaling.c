@@ -3,6 +3,7 @@
 #include "align/database.h"
 #include "align/pairs/pairs.h"
 #include "align/rig.h"
+#include "emulator/control.h"
 #include "scoring/texts.h"
 #include "support/faults.h"
 

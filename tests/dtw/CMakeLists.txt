@@ -1,11 +1,12 @@
 # One harness, built against the library as it ships and against the emulator. Each run has its own seed, so
 # that together they cover more. For a longer look, run it by hand with --seed, --cases and --size 2 or 3.
-set(harness main.c arrays.c series.c trial.c ../pairs/store.c)
-list(APPEND harness compare.c patches.c subsequence.c)                         # the back ends
-list(APPEND harness answer.c faults.c given.c interface.c problem.c results.c) # the public calls
-list(APPEND harness streaming.c)
-list(APPEND harness chase.c descent.c flights.c rounds.c sets.c tiles.c)       # the inside
-set(libraries LIBRARIES wm_reference wm_samples)
+set(checks series.c compare.c patches.c subsequence.c)                   # the back ends
+list(APPEND checks answer.c given.c interface.c problem.c results.c)     # the public calls
+list(APPEND checks chase.c descent.c flights.c rounds.c sets.c tiles.c)  # the inside
+wm_add_test_library(wm_trial arrays.c trial.c)
+wm_add_test_library(wm_dtw_checks ${checks})
+set(harness faults.c main.c streaming.c)
+set(libraries LIBRARIES wm_dtw_checks wm_trial wm_store wm_reference wm_samples)
 
 function(add_dtw_run name)
     add_test(NAME dtw_${name} COMMAND ${ARGN})

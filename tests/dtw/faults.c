@@ -4,6 +4,10 @@
 #include "dtw/problem.h"
 #include "dtw/suites.h"
 
+#ifdef WM_EMULATOR
+#include "emulator/control.h"
+#endif
+
 /* After a failure, the same context gives the right answer. */
 static void check_recovery(trial *t, const problem *p, answer expected, wm_status status, outcome *o,
                            bool retry) {

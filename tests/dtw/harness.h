@@ -11,6 +11,15 @@ static void check_rig(const dtw_rig *r) { CHECK_EQUAL(wm_memory_used(r->rig.inpu
 
 #include "support/harness.h"
 
+static uint64_t usual_size(const char *devices) {
+#ifdef WM_EMULATOR
+    (void)devices;
+    return TINY;
+#else
+    return strstr(devices, "cuda") ? LARGE : TINY;
+#endif
+}
+
 static int run_harness(int argc, char **argv, const suite *suites, int count) {
     settings s = parse_settings(argc, argv, suites, count);
     const int absence = look_for_back_ends(&s);

@@ -5,6 +5,10 @@
 #include "runtime/arithmetic.h"
 #include "support/faults.h"
 
+#ifdef WM_EMULATOR
+#include "emulator/control.h"
+#endif
+
 /* A few short series in `a`, and `bytes` or more in `b`: the subjects of a signal, or a set. */
 static problem lopsided_problem(trial *t, call c, texture kind, int64_t bytes, wm_device home) {
     problem p = {.call = c, .kind = kind};

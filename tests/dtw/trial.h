@@ -9,15 +9,6 @@
 
 enum { TINY = 1, MEDIUM = 2, LARGE = 3 };
 
-static inline uint64_t usual_size(const char *devices) {
-#ifdef WM_EMULATOR
-    (void)devices;
-    return TINY;
-#else
-    return strstr(devices, "cuda") ? LARGE : TINY;
-#endif
-}
-
 typedef struct dtw_rig {
     rig rig;
     int size; /* of the cases: TINY to LARGE */

@@ -1,6 +1,7 @@
 # One harness, built against the library as it ships and against the emulator. For a longer look, run it by hand
 # with --seed and --cases.
-set(harness SOURCES faults.c large.c limits.c main.c results.c trial.c LIBRARIES wm_reference wm_samples)
+wm_add_test_library(wm_long_checks faults.c large.c limits.c results.c trial.c)
+set(harness SOURCES main.c LIBRARIES wm_long_checks wm_reference wm_samples)
 
 # Sanitizers slow it tenfold, so it then gets fewer cases.
 if(WM_SANITIZE)

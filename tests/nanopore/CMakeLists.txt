@@ -1,11 +1,9 @@
 # One harness, built against the library as it ships and against the emulator. For a longer look, run it by
 # hand with --seed, --cases and --size.
-set(harness main.c world.c ../dtw/trial.c ../pairs/store.c)
-list(APPEND harness events.c reference.c)
-list(APPEND harness errand.c faults.c map.c streaming.c)
-list(APPEND harness flow_cell.c looks.c selector.c)
-list(APPEND harness anchors.c)
-set(libraries LIBRARIES wm_reference wm_samples)
+wm_add_test_library(wm_nanopore_checks anchors.c errand.c events.c flow_cell.c map.c reference.c selector.c
+                    streaming.c world.c)
+set(harness faults.c looks.c main.c)
+set(libraries LIBRARIES wm_nanopore_checks wm_trial wm_store wm_reference wm_samples)
 
 function(add_nanopore_run name)
     add_test(NAME nanopore_${name} COMMAND ${ARGN})

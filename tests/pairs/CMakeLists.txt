@@ -1,16 +1,17 @@
 # One harness, built against the library as it ships and against the emulator. Each run has its own seed, so
 # that together they cover more. For a longer look, run it by hand with --seed and --cases, and name the suites
 # crowds and small-crowds.
-set(shared call.c expected.c kinds.c problem.c store.c)
-set(harness ${shared} faults.c main.c resident.c results.c small.c)
-set(libraries LIBRARIES wm_reference wm_samples)
+wm_add_test_library(wm_store store.c)
+wm_add_test_library(wm_pair_checks call.c expected.c kinds.c problem.c resident.c results.c small.c)
+set(harness faults.c main.c)
+set(libraries LIBRARIES wm_pair_checks wm_store wm_reference wm_samples)
 
 function(add_pairs_run name)
     add_test(NAME pairs_${name} COMMAND ${ARGN})
     set_tests_properties(pairs_${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS pairs)
 endfunction()
 
-wm_add_test(NAME pairs_interface SOURCES ${shared} interface.c EMULATED ${libraries})
+wm_add_test(NAME pairs_interface SOURCES interface.c EMULATED ${libraries})
 
 # The CPU: everything with its best instruction set, and the kernels' part with each.
 if(WM_SANITIZE)

@@ -7,6 +7,10 @@
 #include "pairs/suites.h"
 #include "support/faults.h"
 
+#ifdef WM_EMULATOR
+#include "emulator/control.h"
+#endif
+
 /* It is small, yet has two batches, an empty sequence and a long pair of several blocks and pieces. */
 static problem eventful_problem(const rig *r, uint64_t number) {
     uint64_t random = number;

@@ -1,10 +1,10 @@
 # One harness, built against the library as it ships and against the emulator. Each run has its own seed, so
 # that together they cover more. For a longer look, run it by hand with --seed, --cases and --size 2 or 3.
 # Three suites run only when named: `streams`, which needs a card, and `agreement` and `huge`, which are large.
-set(harness main.c ../dtw/arrays.c ../dtw/trial.c ../pairs/store.c)
-list(APPEND harness answer.c given.c problem.c shapes.c sketch.c)                              # posing and checking
-list(APPEND harness faults.c large.c planar.c refusals.c sphere.c streams.c throngs.c trees.c) # the suites
-set(libraries LIBRARIES wm_reference wm_samples)
+wm_add_test_library(wm_spatial_checks answer.c planar.c problem.c refusals.c shapes.c sketch.c sphere.c
+                    throngs.c trees.c)
+set(harness faults.c given.c large.c main.c streams.c)
+set(libraries LIBRARIES wm_spatial_checks wm_trial wm_store wm_reference wm_samples)
 
 function(add_spatial_run name)
     add_test(NAME spatial_${name} COMMAND ${ARGN})

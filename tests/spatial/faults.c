@@ -3,6 +3,10 @@
 #include "support/faults.h"
 #include "spatial/suites.h"
 
+#ifdef WM_EMULATOR
+#include "emulator/control.h"
+#endif
+
 static problem small_problem(trial *t, uint64_t number, int64_t rows) {
     wish w = {
         .call = (call)(number % CALLS), .left_rows = rows, .right_rows = rows, .work = 40 * rows * rows};
