@@ -146,7 +146,8 @@ static bool is_intact(const char *bytes, int64_t size) {
 static bool point_into_file(const journal *k, const char *bytes, int64_t size, wm_hits *hits) {
     if (hits->cigar_runs < 0 || hits->cigar_runs > size) return false;
     int64_t at = sizeof(header);
-    for (int i = 0; i < count_columns(k) && at < size; i++) {
+    for (int i = 0; i < count_columns(k); i++) {
+        if (at > size) return false;
         const char *start = bytes + at;
         memcpy((char *)hits + COLUMNS[i].offset, &start, sizeof start);
         at += column_bytes(hits, COLUMNS[i]) + padding(column_bytes(hits, COLUMNS[i]));
@@ -154,7 +155,48 @@ static bool point_into_file(const journal *k, const char *bytes, int64_t size, w
     return at == size - (int64_t)sizeof(uint64_t);
 }
 
-static exit_code unpack(const journal *k, int64_t rows, kept_hits *out) {
+static bool within(int64_t value, int64_t least, int64_t most) { return value >= least && value <= most; }
+
+/* Whether a row's runs lead from its begins to its ends, and add up to its counts. */
+static bool cigar_fits(const wm_hits *hits, int64_t row) {
+    const int64_t first = hits->cigar_offsets[row], last = hits->cigar_offsets[row + 1];
+    if (!within(last, 0, hits->cigar_runs) || !within(first, 0, last)) return false;
+    int64_t letters[16] = {0}; /* by operation */
+    for (int64_t i = first; i < last; i++) {
+        const uint32_t op = WM_CIGAR_OP(hits->cigar[i]);
+        if (op != WM_CIGAR_MATCH && op != WM_CIGAR_MISMATCH && op != WM_CIGAR_INSERTION &&
+            op != WM_CIGAR_DELETION)
+            return false;
+        letters[op] += WM_CIGAR_LENGTH(hits->cigar[i]);
+    }
+    const int64_t paired = letters[WM_CIGAR_MATCH] + letters[WM_CIGAR_MISMATCH];
+    return hits->matches[row] == letters[WM_CIGAR_MATCH] &&
+           hits->mismatches[row] == letters[WM_CIGAR_MISMATCH] &&
+           hits->gap_letters[row] == letters[WM_CIGAR_INSERTION] + letters[WM_CIGAR_DELETION] &&
+           hits->query_end[row] - hits->query_begin[row] == paired + letters[WM_CIGAR_INSERTION] &&
+           hits->target_end[row] - hits->target_begin[row] == paired + letters[WM_CIGAR_DELETION];
+}
+
+static bool side_fits(const wm_sequences *set, int64_t row, const int64_t *numbers, const int64_t *begins,
+                      const int64_t *ends) {
+    if (!within(numbers[row], 0, wm_sequences_count(set) - 1)) return false;
+    return !ends || (within(ends[row], 0, wm_sequences_length(set, numbers[row])) &&
+                     (!begins || within(begins[row], 0, ends[row])));
+}
+
+/* The reports walk the letters by these numbers, so even a file whose hash was made to fit is checked. */
+static bool rows_fit(const batch *b, const wm_hits *h) {
+    if (!h->query || !h->target || !h->strand) return false; /* every detail has these */
+    for (int64_t row = 0; row < h->count; row++)
+        if ((h->strand[row] != 1 && h->strand[row] != -1) ||
+            !side_fits(b->sides[QUERIES].set, row, h->query, h->query_begin, h->query_end) ||
+            !side_fits(b->sides[TARGETS].set, row, h->target, h->target_begin, h->target_end) ||
+            (h->cigar_offsets && !cigar_fits(h, row)))
+            return false;
+    return true;
+}
+
+static exit_code unpack(const journal *k, const batch *next, kept_hits *out) {
     const char *bytes = out->file->data;
     const int64_t size = out->file->shape[0];
     if (is_intact(bytes, size)) {
@@ -164,8 +206,8 @@ static exit_code unpack(const journal *k, int64_t rows, kept_hits *out) {
                             "%s: the checkpoint has version %" PRId64 ", and this warpmatch reads version %d",
                             k->path, h->version, VERSION);
         if (h->fingerprint != k->fingerprint) return refuse_foreign(k->job, k->path);
-        out->hits = (wm_hits){.count = rows, .device = {WM_CPU, 0}, .cigar_runs = h->cigar_runs};
-        if (point_into_file(k, bytes, size, &out->hits)) return EXIT_OK;
+        out->hits = (wm_hits){.count = next->rows, .device = {WM_CPU, 0}, .cigar_runs = h->cigar_runs};
+        if (point_into_file(k, bytes, size, &out->hits) && rows_fit(next, &out->hits)) return EXIT_OK;
     }
     return job_fail(k->job, "%s: the checkpoint is damaged; remove its directory to start again", k->path);
 }
@@ -178,7 +220,7 @@ exit_code journal_recall(journal *k, const batcher *source, const batch *next, k
     if (next->listed)
         k->fingerprint = hash_bytes(k->fingerprint, next->listed, next->rows * (int64_t)sizeof *next->listed);
     exit_code code = read_file(k, &out->file);
-    return code == EXIT_OK && out->file ? unpack(k, next->rows, out) : code;
+    return code == EXIT_OK && out->file ? unpack(k, next, out) : code;
 }
 
 /* ---- Writing ---- */

@@ -1,5 +1,5 @@
 /* Reading opens the passes afresh, as their phase did, and then moves each on to where it was. Every number
- * that serves as an index or a size is checked against what was read before it. */
+ * that serves as an index, a size or a score is checked against what was read before it. */
 #include "align/long/archive.h"
 
 #include <string.h>
@@ -13,10 +13,13 @@
 
 static bool is_loading(const wm_archive *a) { return !a->output && a->status == WM_OK; }
 
+wm_status wm_fail_damaged_checkpoint(wm_context *ctx, const char *path) {
+    return wm_fail(ctx, WM_EFORMAT, "%s: the checkpoint is damaged; remove it to start afresh", path);
+}
+
 bool wm_archive_require(wm_archive *archive, bool condition) {
     if (!condition && archive->status == WM_OK)
-        archive->status = wm_fail(archive->ctx, WM_EFORMAT,
-                                  "%s: the checkpoint is damaged; remove it to start afresh", archive->path);
+        archive->status = wm_fail_damaged_checkpoint(archive->ctx, archive->path);
     return archive->status == WM_OK;
 }
 
@@ -51,15 +54,25 @@ static bool room_for(wm_archive *a, int64_t count, size_t item_size, void *place
     return a->status == WM_OK;
 }
 
-static void entries(wm_archive *a, wm_edge edge) {
-    const int64_t count = edge.end - edge.begin;
+static int64_t most_score(const wm_scoring *scoring, wm_area area) {
+    return wm_min(area.rows, area.columns) * wm_gain(scoring);
+}
+
+static void entries(wm_archive *a, const wm_pass *pass, wm_edge edge) {
+    const int64_t count = edge.end - edge.begin, most = most_score(pass->scoring, pass->course.area);
     if (a->status != WM_OK || count == 0) return;
     wm_archive_bytes(a, edge.cells + edge.begin, count * (int64_t)sizeof *edge.cells);
     if (edge.labels) wm_archive_bytes(a, edge.labels + edge.begin, count * (int64_t)sizeof *edge.labels);
+    for (int64_t k = edge.begin; k < edge.end && is_loading(a); k++) {
+        const wm_edge_cell cell = edge.cells[k];
+        wm_archive_require(a, wm_min(cell.h, cell.gap) >= pass->floor && wm_max(cell.h, cell.gap) <= most);
+    }
 }
 
-static void peaks(wm_archive *a, int32_t *values, int64_t rows) {
-    wm_archive_bytes(a, values, wm_divide_up(rows, WM_STRIPE) * (int64_t)sizeof *values);
+static void peaks(wm_archive *a, int32_t *values, int64_t rows, int64_t most) {
+    const int64_t count = wm_divide_up(rows, WM_STRIPE);
+    wm_archive_bytes(a, values, count * (int64_t)sizeof *values);
+    for (int64_t k = 0; k < count && is_loading(a); k++) wm_archive_require(a, values[k] <= most);
 }
 
 static wm_window window(wm_archive *a, wm_window value, int64_t low, int64_t high) {
@@ -76,10 +89,6 @@ static void point(wm_archive *a, wm_point *value, wm_point first, wm_point last)
 
 /* ---- Passes ---- */
 
-static int64_t most_score(const wm_scoring *scoring, wm_area area) {
-    return wm_min(area.rows, area.columns) * wm_gain(scoring);
-}
-
 static void cuts(wm_archive *a, wm_pass *pass) {
     const int64_t count = number(a, pass->cut_count, 0, pass->cuts ? WM_MOST_SECTIONS : 0);
     for (int64_t k = 0; k < count && a->status == WM_OK; k++) {
@@ -88,7 +97,7 @@ static void cuts(wm_archive *a, wm_pass *pass) {
         cut.window = window(a, cut.window, 0, pass->area.columns);
         if (is_loading(a)) a->status = wm_pass_add_cut(pass, cut.row, cut.window);
         if (a->status != WM_OK) return;
-        entries(a,
+        entries(a, pass,
                 (wm_edge){pass->cuts[k].cells, pass->cuts[k].labels, 0, cut.window.end - cut.window.begin});
     }
 }
@@ -110,8 +119,9 @@ static void tier_edges(wm_archive *a, wm_pass *pass, int64_t k) {
     field(a, &tier->corner_label, INT32_MIN, INT32_MAX);
     const wm_window top = window(a, tier->top, tier->column, k > 0 ? tier[-1].column : pass->area.columns);
     if (is_loading(a)) tier->top = top;
-    entries(a, (wm_edge){pass->across.cells, pass->cut_count > 0 ? pass->across.labels : NULL, top.begin,
-                         top.end});
+    entries(
+        a, pass,
+        (wm_edge){pass->across.cells, pass->cut_count > 0 ? pass->across.labels : NULL, top.begin, top.end});
     if (tier->column == 0) return;
 
     const int32_t height = tier[1].row - tier->row;
@@ -120,7 +130,7 @@ static void tier_edges(wm_archive *a, wm_pass *pass, int64_t k) {
         tier->left = (wm_edge){.begin = left.begin, .end = left.end};
         a->status = wm_pass_alloc_edge(pass, height, &tier->left);
     }
-    entries(a, tier->left);
+    entries(a, pass, tier->left);
 }
 
 static void staircase(wm_archive *a, wm_pass *pass) {
@@ -142,7 +152,7 @@ static void pass_state(wm_archive *a, wm_pass *pass) {
     field(a, &pass->best.row, 0, pass->area.rows);
     field(a, &pass->best.column, 0, pass->area.columns);
     field(a, &pass->end_label, INT32_MIN, INT32_MAX);
-    if (pass->peaks) peaks(a, pass->peaks, pass->area.rows);
+    if (pass->peaks) peaks(a, pass->peaks, pass->area.rows, most);
     cuts(a, pass);
     staircase(a, pass);
 }
@@ -185,7 +195,7 @@ static void findings(wm_archive *a, const wm_group *group, int64_t k) {
     wm_archive_require(a, wm_area_allows(pair->plus, pair->end));
     const int64_t rows = pair->end.row - pair->begin.row;
     if (flag(a, pair->peaks) && room_for(a, wm_divide_up(rows, WM_STRIPE), sizeof *pair->peaks, &pair->peaks))
-        peaks(a, pair->peaks, rows);
+        peaks(a, pair->peaks, rows, most_score(rules.scoring, pair->plus));
     if (group->phase != WM_PHASE_BEGIN && rules.detail == WM_DETAIL_CIGAR) path(a, group, pair);
 }
 

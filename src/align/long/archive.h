@@ -22,6 +22,8 @@ void wm_archive_bytes(wm_archive *archive, void *bytes, int64_t size);
 /* The finished pairs' results, and all that is known of the pairs in hand. */
 void wm_archive_job(wm_archive *archive, wm_group *group, wm_long_result *results);
 
+wm_status wm_fail_damaged_checkpoint(wm_context *ctx, const char *path);
+
 /* Fails unless the condition holds. Gives whether all is well so far. */
 bool wm_archive_require(wm_archive *archive, bool condition);
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "align/long/archive.h"
 #include "align/long/checkpoint.h"
 #include "runtime/memory.h"
 #include "runtime/progress.h"
@@ -122,7 +123,10 @@ wm_status wm_align_long(const wm_long_job *job, wm_long_result *results) {
     memset(results, 0, (size_t)job->count * sizeof *results);
     run r = {.group = {.job = job}, .results = results};
     wm_status status = job->checkpoint ? resume(&r) : WM_OK;
+    const bool resumed = status == WM_OK && r.group.count > 0;
     while (status == WM_OK && r.group.first < job->count) status = step_and_save(&r);
+    if (resumed && status == WM_EINVAL) /* a saved score that no path has shows only now */
+        status = wm_fail_damaged_checkpoint(wm_context_of(job), r.checkpoint.path);
     if (status == WM_OK && job->checkpoint) wm_checkpoint_remove(&r.checkpoint);
     wm_group_clear(&r.group);
     return status;
