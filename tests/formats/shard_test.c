@@ -66,6 +66,29 @@ static void test_a_shard_is_replaced_after_opening(void) {
     wm_context_free(ctx);
 }
 
+static void check_refused(wm_context *ctx, const char *bytes, size_t size) {
+    FILE *file = fopen(paths[0], "wb");
+    CHECK(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
+    wm_merge *merge = NULL;
+    CHECK_FAILS(ctx, wm_merge_open(ctx, paths, 2, &merge), WM_EFORMAT, paths[0]);
+}
+
+static void test_every_truncation_and_changed_byte_is_refused(void) {
+    wm_context *ctx = test_context();
+    char bytes[512] = "";
+    FILE *file = fopen(paths[0], "rb");
+    const size_t size = file ? fread(bytes, 1, sizeof bytes, file) : 0;
+    CHECK(size > 0 && feof(file) && fclose(file) == 0);
+    check_refused(ctx, bytes, size + 1);
+    for (size_t at = 0; at < size; at++) {
+        check_refused(ctx, bytes, at);
+        bytes[at] = (char)(bytes[at] ^ 1 << at % 7);
+        check_refused(ctx, bytes, size);
+        bytes[at] = (char)(bytes[at] ^ 1 << at % 7);
+    }
+    wm_context_free(ctx);
+}
+
 static void test_misuse(void) {
     wm_context *ctx = test_context();
     wm_output *output = NULL;
@@ -100,6 +123,7 @@ int main(void) {
     for (int i = 0; i < COUNT_OF(names); i++) snprintf(names[i], sizeof names[i], "%s/%d", folder, i);
     RUN(test_every_allocation_may_fail);
     RUN(test_a_shard_is_replaced_after_opening);
+    RUN(test_every_truncation_and_changed_byte_is_refused);
     RUN(test_misuse);
     for (int i = 0; i < COUNT_OF(names); i++) CHECK(unlink(names[i]) == 0);
     CHECK(rmdir(folder) == 0);

@@ -1,4 +1,4 @@
-/* Runs a fuzzer on mutations of its seeds, the same ones every time.
+/* Runs a fuzzer on its seeds and on mutations of them, the same ones every time.
  *
  *     test_fuzz_NAME [ROUNDS]
  *     test_fuzz_NAME --seeds FOLDER     writes the seeds out, to start a corpus */
@@ -57,6 +57,8 @@ int main(int argc, char **argv) {
         write_seeds(argv[2]);
         return 0;
     }
+    for (const fuzz_seed *seed = fuzz_seeds; seed < fuzz_seeds + fuzz_seed_count; seed++)
+        LLVMFuzzerTestOneInput((const uint8_t *)seed->bytes, seed->size);
     uint64_t state = 1;
     for (long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 20000; rounds > 0; rounds--) {
         const fuzz_seed *seed = any_seed(&state);

@@ -43,10 +43,28 @@ static void check_set(const wm_sequences *set) {
     CHECK_EQUAL(set->longest, longest);
 }
 
+/* A part of an index is checked less than the whole, so it may open where that does not. */
+static void check_part(const fuzz_case *input, const wm_sequences *whole) {
+    wm_sequences *part = NULL;
+    const wm_status status = wm_sequences_read_part(input->ctx, input->path, 1, 2, &part);
+    CHECK(status == WM_OK || !whole);
+    for (int64_t i = 0; part && i < wm_sequences_count(part); i++) {
+        const wm_seq seq = wm_sequences_at(part, i);
+        CHECK(!strpbrk(wm_sequences_name(part, i), " \t\n"));
+        for (int64_t k = 0; k < seq.length; k++) CHECK(seq.codes[k] < WM_LETTERS);
+        if (!whole) continue;
+        const wm_seq same = wm_sequences_at(whole, wm_sequences_count(whole) - wm_sequences_count(part) + i);
+        CHECK(seq.length == same.length &&
+              (!seq.length || memcmp(seq.codes, same.codes, (size_t)seq.length) == 0));
+    }
+    wm_sequences_free(part);
+}
+
 wm_status fuzz_read_sequences(const fuzz_case *input) {
     wm_sequences *set = NULL;
     wm_status status = wm_sequences_read(input->ctx, input->path, &set);
     CHECK((status == WM_OK) == (set != NULL));
+    check_part(input, set);
     if (set) {
         check_set(set);
         status = wm_sequences_check(input->ctx, set, WM_NUCLEOTIDE);

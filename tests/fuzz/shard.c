@@ -63,6 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const uint32_t last_raw_block = (uint32_t)size << 3 | 1;
     memcpy(file + FRAME - 3, &last_raw_block, 3);
     memcpy(file + FRAME, data, size);
+    file[FRAME] = (uint8_t)WM_SHARD_MAGIC[0]; /* or it might be compressed itself */
     seal(file + FRAME, size);
     const wm_status status = merge(file + FRAME, size);
     if (size % ONE_IN == 0) CHECK_EQUAL(merge(file, FRAME + size), status); /* as zstd, which takes a file */
