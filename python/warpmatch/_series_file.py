@@ -59,6 +59,12 @@ def _read_columns(name: str, columns: str | int | Iterable[str | int] | None) ->
     return str(number + 1)
 
 
+def _array_of(labels: list[str]) -> npt.NDArray[Any]:
+    """An array of str gives each the room of the longest, so one very long label makes them all objects."""
+    spare = len(labels) * max(map(len, labels), default=0) - 8 * sum(map(len, labels))
+    return np.array(labels, object if spare > 1 << 20 else np.str_)
+
+
 def read_series(
     path: str | os.PathLike[str],
     *,
@@ -115,5 +121,5 @@ def read_series(
         )
     joined = np.array(Array._of(values))  # a copy, since the file may be mapped
     series = SeriesList(cut(joined[:, 0] if joined.shape[1] == 1 else joined, np.asarray(Array._of(offsets))))
-    series.labels, series.description = None if labels is None else np.array(labels, np.str_), description
+    series.labels, series.description = None if labels is None else _array_of(labels), description
     return series

@@ -1,0 +1,103 @@
+"""What docs/limits.md promises: input past a limit is refused, and a mere claim of size costs nothing."""
+
+import gzip
+import resource
+import struct
+from pathlib import Path
+
+import pytest
+
+from harness import write_fasta
+
+HUGE = 2**63 - 1
+MEBIBYTE = 1 << 20
+
+
+@pytest.fixture(scope="module")
+def capped(wm):
+    """Options that end a run which takes much memory, disk or time. Sanitizers need all the address space."""
+    caps = {resource.RLIMIT_AS: 512 * MEBIBYTE, resource.RLIMIT_FSIZE: 64 * MEBIBYTE, resource.RLIMIT_CPU: 60}
+    if b"__asan_init" in Path(wm.path).read_bytes():
+        del caps[resource.RLIMIT_AS]
+
+    def cap():
+        for kind, most in caps.items():
+            resource.setrlimit(kind, (most, most))
+
+    return {"preexec_fn": cap}
+
+
+def npy(shape, items=b""):
+    header = repr({"descr": "<f4", "fortran_order": False, "shape": shape}).encode().ljust(117) + b"\n"
+    return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + items
+
+
+def zstd_of_one_byte(byte, mebibytes):
+    block = ((128 << 10) << 3 | 2).to_bytes(3, "little") + byte
+    return b"\x28\xb5\x2f\xfd\0\x38" + block * (8 * mebibytes) + b"\1\0\0"
+
+
+def test_a_compression_bomb_is_refused(wm, capped):
+    """Semicolons make a comment, so nothing but the expansion is wrong."""
+    command = "index", "-", "-q", "-o", "out"
+    wm.output(*command, input=zstd_of_one_byte(b";", 255), **capped)
+    assert "over 10000 times" in wm.error(1, *command, input=zstd_of_one_byte(b";", 100_000), **capped)
+    assert "over 1000 times" in wm.error(
+        1, *command, input=gzip.compress(b";" * 4 * MEBIBYTE) * 500, **capped
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "start", "words"),
+    [
+        ("index - -o out", b">", "header of record 1 is longer than the limit of 16777216 bytes"),
+        ("dtw -", b"x\n1\n", "a cell of over 1048576 bytes"),
+        ("align q.fa q.fa --pair-list -", b"0,", "line 1: it has over 4096 bytes"),
+        ("search q.fa q.fa --matrix /dev/stdin", b"", "too large for a matrix"),
+    ],
+)
+def test_an_endless_line_is_refused(wm, capped, command, start, words):
+    write_fasta("q.fa", {"q": "ACGT"})
+    line = start + b"1" * 17 * MEBIBYTE
+    assert words in wm.error(1, *command.split(), input=line, **capped)
+
+
+@pytest.mark.parametrize("items", [10**9, 10**17])
+def test_an_array_takes_room_only_as_it_arrives(wm, capped, items):
+    message = wm.error(1, "sort", "-", "-o", "out", input=npy((items,), bytes(100)), **capped)
+    assert f"truncated after 100 of its {4 * items} bytes" in message
+
+
+def test_series_that_take_no_bytes_are_refused(wm, capped):
+    message = wm.error(1, "scan", "-", "--stats", "--layout", "rows", input=npy((10**9, 0)), **capped)
+    assert "series 0 is an empty series" in message
+
+
+def test_too_many_channels_or_columns_are_refused(wm, capped):
+    command = "scan", "-", "--stats", "-q", "--delimiter", "comma", "--has-header", "no", "--layout"
+    assert "65537 channels" in wm.error(1, *command, "channels", input=b"1," * 65537, **capped)
+    assert "65537 channels" in wm.error(1, "dtw", "-", input=b"@data\n" + b"1:" * 65537 + b"a", **capped)
+
+
+@pytest.mark.parametrize(
+    ("huge", "alike"),
+    [
+        (f"search q.fa q.fa --top {HUGE - 1} --threads 1024", "search q.fa q.fa --top all"),
+        (f"align q.fa q.fa --all --band {HUGE} --memory 8000000T", "align q.fa q.fa --all"),
+        (f"dtw a.txt a.txt --top {HUGE - 1} --radius {HUGE}0", "dtw a.txt a.txt --top all"),
+        (f"scan a.txt a.txt --top {HUGE - 1} --radius {HUGE}", "scan a.txt a.txt --top all"),
+        (f"scan a.txt a.txt --top {HUGE - 1} --locate", "scan a.txt a.txt --top all --locate"),
+    ],
+)
+def test_a_huge_bound_costs_no_more_than_none(wm, capped, huge, alike):
+    write_fasta("q.fa", {"a": "ACGTTGCAACGGATC", "b": "GTTGCAACGGTT"})
+    Path("a.txt").write_text("1 2 3 5\n4 2 1 0 7\n")
+    assert wm.output(*huge.split(), **capped) == wm.output(*alike.split()) != b""
+
+
+@pytest.mark.parametrize(
+    "option",
+    ["--threads 1025", f"--top {HUGE + 1}", "--shard 1/1000001", "--memory 9000000T", "--match 32768"],
+)
+def test_a_number_past_its_limit_is_wrong_usage(wm, option):
+    assert f"{option.split()[0]} takes" in wm.error(2, "search", "q.fa", "q.fa", *option.split())

@@ -1,0 +1,109 @@
+"""What docs/limits.md promises of the Python package and its commands. Limits on bytes are lowered here."""
+
+import gzip
+import struct
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import warpmatch as wm
+from warpmatch import _bombs, _text
+from warpmatch._join import naming, staging
+from warpmatch._join.source import Column
+from warpmatch._spatial.nesting import MOST_LEVELS, first_too_deep
+
+from .join_support import join, pa, shapely, write_geoparquet  # noqa: F401
+
+# ruff: noqa: F811
+
+HUGE = 2**62
+
+
+def lines_of(content, tmp_path):
+    (path := tmp_path / "in").write_bytes(content)
+    with _text.opened(str(path)) as file:
+        return list(_text.lines_in(file, "in"))
+
+
+def test_a_bomb_is_refused(join, tmp_path, monkeypatch):
+    monkeypatch.setattr(_bombs, "_TRUSTED_BYTES", 1 << 20)
+    monkeypatch.setattr(_bombs, "_MOST_EXPANSION", 100)
+    bomb = b"x,y\n" + b"1" * (2 << 20)
+    assert len(lines_of(gzip.compress(bomb[: 1 << 20]), tmp_path)) == 2
+    with pytest.raises(ValueError, match="in: it expands over 100 times"):
+        lines_of(gzip.compress(bomb), tmp_path)
+    assert "in: it expands over" in join.error("in zones.csv")
+    for method, words in (zipfile.ZIP_DEFLATED, "it expands over"), (zipfile.ZIP_BZIP2, "other compression"):
+        with zipfile.ZipFile("in.zip", "w", method) as archive:
+            archive.writestr("a.csv", bomb if method == zipfile.ZIP_DEFLATED else b"x,y\n")
+        assert words in join.error("in.zip zones.csv")
+
+
+def test_an_endless_line_is_refused(join, tmp_path, monkeypatch):
+    monkeypatch.setattr(_text, "_LONGEST_LINE", 1000)
+    monkeypatch.setattr(staging, "_LONGEST_LINE", 1000)
+    with pytest.raises(ValueError, match="in: line 2 has over 1,000 characters"):
+        lines_of(b"\n" + b"a" * 1001, tmp_path)
+    assert "/dev/zero: a line has over 1,000 bytes" in join.error("/dev/zero zones.csv")
+    Path("long.csv").write_text("x,y," + "a" * 2**20 + "\n1,1,1\n")
+    assert "long.csv: line 1 has over 1,048,576 characters" in join.error("long.csv zones.csv")
+
+
+def test_too_many_columns_are_refused(join):
+    Path("wide.csv").write_text("x,y" + ",a" * 19_999 + "\n")
+    assert "wide.csv: it has 20,001 columns, and the limit is 20,000" in join.error("wide.csv zones.csv")
+
+
+def test_columns_of_one_name_are_told_apart_in_one_pass():
+    folded = []
+    with pytest.warns(UserWarning, match="renamed"):
+        columns = naming.made_distinct([Column("a", None)] * 200, lambda name: folded.append(name) or name)
+    assert [column.name for column in columns] == ["a", *(f"a_{i}" for i in range(2, 201))]
+    assert len(folded) < 4 * 200
+
+
+def nested(levels):
+    """A point in collections, as WKT and as WKB. A polygon comes first in each, which must be passed."""
+    ring = shapely.to_wkb(shapely.Polygon([(0, 0, 1), (1, 0, 1), (1, 1, 1)]), byte_order=0)
+    text = "GEOMETRYCOLLECTION (" * (levels - 1) + "POINT (1 1)" + ")" * (levels - 1)
+    return text, (struct.pack("<BII", 1, 7, 2) + ring) * (levels - 1) + shapely.Point(1, 1).wkb
+
+
+def test_nesting_is_measured_exactly():
+    (text, wkb), (deep_text, deep_wkb) = nested(MOST_LEVELS), nested(MOST_LEVELS + 1)
+    assert first_too_deep([None, text, deep_text], is_text=True) == 2
+    assert first_too_deep([wkb, wkb.hex(), deep_wkb], is_text=False) == 2
+    assert first_too_deep([shapely.MultiPoint(np.ones((2000, 2))).wkb, deep_wkb.hex()], is_text=False) == 1
+
+
+def test_nesting_that_would_overflow_the_stack_is_refused(join):
+    text, wkb = nested(50_000)
+    Path("deep.csv").write_text(f'wkt\n"{text}"\n')
+    assert "deep.csv: line 2, column 'wkt'" in join.error("deep.csv zones.csv")
+    write_geoparquet("deep.parquet", {"geometry": [wkb]})
+    assert "nested over 1000 levels" in join.error("deep.parquet zones.csv --predicate touches")
+    with pytest.raises(ValueError, match="row 0 cannot be read: its parts are nested"):
+        wm.RTree(pa.array([text]))
+
+
+def test_a_huge_k_costs_no_more_than_the_matches():
+    series, points = np.arange(12.0).reshape(3, 4), np.arange(6.0).reshape(3, 2)
+    assert wm.dtw_nearest(series, series, k=HUGE, radius=HUGE).shape == (3, 3)
+    assert len(wm.Signal(series[0]).scan(series, k=HUGE, radius=HUGE)) == 3
+    assert len(wm.nearest(points, points, k=HUGE)[0]) == 9
+    assert len(wm.Database(["MKWVTFISLL"]).search(["MKWVTFISLL"], top=HUGE)) == 1
+
+
+@pytest.mark.parametrize("settings", [{"threads": 1025}, {"threads": 2**31}, {"memory": "9" * 400}])
+def test_a_setting_past_its_limit_is_refused(settings):
+    with pytest.raises(ValueError, match=next(iter(settings)).removesuffix("s")):
+        wm.sort(np.ones(3), **settings)
+
+
+def test_one_long_label_does_not_widen_the_others(tmp_path):
+    (path := tmp_path / "a.ts").write_text("@data\n1:" + "a" * 2000 + "\n1:b" * 2000)
+    labels = wm.read_series(path).labels
+    assert labels.nbytes < 100_000
+    assert labels[:2].tolist() == ["a" * 2000, "b"]
