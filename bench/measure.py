@@ -44,6 +44,7 @@ class Finished(NamedTuple):
     output: str
     seconds: float
     host_bytes: int  # peak resident set
+    cpu_seconds: float
 
 
 @dataclass
@@ -97,7 +98,7 @@ def run(command: Command) -> Finished:
             raise SkippedError(errors.read().strip())
         if process.returncode != 0:
             raise FailedError(f"{' '.join(words)} ended with {process.returncode}: {errors.read().strip()}")
-        return Finished(output.read(), seconds, usage.ru_maxrss * 1024)
+        return Finished(output.read(), seconds, usage.ru_maxrss * 1024, usage.ru_utime + usage.ru_stime)
 
 
 def time_passes(command: Command) -> Timing:
