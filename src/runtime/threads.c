@@ -12,8 +12,11 @@
 #include "runtime/groups.h"
 #include "runtime/progress.h"
 
-/* Starting and joining a thread takes some tens of microseconds, so each should get well more to do. */
-static const double LEAST_SECONDS_PER_THREAD = 200e-6;
+/* Starting and joining a thread takes some tens of microseconds, so each should get well more to do.
+ * A build that looks for races lowers this, so that small tests run on several threads. */
+#ifndef WM_LEAST_SECONDS_PER_THREAD
+#define WM_LEAST_SECONDS_PER_THREAD 200e-6
+#endif
 
 enum { POLL_NANOSECONDS = 25000000, NANOSECONDS = 1000000000 };
 
@@ -116,7 +119,7 @@ void wm_lower(_Atomic int64_t *shared, int64_t value) {
 int wm_threads(const wm_context *ctx) { return ctx->threads; }
 
 int wm_threads_for(const wm_context *ctx, double seconds) {
-    const double useful = seconds / LEAST_SECONDS_PER_THREAD;
+    const double useful = seconds / WM_LEAST_SECONDS_PER_THREAD;
     if (useful >= ctx->threads) return ctx->threads;
     return useful < 1 ? 1 : (int)useful;
 }

@@ -2,7 +2,7 @@
 #include "faults/tour.h"
 
 static void see_hits(tour *t, wm_hits *hits) {
-    CHECK(hits->count > 0);
+    CHECK(hits && hits->count > 0);
     see(t, hits->device, hits->score, hits->count * (int64_t)sizeof *hits->score);
     see(t, hits->device, hits->cigar, hits->cigar_runs * (int64_t)sizeof *hits->cigar);
     wm_hits_free(hits);

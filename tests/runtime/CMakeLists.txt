@@ -2,7 +2,7 @@ foreach(topic context groups memory threads progress array_layout)
     wm_add_test(NAME runtime_${topic} SOURCES ${topic}_test.c)
 endforeach()
 
-foreach(topic devices scheduler failures fork queue streams)
+foreach(topic devices scheduler failures fork queue side_by_side streams)
     wm_add_test(NAME runtime_${topic} SOURCES ${topic}_test.c EMULATED)
 endforeach()
 

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* All are relaxed, so that counting a call orders no threads and hides no race from ThreadSanitizer. */
@@ -93,6 +94,7 @@ WRAP(pread, ssize_t, (int file, void *to, size_t size, off_t at), (file, to, siz
 WRAP(write, ssize_t, (int file, const void *from, size_t size), (file, from, size), FAULT_FILE, ENOSPC, -1)
 WRAP(posix_fallocate, int, (int file, off_t at, off_t size), (file, at, size), FAULT_FILE, ENOSPC, ENOSPC)
 WRAP(ftruncate, int, (int file, off_t size), (file, size), FAULT_FILE, EIO, -1)
+WRAP(mkdir, int, (const char *path, mode_t mode), (path, mode), FAULT_FILE, ENOSPC, -1)
 WRAP(fsync, int, (int file), (file), FAULT_FILE, EIO, -1)
 WRAP(linkat, int, (int base, const char *from, int directory, const char *to, int flags),
      (base, from, directory, to, flags), FAULT_FILE, ENOSPC, -1)
@@ -119,6 +121,13 @@ int __wrap_openat(int directory, const char *path, int flags, ...) {
     const mode_t mode = mode_among(flags, rest);
     va_end(rest);
     return fails(FAULT_FILE, "openat", EMFILE) ? -1 : __real_openat(directory, path, flags, mode);
+}
+
+/* As in Linux, the descriptor is gone all the same. */
+DECLARE(close);
+int __wrap_close(int file) {
+    const int result = __real_close(file);
+    return fails(FAULT_FILE, "close", EDQUOT) ? -1 : result;
 }
 
 /* The stacks are the emulator's own. */

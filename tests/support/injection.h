@@ -18,7 +18,7 @@ extern "C" {
 typedef enum fault_kind {
     FAULT_MEMORY, /* malloc and its kin, and mappings of no file */
     FAULT_THREAD, /* pthread_create */
-    FAULT_FILE,   /* opening, reading, writing, growing, mapping, syncing, linking and renaming */
+    FAULT_FILE,   /* opening, reading, writing, growing, mapping, syncing, closing, linking and renaming */
     FAULT_DEVICE, /* a call or launch of the emulated CUDA runtime */
     /* faults.h adds these, which belong to one context. */
     FAULT_ALLOCATION,
