@@ -216,7 +216,8 @@ static wm_status parse_row(parser *p, word first) {
     return parse_scores(p, p->labelled ? next_word(p) : first, p->out->scores[code]);
 }
 
-wm_status wm_matrix_parse(wm_context *ctx, const char *path, char *text, int64_t size, wm_matrix *out) {
+/* It overwrites the text. */
+static wm_status parse_text(wm_context *ctx, const char *path, char *text, int64_t size, wm_matrix *out) {
     *out = (wm_matrix){0};
     if (size > WM_MAX_MATRIX_FILE)
         return wm_fail(ctx, WM_EFORMAT, "%s: too large for a matrix, at over %d bytes", path,
@@ -245,7 +246,7 @@ wm_status wm_matrix_read(wm_context *ctx, const char *path, wm_matrix *out) {
     if (status == WM_OK) {
         const size_t size = fread(text, 1, WM_MAX_MATRIX_FILE + 1, file);
         status = ferror(file) ? wm_fail_errno(ctx, errno, "read", path)
-                              : wm_matrix_parse(ctx, path, text, (int64_t)size, out);
+                              : parse_text(ctx, path, text, (int64_t)size, out);
     }
     wm_free(text);
     (void)fclose(file);

@@ -14,8 +14,4 @@ typedef struct wm_matrix {
 /* Reads a file or a pipe. Every score is within WM_MAX_SCORING_VALUE of zero. */
 WM_MUST_CHECK wm_status wm_matrix_read(wm_context *ctx, const char *path, wm_matrix *out);
 
-/* The same for `size` bytes in memory, which it overwrites. `path` is for messages. */
-WM_MUST_CHECK wm_status wm_matrix_parse(wm_context *ctx, const char *path, char *text, int64_t size,
-                                        wm_matrix *out);
-
 #endif

@@ -20,7 +20,7 @@ static bool fits(int64_t bytes, int64_t allowance) {
 }
 
 /* The ring that warps borrow from holds at least two leases. */
-bool wm_cards_have_room(int64_t allowance, wm_rules rules, int64_t query_length, int64_t target_length) {
+static bool cards_have_room(int64_t allowance, wm_rules rules, int64_t query_length, int64_t target_length) {
     const wm_diagonals band = wm_diagonals_of_band(rules.band, query_length, target_length);
     const int32_t width = wm_stripe_width((int32_t)target_length, band);
     const int64_t traced = rules.detail == WM_DETAIL_CIGAR ? wm_trace_bytes(query_length, width) : 0;
@@ -36,5 +36,5 @@ wm_room wm_room_of(wm_crew crew) {
 
 bool wm_room_holds(wm_room room, wm_rules rules, int64_t query_length, int64_t target_length) {
     return fits(query_length * WM_CPU_BYTES_PER_ROW, room.cpu_allowance) &&
-           wm_cards_have_room(room.card_allowance, rules, query_length, target_length);
+           cards_have_room(room.card_allowance, rules, query_length, target_length);
 }
