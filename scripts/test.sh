@@ -15,9 +15,9 @@ ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=e
 options=()
 [[ -e $build/python/warpmatch/_native.abi3.so ]] || options=(--ignore tests/python)
 
-# Sanitizers make these whole searches on emulated cards take over a minute.
+# Sanitizers make these whole searches on emulated cards take over a minute. The judges would only agree again.
 more=()
-grep -q '^WM_SANITIZE:STRING=OFF' "$build/CMakeCache.txt" || more+=(-k 'not test_emulated_gpus')
+grep -q '^WM_SANITIZE:STRING=OFF' "$build/CMakeCache.txt" || more+=(-k 'not test_emulated_gpus and not test_judges')
 ! "$2" -c 'import xdist' 2>/dev/null || more+=(--numprocesses "$(nproc)" --dist loadgroup)
 
 export WARPMATCH=$build/warpmatch WARPMATCH_EMULATED=$build/warpmatch_emulated

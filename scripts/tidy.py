@@ -11,12 +11,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 Entry = dict[str, str]  # of compile_commands.json
-
-# With its usual 225,000 steps a function, the analyzer spends minutes in the loops of the kernels.
-ANALYZER_LIMIT = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=10000"]
+TESTS = Path(__file__).absolute().parents[1] / "tests"
 
 # Every check walks the standard headers too. This leaves out the bodies of templates that nothing uses.
 USED_TEMPLATES = "-fdelayed-template-parsing"
+
+# These concern only C++, yet version 14 spends a tenth of its checks' time on them in a C file.
+NOT_FOR_C = "--checks=-misc-unused-*-decls,-readability-static-definition-in-anonymous-namespace"
 
 
 def distinct(entries: list[Entry]) -> list[Entry]:
@@ -33,11 +34,21 @@ def distinct(entries: list[Entry]) -> list[Entry]:
     return list(chosen.values())
 
 
+def analyzer_limit(file: str) -> list[str]:
+    """With its usual 225,000 steps a function, the analyzer spends minutes in the loops of the kernels.
+
+    It gets fewer still for tests, which also run under ASan, and for CUDA, whose templates recur.
+    """
+    steps = 3000 if file.endswith(".cu") or Path(file).is_relative_to(TESTS) else 10000
+    return ["-Xclang", "-analyzer-config", "-Xclang", f"max-nodes={steps}"]
+
+
 def tidy(entry: Entry) -> bool:
     with tempfile.TemporaryDirectory() as database:  # clang-tidy runs every command that it finds for a file
         Path(database, "compile_commands.json").write_text(json.dumps([entry]))
         command = ["clang-tidy-14", "--quiet", "-p", database, entry["file"]]
-        command += [f"--extra-arg={word}" for word in [*ANALYZER_LIMIT, USED_TEMPLATES]]
+        command += [f"--extra-arg={word}" for word in [*analyzer_limit(entry["file"]), USED_TEMPLATES]]
+        command += [NOT_FOR_C] if entry["file"].endswith(".c") else []
         result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(f"{entry['file']}:\n{result.stdout or result.stderr}", flush=True)

@@ -3,7 +3,8 @@
 #include "runtime/arithmetic.h"
 
 void add_text(texts *list, char *text) {
-    char **items = realloc(list->items, (size_t)(list->count + 1) * sizeof *items);
+    const bool full = (list->count & (list->count - 1)) == 0; /* the room doubles at each power of two */
+    char **items = full ? realloc(list->items, (size_t)(2 * list->count + 1) * sizeof *items) : list->items;
     CHECK(items && text);
     items[list->count++] = text;
     list->items = items;

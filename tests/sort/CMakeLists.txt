@@ -11,11 +11,13 @@ wm_add_test(NAME sort_interface SOURCES interface.c EMULATED)
 
 # Sanitizers slow everything severalfold, so they get fewer of the long cases.
 if(WM_SANITIZE)
+    set(layouts --cases 300 --seed 1000 --suite layouts)
     set(lengths --cases 25 --suite lengths)
     set(others --cases 6 --suite segments,topk,models)
     set(long --cases 3 --suite long,flat,scaled-huge)
     set(pieces --cases 7 --seed 8 --suite pieces,stopped-pieces)
 else()
+    set(layouts --suite layouts)
     set(lengths --suite lengths)
     set(others --suite segments,topk,models)
     set(long --suite long,flat,scaled-huge)
@@ -24,7 +26,8 @@ endif()
 
 # The CPU: the front end and the faults with its best instruction set, and the kernels with each.
 wm_add_test(NAME sort SOURCES ${harness} LIBRARIES wm_reference
-            ARGUMENTS --suite layouts,gathers,allocations,budgets,cancel,bad-offsets,scaled-huge)
+            ARGUMENTS --suite gathers,allocations,budgets,cancel,bad-offsets,scaled-huge)
+add_harness_run(layouts test_sort ${layouts})
 add_harness_run(pieces test_sort ${pieces})
 set(seed 0)
 foreach(isa portable avx2 avx512 neon)
@@ -36,7 +39,8 @@ endforeach()
 # The second card, so that work which strays to the first is caught.
 set(emulated test_sort_emulated --device cuda:1)
 wm_add_test(NAME sort_emulated SOURCES ${harness} streams.c EMULATED LIBRARIES wm_reference
-            ARGUMENTS --device cuda:1 --suite layouts,gathers,uncopied,streams,graphs)
+            ARGUMENTS --device cuda:1 --suite gathers,uncopied,streams,graphs)
+add_harness_run(emulated_layouts ${emulated} ${layouts})
 add_harness_run(emulated_lengths ${emulated} ${lengths})
 add_harness_run(emulated_others ${emulated} ${others})
 add_harness_run(emulated_long ${emulated} ${long})
