@@ -82,7 +82,8 @@ static void slices_of_every_kind_and_layout_load(void) {
 
 static void long_rows_are_bounded_through_the_chain(void) {
     check_sample(WM_LINESTRING, 4, 3000);
-    check_sample(WM_COLLECTION, 5, 700);
+    check_sample(WM_MULTIPOLYGON, 5, 700);
+    check_sample(WM_COLLECTION, 5, 50); /* more points would make a throng, and be reordered */
 }
 
 static void a_slice_is_about_as_long_as_fits(void) {
