@@ -1,6 +1,8 @@
 /* Dealing batches to several cards and the CPU. */
 #include <cuda_runtime_api.h>
 
+#include <warpmatch/array.h>
+
 #include "emulator/control.h"
 #include "runtime/reversal.h"
 
@@ -173,6 +175,24 @@ static void the_budget_caps_each_memory_separately(void) {
     wm_context_free(ctx);
 }
 
+/* What was on the card when it was measured counts once, like what comes later. */
+static void a_subject_may_keep_half_of_what_others_leave(void) {
+    enum { HELD = 1 << 20 };
+    wm_context *ctx = fresh_context_on("cuda:0");
+    wm_array *before = NULL, *after = NULL;
+    CHECK_OK(ctx, wm_array_create(ctx, CARD(0), (wm_type){WM_INT, 8, 1}, 1, (int64_t[]){HELD}, &before));
+    const wm_worker *worker = crew_for(ctx, SMALL_JOB).workers;
+    CHECK_OK(ctx, wm_array_create(ctx, CARD(0), before->type, 1, before->shape, &after));
+    const int64_t half = (CARD_BYTES - 2 * HELD) / 2;
+    CHECK(wm_worker_can_keep(worker, half - 1) && !wm_worker_can_keep(worker, half + 1));
+    CHECK_OK(ctx, wm_context_set_memory(ctx, (int64_t)3 * HELD));
+    worker = crew_for(ctx, SMALL_JOB).workers;
+    CHECK(wm_worker_can_keep(worker, HELD / 2) && !wm_worker_can_keep(worker, HELD / 2 + 1));
+    wm_array_free(before);
+    wm_array_free(after);
+    wm_context_free(ctx);
+}
+
 static void a_full_card_is_a_lack_of_memory(void) {
     wm_context *ctx = fresh_context_on("cuda:1");
     CHECK_FAILS(ctx, try_reversal(ctx, 1, CARD_BYTES / 2 + 1), WM_ENOMEM, "cuda:1 failed while allocating");
@@ -293,6 +313,7 @@ int main(void) {
     RUN(a_slow_worker_leaves_the_last_batches_to_the_fast);
     RUN(workers_keep_their_buffers_until_a_setting_changes);
     RUN(the_budget_caps_each_memory_separately);
+    RUN(a_subject_may_keep_half_of_what_others_leave);
     RUN(a_full_card_is_a_lack_of_memory);
     RUN(allowances_fit_beside_an_array_that_takes_most_of_the_budget);
     RUN(spare_memory_leaves_every_worker_its_allowance);
