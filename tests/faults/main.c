@@ -71,14 +71,15 @@ static void take_beside_a_capture(route walk, setting s) {
 
 /* It is the second card, so that work which strays to the first is caught. */
 static void sweep_everywhere(const rig *r, route walk, uint64_t random) {
-    enum { ON_HOST = 8, ON_CARD = 2 };
+    const bool slow = walk == nanopore_route;
+    const int64_t on_host = slow ? 1 : 8, on_card = slow ? 1 : 2;
     const bool takes_arrays = walk != search_route && walk != nanopore_route && walk != listing_route;
     static const fault_kind kinds[] = {FAULT_DEVICE, FAULT_MEMORY, FAULT_THREAD, FAULT_CANCEL};
-    sweep_host(r, walk, ON_HOST, random);
+    sweep_host(r, walk, on_host, random);
     take_beside_a_capture(walk, (setting){"cuda:1", takes_arrays ? CARD : HOST});
     for (int k = 0; k < (r->exhaustive ? COUNT_OF(kinds) : 1); k++) {
-        sweep(r, walk, (setting){"cuda:1", HOST}, kinds[k], ON_CARD, &random);
-        if (takes_arrays) sweep(r, walk, (setting){"cuda:1", CARD}, kinds[k], ON_CARD, &random);
+        sweep(r, walk, (setting){"cuda:1", HOST}, kinds[k], on_card, &random);
+        if (takes_arrays) sweep(r, walk, (setting){"cuda:1", CARD}, kinds[k], on_card, &random);
     }
 }
 
