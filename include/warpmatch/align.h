@@ -59,8 +59,8 @@ typedef struct wm_scoring_info {
     int32_t has_statistics;  /* not 0 if its Karlin-Altschul constants are known, which E-values need */
     const char *description; /* a line for people, such as "BLOSUM62, gaps 12/1" */
 
-    /* For people: gap costs with which its substitution scores have constants, such as "16/6, 14/6"; or "".
-     */
+    /* For people: the gap costs with which its substitution scores have constants, such as "16/6, 14/6". It
+     * is "" if there are none. */
     const char *gaps_with_statistics;
 } wm_scoring_info;
 

@@ -155,8 +155,8 @@ enum { WM_UNMAPPED = -1, WM_MAX_MAPQ = 60 };
 
 /* A row for each read, on the host. The library owns this, and later versions may add fields at the end.
  *
- * An unmapped read has the target WM_UNMAPPED, a NaN distance, a p-value of 1, and zeros but
- * for its `events`. Any other has its best match, however poor: judge that by `p_value` and `mapq`. */
+ * An unmapped read has the target WM_UNMAPPED, a NaN distance, a p-value of 1, and zeros but for its
+ * `events`. Any other has its best match, however poor: judge that by `p_value` and `mapq`. */
 typedef struct wm_mappings {
     int64_t count;
     const int64_t *target;                    /* the number of a sequence */
