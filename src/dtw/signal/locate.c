@@ -68,11 +68,13 @@ static int64_t lows_of(const search *s, const batch *b) { return b->count * bins
 
 /* A low costs the host about as much as an ending, and about k bins will be opened; but the endings near a
  * match are all alike, so much smaller bins than a query tell nothing more. For the best match alone, a bin
- * is seldom opened at all, and the batch needs only a few lows. */
+ * is seldom opened at all, and the batch needs only a few lows. Yet one that is opened occupies a single
+ * warp, so it has no more cells than it takes to hide the cost of its low. */
 static int64_t choose_bin(const search *s, int32_t length, int32_t queries) {
-    enum { MOST_K = 256, FEW_LOWS = 1 << 16 };
+    enum { MOST_K = 256, FEW_LOWS = 1 << 16, CELLS_TO_HIDE_A_LOW = 1 << 22 };
     const double rows = (double)s->rows, even = sqrt(rows / (double)wm_min(s->k, MOST_K));
-    const double wanted = fmax(fmax(even, length / 4.0), s->k == 1 ? rows * queries / FEW_LOWS : 0);
+    const double sparse = fmin(rows * queries / FEW_LOWS, (double)CELLS_TO_HIDE_A_LOW / length);
+    const double wanted = fmax(fmax(even, length / 4.0), s->k == 1 ? sparse : 0);
     const double largest = fmin((double)s->most_bin, rows);
     const double least = rows * WM_CHASE_BIN_BYTES / (double)s->room;
     return wm_round_up((int64_t)ceil(fmin(fmax(fmin(wanted, largest), least), MOST_BIN)), WM_BIN_UNIT);
