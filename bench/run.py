@@ -33,6 +33,16 @@ ROWS |= dask_rows.ROWS
 ROWS |= nanopore_rows.ROWS | {name: row.work for name, row in spatial_rows.ROWS.items()}
 ROWS |= {name: row.work for name, row in dtw_rows.ROWS.items()} | sort_rows.ROWS
 
+# The first tables of docs/performance.md.
+MAIN_ROWS = [
+    *("search", "search-single", "search-all", "search-process"),
+    *("reads-end", "reads-span", "reads-cigar", "reads-host", "proteins-end", "proteins-span"),
+    *("unrelated", "long-score", "long-cigar", "dtw-127", "dtw-1023", "locate", "scan"),
+    *("boxes-uniform", "boxes-clustered", "points"),
+    *("sort-flat", "sort-[0-9]*", "sort-ragged", "sort-axis0", "argsort-[0-9b]*", "topk-*"),
+    *("search-cpu", "*s-cpu-*", "matrix-cpu", "scan-cpu", "boxes-cpu", "sjoin-cpu", "*sort-cpu-*"),
+]
+
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
@@ -42,6 +52,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     add = parser.add_argument
     add("rows", nargs="*", metavar="ROW", help="names, or patterns such as 'topk-*' (default: all)")
+    add("--main", action="store_true", help="adds the rows of the manual's main tables")
     add("--device", default="cuda:0", help="for all but the CPU rows; sorts use one (default: cuda:0)")
     add("--threads", type=int, default=len(os.sched_getaffinity(0)), help="ours and the CPU peers'")
     add("--repeat", type=int, default=3, help="warm passes (default: 3)")
@@ -72,6 +83,8 @@ def parse_arguments() -> argparse.Namespace:
     dask_rows.add_arguments(parser)
 
     args = parser.parse_intermixed_args()
+    if args.main:
+        args.rows += MAIN_ROWS
     if unknown := [pattern for pattern in args.rows if not fnmatch.filter(ROWS, pattern)]:
         parser.error(f"no row is named {unknown[0]}; the rows are {', '.join(ROWS)}")
     if min(args.threads, args.repeat, args.scale) <= 0:
