@@ -106,7 +106,7 @@ def test_a_signal_on_a_card_gives_results_there(card):
         (here.scan(query).end, here.scan(QUERIES[0]).end),
         (there.scale([query, query])[1], here.scale(QUERIES[0])),
         (here.scale(query), here.scale(QUERIES[0])),
-        (there.read(), SUBJECT),
+        (there.export(), SUBJECT),
     ):
         assert result.device == card
         np.testing.assert_array_equal(result.to("cpu"), expected, strict=True)
