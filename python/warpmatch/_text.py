@@ -6,8 +6,6 @@ import sys
 import zlib
 from collections.abc import Iterator
 
-from warpmatch._bombs import gunzipped
-
 _GZIP, _ZSTD = b"\x1f", b"\x28\xb5\x2f\xfd"
 _LONGEST_LINE = 1 << 28  # characters; the cs tag of a whole chromosome fits
 
@@ -26,7 +24,7 @@ def lines_in(file: io.BufferedReader, name: str) -> Iterator[str]:
     start = file.peek(len(_ZSTD))
     if start.startswith(_ZSTD):
         raise ValueError(f"{name}: the input may be plain or gzip; pipe this through zstd -dc")
-    content = gunzipped(file, name) if start.startswith(_GZIP) else file
+    content = gzip.GzipFile(fileobj=file) if start.startswith(_GZIP) else file
     try:
         with io.TextIOWrapper(content, "utf-8-sig", "backslashreplace") as text:
             for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE + 1), ""), 1):

@@ -6,8 +6,6 @@
 #include "runtime/error.h"
 #include "runtime/memory.h"
 
-enum { MOST_EXPANSION = 1000 }; /* one byte repeated comes to 1,030 */
-
 typedef struct gzip_source {
     wm_source source;
     z_stream stream;
@@ -62,7 +60,7 @@ static wm_status inflate_some(gzip_source *gzip, char *out, int64_t room, int64_
 static wm_status produce(wm_source *source, char *out, int64_t room, int64_t *size) {
     gzip_source *gzip = (gzip_source *)source;
     wm_source *below = source->below;
-    wm_status status = wm_check_expansion(source, "gzip", MOST_EXPANSION);
+    wm_status status = WM_OK;
     for (*size = 0; *size == 0 && status == WM_OK;) {
         status = wm_source_fill(below, gzip->in_member ? 1 : 2);
         if (status != WM_OK) break;

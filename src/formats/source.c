@@ -74,14 +74,16 @@ wm_status wm_source_read(wm_source *source, void *out, int64_t room, int64_t *si
     return WM_OK;
 }
 
+/* Once some megabytes have borne a size out, all of it is asked for, so that too much fails at once. */
 wm_status wm_source_load(wm_source *source, int64_t most, char **block, int64_t *size) {
+    enum { EARNEST_BYTES = 16 << 20 };
     const bool spills = wm_should_spill(source->ctx, 0, most);
     wm_status status = WM_OK;
     int64_t room = 0;
     *size = 0;
     do {
         int64_t fresh = 0;
-        room += wm_min(wm_max(room, WM_WINDOW), most - room);
+        room = room < EARNEST_BYTES ? wm_min(wm_max(2 * room, WM_WINDOW), most) : most;
         status = spills ? wm_spill_resize(source->ctx, room, block) : wm_resize(source->ctx, room, 1, block);
         if (status == WM_OK) status = wm_source_read(source, *block + *size, room - *size, &fresh);
         *size += fresh;
@@ -246,16 +248,6 @@ wm_status wm_source_probe(wm_source *source) {
         status = wm_source_fill(source, 1);
     }
     return status;
-}
-
-wm_status wm_check_expansion(const wm_source *source, const char *format, int most) {
-    enum { TRUSTED_BYTES = 256 << 20 }; /* more than any genome's longest run of N */
-    if (source->produced <= TRUSTED_BYTES || source->produced / most <= wm_source_position(source->below))
-        return WM_OK;
-    return wm_fail(source->ctx, WM_ELIMIT,
-                   "%s: it expands over %d times, as a compression bomb does; if it is sound, pipe it in "
-                   "through '%s -dc'",
-                   source->path, most, format);
 }
 
 wm_status wm_fail_truncated(const wm_source *source, const char *format) {

@@ -48,8 +48,8 @@ WM_MUST_CHECK wm_status wm_source_fill(wm_source *source, int64_t size);
 /* Takes up to `room` bytes. *size is less only at the end of the stream. */
 WM_MUST_CHECK wm_status wm_source_read(wm_source *source, void *out, int64_t room, int64_t *size);
 
-/* Takes up to `most` bytes into a new block, which grows as they arrive, so that a header's mere claim of a
- * size takes no room. It may be spilled. The caller frees it after a failure too. */
+/* Takes up to `most` bytes into a new block, which at first grows as they arrive, so that a header's mere
+ * claim of a size takes no room. It may be spilled. The caller frees it after a failure too. */
 WM_MUST_CHECK wm_status wm_source_load(wm_source *source, int64_t most, char **block, int64_t *size);
 
 /* A plain file is a stream of all the bytes of a regular file, as they are stored. Gives its size, or -1 for
@@ -100,7 +100,6 @@ WM_MUST_CHECK wm_status wm_push_zstd(wm_source **stack);
 WM_MUST_CHECK wm_status wm_push_utf16(wm_source **stack, bool big_endian);
 
 /* The failures that the decompressors share. `format` is "gzip" or "zstd". */
-WM_MUST_CHECK wm_status wm_check_expansion(const wm_source *source, const char *format, int most);
 wm_status wm_fail_truncated(const wm_source *source, const char *format);
 wm_status wm_fail_damaged(const wm_source *source, const char *format, const char *cause);
 wm_status wm_fail_trailing(const wm_source *source, const char *format);

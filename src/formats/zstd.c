@@ -7,8 +7,6 @@
 #include "runtime/error.h"
 #include "runtime/memory.h"
 
-enum { MOST_EXPANSION = 10000 }; /* one byte repeated comes to 32,000 */
-
 typedef struct zstd_source {
     wm_source source;
     ZSTD_DCtx *decoder;
@@ -59,8 +57,7 @@ static wm_status produce(wm_source *source, char *out, int64_t room, int64_t *si
     zstd_source *zstd = (zstd_source *)source;
     wm_source *below = source->below;
     for (*size = 0; *size == 0;) {
-        wm_status status = wm_check_expansion(source, "zstd", MOST_EXPANSION);
-        if (status == WM_OK) status = wm_source_fill(below, zstd->in_frame ? 1 : 4);
+        const wm_status status = wm_source_fill(below, zstd->in_frame ? 1 : 4);
         if (status != WM_OK) return status;
         ZSTD_inBuffer input = {below->next, (size_t)wm_source_available(below), 0};
         if (!zstd->in_frame && input.size == 0) break;

@@ -1,6 +1,5 @@
 """What docs/limits.md promises: input past a limit is refused, and a mere claim of size costs nothing."""
 
-import gzip
 import resource
 import struct
 from pathlib import Path
@@ -32,19 +31,25 @@ def npy(shape, items=b""):
     return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + items
 
 
-def zstd_of_one_byte(byte, mebibytes):
-    block = ((128 << 10) << 3 | 2).to_bytes(3, "little") + byte
-    return b"\x28\xb5\x2f\xfd\0\x38" + block * (8 * mebibytes) + b"\1\0\0"
+def zstd_of(start, byte, mebibytes):
+    """A frame of `start`, and then of one byte repeated."""
+    plain = (len(start) << 3).to_bytes(3, "little") + start
+    run = ((128 << 10) << 3 | 2).to_bytes(3, "little") + byte
+    return b"\x28\xb5\x2f\xfd\0\x38" + plain + run * (8 * mebibytes) + b"\1\0\0"
 
 
-def test_a_compression_bomb_is_refused(wm, capped):
-    """Semicolons make a comment, so nothing but the expansion is wrong."""
-    command = "index", "-", "-q", "-o", "out"
-    wm.output(*command, input=zstd_of_one_byte(b";", 255), **capped)
-    assert "over 10000 times" in wm.error(1, *command, input=zstd_of_one_byte(b";", 100_000), **capped)
-    assert "over 1000 times" in wm.error(
-        1, *command, input=gzip.compress(b";" * 4 * MEBIBYTE) * 500, **capped
-    )
+def test_a_file_reads_however_well_it_packs(wm, capped):
+    """Semicolons make a comment, which takes no room."""
+    packed = zstd_of(b"", b";", 300) + zstd_of(b"\n>a\nACGT\n", b"", 0)
+    write_fasta("q.fa", {"q": "ACGT"})
+    assert wm.output("align", "q.fa", "-", "--columns", "sseqid", input=packed, **capped) == b"a\n"
+
+
+def test_a_bomb_ends_where_the_room_does(wm, capped):
+    command = "-", "-o", "out", "--memory", "32M"
+    assert "TMPDIR" in wm.error(1, "index", *command, input=zstd_of(b">a\n", b"N", 100_000), **capped)
+    array = zstd_of(npy((10**17,)), b"\0", 17)
+    assert "TMPDIR" in wm.error(1, "sort", *command, input=array, **capped)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """What docs/limits.md promises of the Python package and its commands. Limits on bytes are lowered here."""
 
-import gzip
+import shutil
 import struct
 import zipfile
 from pathlib import Path
@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import warpmatch as wm
-from warpmatch import _bombs, _text
+from warpmatch import _text
 from warpmatch._join import naming, staging
 from warpmatch._join.source import Column
 from warpmatch._spatial.nesting import MOST_LEVELS, first_too_deep
@@ -27,17 +27,12 @@ def lines_of(content, tmp_path):
         return list(_text.lines_in(file, "in"))
 
 
-def test_a_bomb_is_refused(join, tmp_path, monkeypatch):
-    monkeypatch.setattr(_bombs, "_TRUSTED_BYTES", 1 << 20)
-    monkeypatch.setattr(_bombs, "_MOST_EXPANSION", 100)
-    bomb = b"x,y\n" + b"1" * (2 << 20)
-    assert len(lines_of(gzip.compress(bomb[: 1 << 20]), tmp_path)) == 2
-    with pytest.raises(ValueError, match="in: it expands over 100 times"):
-        lines_of(gzip.compress(bomb), tmp_path)
-    assert "in: it expands over" in join.error("in zones.csv")
-    for method, words in (zipfile.ZIP_DEFLATED, "it expands over"), (zipfile.ZIP_BZIP2, "other compression"):
+def test_an_archive_that_would_fill_the_disk_is_refused(join, monkeypatch):
+    usage = shutil.disk_usage(".")._replace(free=1000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
+    for method, words in (zipfile.ZIP_DEFLATED, "for 1,004 bytes"), (zipfile.ZIP_BZIP2, "other compression"):
         with zipfile.ZipFile("in.zip", "w", method) as archive:
-            archive.writestr("a.csv", bomb if method == zipfile.ZIP_DEFLATED else b"x,y\n")
+            archive.writestr("a.csv", b"x,y\n" + b"1,1\n" * 250)
         assert words in join.error("in.zip zones.csv")
 
 

@@ -7,6 +7,7 @@ neither the user's path nor a file that does not start as one of our formats.
 
 import gzip
 import os
+import shutil
 import stat
 import sys
 import zipfile
@@ -15,7 +16,6 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from warpmatch._bombs import check_expansion, gunzipped
 from warpmatch._join.readers.delimited import marked_encoding
 from warpmatch._join.signatures import binary_format
 from warpmatch._join.source import Choices, choose_layer, damage
@@ -40,7 +40,7 @@ def _format_of(name: str, path: Path) -> str:
     return _format_by(start)
 
 
-def _blocks_of(name: str, content: IO[bytes]) -> Iterator[bytes]:
+def _blocks_of(name: str, content: IO[bytes] | gzip.GzipFile) -> Iterator[bytes]:
     """An endless line must not fill the disk."""
     block, unbroken = content.read(1 << 20), 0
     has_lines = _format_by(block) == "csv"
@@ -52,7 +52,7 @@ def _blocks_of(name: str, content: IO[bytes]) -> Iterator[bytes]:
         block = content.read(1 << 20)
 
 
-def _copy(name: str, content: IO[bytes], path: Path) -> None:
+def _copy(name: str, content: IO[bytes] | gzip.GzipFile, path: Path) -> None:
     try:
         with path.open("wb") as copy:
             copy.writelines(_blocks_of(name, content))
@@ -70,7 +70,9 @@ def _extract(name: str, archive: zipfile.ZipFile, member: str, path: Path) -> No
     size = os.path.getsize(str(archive.filename))
     if about.header_offset < 0 or about.header_offset + about.compress_size > size:
         raise damage(name, f"{member!r} lies outside the archive")
-    check_expansion(name, about.compress_size, about.file_size)
+    disk = shutil.disk_usage(path.parent)
+    if disk.total and about.file_size > disk.free:  # some file systems tell no size
+        raise OSError(f"{name}: no room in {path.parent.parent} for {about.file_size:,} bytes; see TMPDIR")
     with archive.open(about) as content:
         _copy(name, content, path)
 
@@ -142,8 +144,8 @@ def stage(name: str, path: str, folder: Path, choices: Choices) -> Path:
     if format == "zip":
         _unzip(name, staged, unpacked, choices)
     elif format == "gz":
-        with staged.open("rb") as file:
-            _copy(name, gunzipped(file, name), unpacked)
+        with gzip.open(staged) as content:
+            _copy(name, content, unpacked)
     else:
         staged.rename(unpacked)
         if format == "shp":
