@@ -1,6 +1,8 @@
 #include "report/table.h"
 
+#include <ctype.h>
 #include <math.h>
+#include <string.h>
 
 #include "text.h"
 
@@ -141,9 +143,27 @@ static void put_aligned_letters(writer *w, const results *r, int64_t row, column
 /* Pairs have no statistics at all. */
 static double statistic_of(const double *values, int64_t row) { return values ? values[row] : NAN; }
 
-static void put_header_cell(writer *w, record of, void (*put)(writer *, record)) {
-    guard_cell(w, wm_sequences_name(of.set, of.index));
-    put(w, of);
+/* An id must still join with its file. After these starts, a formula that does anything takes other marks. */
+static bool is_ordinary_id(const char *name) {
+    if (*name == '+' || *name == '-' || *name == '@') name++;
+    while (isalnum((unsigned char)*name) || (*name && strchr("_.:/|#-", *name))) name++;
+    return *name == '\0';
+}
+
+static void put_id_cell(writer *w, record of) {
+    const char *name = wm_sequences_name(of.set, of.index);
+    if (!is_ordinary_id(name)) guard_cell(w, name);
+    put_name(w, of);
+}
+
+/* A name that is a number could be the start of a sum. */
+static void put_title_cell(writer *w, record of) {
+    const char *name = wm_sequences_name(of.set, of.index);
+    if ((*name == '+' || *name == '-') && *wm_sequences_description(of.set, of.index))
+        put_char(w, '\'');
+    else
+        guard_cell(w, name);
+    put_title(w, of);
 }
 
 static void put_cell(writer *w, cursor *at, column c) {
@@ -152,9 +172,9 @@ static void put_cell(writer *w, cursor *at, column c) {
     int64_t row = at->row;
     switch (c) {
     case QACCVER:
-    case QSEQID: put_header_cell(w, query_record(r, hits->query[row]), put_name); break;
+    case QSEQID: put_id_cell(w, query_record(r, hits->query[row])); break;
     case SACCVER:
-    case SSEQID: put_header_cell(w, target_record(r, hits->target[row]), put_name); break;
+    case SSEQID: put_id_cell(w, target_record(r, hits->target[row])); break;
     case PIDENT: put_format(w, "%.3f", percent(hits->matches[row], alignment_length(r, row))); break;
     case LENGTH: put_integer(w, alignment_length(r, row)); break;
     case MISMATCH: put_integer(w, hits->mismatches[row]); break;
@@ -177,8 +197,8 @@ static void put_cell(writer *w, cursor *at, column c) {
     case SSEQ: put_aligned_letters(w, r, row, c); break;
     case QCOVS:
     case QCOVHSP: put_integer(w, query_coverage(r, row)); break;
-    case QTITLE: put_header_cell(w, query_record(r, hits->query[row]), put_title); break;
-    case STITLE: put_header_cell(w, target_record(r, hits->target[row]), put_title); break;
+    case QTITLE: put_title_cell(w, query_record(r, hits->query[row])); break;
+    case STITLE: put_title_cell(w, target_record(r, hits->target[row])); break;
     case CIGAR:
         if (alignment_length(r, row) == 0) put_char(w, '*');
         put_cigar(w, hits, row);

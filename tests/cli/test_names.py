@@ -15,7 +15,8 @@ NAMES = {
     b"c\xc0\x8a\xed\xa0\x80\xf4\x90\x80\x80\xff": r"c\xc0\x8a\xed\xa0\x80\xf4\x90\x80\x80\xff",
     b"-1": "-1",
 }
-MISREAD = ["=A1", "+cmd", "-2+A1", "@SUM(A1)", '"open']
+ORDINARY = ["+strand", "-x.1", "@M01:45:0-AB:1/2", "@sp|P1|X_Y"]
+MISREAD = ["=A1", "+cmd|x!A0", "-2+A1", "@SUM(A1)", '"open', *ORDINARY]
 NAMES |= {name.encode(): name for name in MISREAD}
 SHOWN = list(NAMES.values())
 CELLS = [f"'{name}" if name in MISREAD else name for name in SHOWN]
@@ -29,7 +30,10 @@ def _records(_in_empty_directory):
 
 
 def test_tables_of_sequences(wm):
-    expected = [[cell, f"{cell} one two three", f"one {LONG}"] for cell in CELLS]
+    """An ordinary id still joins with its file. A title that starts with a number may go on as a sum."""
+    ids = [name if name in ORDINARY else cell for name, cell in zip(SHOWN, CELLS, strict=True)]
+    starts = ["'-1" if cell == "-1" else cell for cell in CELLS]
+    expected = [[i, f"{start} one two three", f"one {LONG}"] for i, start in zip(ids, starts, strict=True)]
     wm.output("index", "odd.fa", "-o", "odd.wm")
     search = ("search", "one.fa", "odd.wm", "--columns", "sseqid,stitle,qtitle")
     assert fields(wm.output(*search)) == expected
