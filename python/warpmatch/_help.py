@@ -23,5 +23,3 @@ def listing(group: argparse._ArgumentGroup) -> Iterator[str]:
         yield from ("", f"{group.title[0].upper()}{group.title[1:]}:")
         for action in shown:
             yield from _entry(action)
-        if group.description:
-            yield from ("", group.description)

@@ -38,7 +38,8 @@ tag, gives the identity along the path. Otherwise an alignment has one identity
 throughout, from its count of matches.
 
 From the table of dtw --path it draws a warping path, and from that of scan the
-first five matches, each as its query over its stretch of the signal.
+first five matches, each as its query over its stretch of the signal. Give it
+the options with which they read their files.
 
 From the PAF of map --path it draws a read's events over their expected levels,
 and with the files of reads its samples too.

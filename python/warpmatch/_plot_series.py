@@ -3,8 +3,8 @@
 import argparse
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -31,19 +31,34 @@ _QUERY_LABELS = {
     "raw": "Query",
 }
 
-# The options of `dtw` and `scan` that say how to read a file: read_series' keyword, and argparse's.
-_READING: dict[str, tuple[str, dict[str, Any]]] = {
-    "input-format": ("format", {"choices": _series_file.FORMATS}),
-    "layout": ("layout", {"choices": _series_file.LAYOUTS}),
-    "columns": ("columns", {}),
-    "label": ("label", {}),
-    "has-header": ("header", {"choices": ("no", "yes")}),
-    "delimiter": ("delimiter", {}),
-    "decimal": ("decimal", {}),
-    "skip": ("skip", {"type": _command.number}),
-    "dtype": ("dtype", {"choices": [name for name in _TYPES if name != "float8"]}),
-    "channels": ("channels", {"type": _command.count}),
-    "length": ("length", {"type": _command.count}),
+
+class _Reading(NamedTuple):
+    """An option of `dtw` and `scan` that says how to read a file."""
+
+    keyword: str  # of read_series
+    value: str
+    help: str
+    choices: Sequence[str] | None = None
+    type: Callable[[str], object] = str
+
+
+def _choice(keyword: str, choices: Iterable[str], help: str) -> _Reading:
+    words = [word for word in choices if word != "auto"]
+    return _Reading(keyword, "|".join(words), help, words)
+
+
+_READING = {
+    "input-format": _choice("format", _series_file.FORMATS, "The kind of file."),
+    "layout": _choice("layout", _series_file.LAYOUTS, "How series lie in a table or an array."),
+    "columns": _Reading("columns", "LIST", "The columns of values."),
+    "label": _Reading("label", "COLUMN|none", "The column of labels."),
+    "has-header": _choice("header", ("no", "yes"), "Whether the first row names the columns."),
+    "delimiter": _Reading("delimiter", "C|tab|space", "What lies between cells."),
+    "decimal": _Reading("decimal", "point|comma", "The decimal mark."),
+    "skip": _Reading("skip", "N", "The lines, or raw bytes, to pass over.", type=_command.number),
+    "dtype": _Reading("dtype", "TYPE", "The type of raw items.", [t for t in _TYPES if t != "float8"]),
+    "channels": _Reading("channels", "N", "The channels of raw binary.", type=_command.count),
+    "length": _Reading("length", "N", "The samples in each raw series.", type=_command.count),
 }
 _CHARACTERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "point": "."}
 _WORDS: dict[str, Mapping[str, object]] = {
@@ -54,12 +69,7 @@ _WORDS: dict[str, Mapping[str, object]] = {
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group(
-        "options for time series",
-        "The files are read as by dtw and scan, with the same options: --layout,\n"
-        "--columns, --dtype, --a-label, --signal-skip and so on.",
-    )
-    add = group.add_argument
+    add = parser.add_argument_group("options for time series").add_argument
     add("--pair", metavar="N", type=_command.number, help="Draw this path, counted from 0, not the first.")
     add("--channel", metavar="N", type=_command.number, help="Draw this channel, likewise.")
     add(
@@ -68,9 +78,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="z|raw|rescaled",
         help="How scan scaled the queries. The default is z.",
     )
-    for name, (_, reading) in _READING.items():
+    title = "reading series; with --a-, --b-, --queries- or --signal- in front, one file"
+    add = parser.add_argument_group(title).add_argument
+    for name, (_, value, text, choices, type) in _READING.items():
         for prefix in "", *(f"{file}-" for file in _FILES):
-            add(f"--{prefix}{name}", dest=prefix + name, help=argparse.SUPPRESS, **reading)
+            shown = argparse.SUPPRESS if prefix else text
+            add(
+                f"--{prefix}{name}", dest=prefix + name, metavar=value, choices=choices, type=type, help=shown
+            )
 
 
 # ---- Reading ----
@@ -105,7 +120,7 @@ class _File:
 
     def __init__(self, options: argparse.Namespace, file: str, path: str, role: str = "any") -> None:
         given, keywords = vars(options), dict[str, Any](role=role)
-        for name, (keyword, _) in _READING.items():
+        for name, (keyword, *_) in _READING.items():
             for value in given[name], given[f"{file}-{name}"]:
                 if value is not None:
                     keywords[keyword] = _WORDS.get(keyword, {}).get(value, value)

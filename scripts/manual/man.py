@@ -41,7 +41,6 @@ def _command(command: Command, earlier: list[Command]) -> Iterator[str]:
         else:
             for option in group.options:
                 yield from _option(option)
-            yield from _paragraphs(group.notes)
     yield from (".SS Examples", ".EX", *map(_text, command.examples), ".EE")
 
 

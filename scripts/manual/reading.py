@@ -34,7 +34,6 @@ class Option(NamedTuple):
 class Group(NamedTuple):
     title: str
     options: list[Option]
-    notes: list[str]
 
 
 class Command(NamedTuple):
@@ -47,7 +46,7 @@ class Command(NamedTuple):
 
     def options(self) -> Iterator[Option]:
         """With those that a title implies, as "... or one as in --a-layout and --b-layout" does."""
-        for title, options, _ in self.groups:
+        for title, options in self.groups:
             yield from (option for option in options if option.flags)
             for prefix in re.findall(r"--\w+-", title):
                 yield from (option._replace(flags=(prefix + option.name[2:],)) for option in options)
@@ -93,9 +92,9 @@ def _command(executable: str, name: str, summary: str) -> Command:
     groups: list[Group] = []
     for part in parts:
         if _is_list(part):
-            groups.append(Group(part.partition(":\n")[0], [_option(*entry) for entry in _entries(part)], []))
+            groups.append(Group(part.partition(":\n")[0], [_option(*entry) for entry in _entries(part)]))
         else:
-            (groups[-1].notes if groups else paragraphs).append(_in_one_line(part))
+            paragraphs.append(_in_one_line(part))
     return Command(name, summary, _lines(usages), paragraphs, groups, _lines(examples)[1:])
 
 

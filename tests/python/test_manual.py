@@ -38,6 +38,8 @@ COMPLETIONS = [
     ("join --metr", "es"),
     ("join --predicate nea", "rest"),
     ("plot --format sv", "g"),
+    ("plot --queries-layout ch", "annels"),
+    ("plot --outline-en", "coding"),
 ]
 
 

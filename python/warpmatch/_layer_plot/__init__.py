@@ -17,12 +17,11 @@ _TELLING_COLUMNS = {"geometry", "geom", "wkt", "lon", "lng", "longitude", "x", "
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group(
-        "options for layers", "For OUTLINE the last four start with --outline-, as in --outline-layer."
-    )
-    group.add_argument("--column", metavar="NAME", help="Colour by this. By default, count or index_right.")
-    add_reading(group.add_argument, "")
-    add_reading(group.add_argument, "outline-", is_listed=False)
+    add = parser.add_argument_group("options for layers").add_argument
+    add("--column", metavar="NAME", help="Colour by this. By default, count or index_right.")
+    add = parser.add_argument_group("reading LAYER, or OUTLINE as in --outline-layer").add_argument
+    add_reading(add, "")
+    add_reading(add, "outline-", is_listed=False)
 
 
 def is_layer(start: bytes) -> bool:
