@@ -75,6 +75,6 @@ function(wm_add_test)
     set_tests_properties(${arg_NAME} PROPERTIES SKIP_RETURN_CODE 77 LABELS ${area})
 endfunction()
 
-foreach(directory reference emulator runtime faults formats fuzz scoring align pairs long sort simd blocks cpu sort_cpu dtw nanopore rtree shapes spatial spatial_cpu cli bench python install)
+foreach(directory reference emulator runtime faults formats fuzz scoring align pairs long sort simd blocks cpu sort_cpu dtw nanopore rtree shapes spatial spatial_cpu cli bench python promises install)
     add_subdirectory(${directory})
 endforeach()

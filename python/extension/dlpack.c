@@ -5,10 +5,8 @@
 
 static const char VERSIONED[] = "dltensor_versioned", UNVERSIONED[] = "dltensor";
 
-enum {
-    MAJOR_VERSION = 1,
-    MINOR_VERSION = 1
-}; /* 1.1 has the small floats, which may pass through as values */
+/* 1.1 has the small floats, which may pass through as values. */
+enum { MAJOR_VERSION = 1, MINOR_VERSION = 1 };
 enum { FLAG_READ_ONLY = 1, FLAG_COPIED = 2, FLAG_PADDED = 4 };
 enum { PINNED_BY_CUDA = 3, PINNED_BY_ROCM = 11, MANAGED_MEMORY = 13 }; /* kinds of device */
 

@@ -35,8 +35,7 @@ static int64_t cores_in(const char *directory, bool version_2) {
 }
 
 /* Slurm limits a job in a group above that of the process. A container may see only its own group, at the
- * top.
- */
+ * top. */
 static int64_t least_above(const char *root, const char *controller, const char *group, limit_reader read) {
     char directory[PATH_MAX];
     const int length =

@@ -4,7 +4,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 _LISTS = Path(__file__).with_name("lists")
-_HEADING = "# `make promises` adds to this list. Nothing in it may change or go: see docs/building.md."
+_HEADING = "# `make promises` adds to this list. Nothing in it may change or go: see docs/compatibility.md."
 
 
 def read(name):

@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from . import facts
 from .facts import ROOT
 
 _COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
@@ -117,7 +118,7 @@ def _probes(source):
         yield from _declaration(_tidy(text), growing)
 
 
-def _printed_by(statements, include):
+def _printed_by(statements, include=ROOT / "include"):
     program = _PROGRAM % "".join(f"{statement};\n" for statement in statements)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "measure")
@@ -132,6 +133,16 @@ def declared(include=ROOT / "include"):
     printed = iter(_printed_by([statement for *_, statement in probes if statement], include))
     for header, subject, fact, statement in probes:
         yield f"{header} {subject}", fact.format(next(printed)) if statement else fact
+
+
+def sizes():
+    """Each size that a struct with a `size` has had. sizes.c tries them."""
+    text = "".join(header.read_text() for header in sorted(ROOT.glob("include/warpmatch/*.h")))
+    names = re.findall(r"typedef struct (\w+) \{\s*uint32_t size;", text)
+    listed = facts.read("sizes")
+    for name, size in zip(names, _printed_by([f"NUMBER(sizeof({name}))" for name in names]), strict=True):
+        yield from ((name, old) for subject, old in listed if subject == name and int(old) < int(size))
+        yield name, size
 
 
 def exported(executable):

@@ -4,8 +4,11 @@ import ast
 import importlib
 import inspect
 import re
+import runpy
+import sys
 import types
 import typing
+from unittest import mock
 
 # Only the package makes these, so how it does is no promise.
 _RESULTS = {
@@ -101,13 +104,27 @@ def of_class(name, kind):
     yield from _members(name, kind)
 
 
-def exported(module_name):
-    module = importlib.import_module(module_name)
-    for name in module.__all__:
-        value = getattr(module, name)
+def _of_namespace(names):
+    for name in names["__all__"]:
+        value = names[name]
         if inspect.isclass(value):
             yield from of_class(name, value)
         elif callable(value):
             yield from of_function(name, value)
         else:
             yield name, f"equals {value!r}"
+
+
+def exported(module_name):
+    module = importlib.import_module(module_name)
+    return _of_namespace({name: getattr(module, name) for name in ["__all__", *module.__all__]})
+
+
+def exported_for_torch():
+    """A mock stands in for torch, which is too large to ask for, and has no part in how these are called."""
+    importlib.import_module("warpmatch")  # or restoring sys.modules would drop it
+    torch = mock.MagicMock()
+    torch.library.Library().define.return_value = "operator"
+    with mock.patch.dict(sys.modules, torch=torch):
+        sys.modules.pop("warpmatch.torch", None)
+        return _of_namespace(runpy.run_module("warpmatch.torch"))

@@ -22,10 +22,12 @@ def search_path():
 
 SOURCES = {
     "headers": lambda _: headers.declared(),
+    "sizes": lambda _: headers.sizes(),
     "symbols": headers.exported,
     "python": lambda _: signatures.exported("warpmatch"),
     "python_nanopore": lambda _: signatures.exported("warpmatch.nanopore"),
     "python_distributed": lambda _: signatures.exported("warpmatch.distributed"),
+    "python_torch": lambda _: signatures.exported_for_torch(),
     "commands": commands.offered,
     "stored": lambda _: _digests(),
 }

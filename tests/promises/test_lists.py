@@ -1,5 +1,6 @@
 """The interfaces are as the lists say, and the lists would show it if they were not."""
 
+import re
 import shutil
 from typing import Literal
 
@@ -12,6 +13,7 @@ NEEDS = {
     "python": ["warpmatch._native"],
     "python_nanopore": ["warpmatch._native"],
     "python_distributed": ["warpmatch._native", "distributed"],
+    "python_torch": ["warpmatch._native"],
     "commands": ["warpmatch._native"],
 }
 
@@ -34,6 +36,14 @@ def test_no_struct_with_a_size_ends_in_padding():
     """A later field would lie there, and get an old caller's litter."""
     endings = {fact for _, fact in facts.read("headers") if "padding" in fact}
     assert endings == {"grows at the end, after 0 bytes of padding"}
+
+
+def test_old_sizes_are_tried_on_every_call_that_takes_them():
+    sized = "|".join(name for name, _ in facts.read("sizes"))
+    calls = {name.split()[1] for name, fact in facts.read("headers") if re.search(f"const ({sized}) ", fact)}
+    tried = re.findall(r"\bwm_\w+", (facts.ROOT / "tests/promises/sizes.c").read_text())
+    assert calls > {"wm_sort", "wm_join"}
+    assert calls.difference(tried) == set()
 
 
 def test_breaks_in_the_headers_are_seen_and_additions_are_none(tmp_path):
