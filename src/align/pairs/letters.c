@@ -46,14 +46,13 @@ static wm_status read_offset(wm_crew crew, const wm_source *source, int64_t i, i
 }
 
 wm_status wm_guess_text_alphabet(wm_crew crew, const wm_source *source, wm_alphabet *out) {
-    enum { SAMPLE = 10000 };
     const wm_side *targets = &source->sides[WM_TARGETS];
     int64_t begin = 0, end = 0;
     wm_status status = read_offset(crew, source, 0, &begin);
     if (status == WM_OK) status = read_offset(crew, source, targets->count, &end);
     if (status != WM_OK) return status;
-    const int64_t length = wm_min(end - begin, SAMPLE);
-    uint8_t sample[SAMPLE] = {0};
+    const int64_t length = wm_min(end - begin, WM_ALPHABET_SAMPLE);
+    uint8_t sample[WM_ALPHABET_SAMPLE] = {0};
     status = read_text(crew, source, sample, (wm_seq){targets->letters + begin, length});
     for (int64_t i = 0; i < length; i++) {
         const int code = wm_letter_code((char)sample[i]);
