@@ -47,7 +47,7 @@ add_dtw_run(emulated_streaming test_dtw_emulated --device cuda:0 --seed 1 --case
 if(WM_SANITIZE)
     add_dtw_run(emulated_faults test_dtw_emulated --device cuda:0 --seed 2 --cases 4 --suite allocations,device-faults)
 else()
-    add_dtw_run(emulated_small test_dtw_emulated --device cuda:0 --suite outgrown-path,small-cards)
+    add_dtw_run(emulated_small test_dtw_emulated --device cuda:0 --suite outgrown-path,small-cards,shared-copy)
     add_dtw_run(emulated_faults test_dtw_emulated --device cuda:0 --suite ${faults},device-faults)
     add_dtw_run(emulated_paths test_dtw_emulated --device cuda:0 --seed 2 --cases 2 --suite descent,paths-tight)
 endif()

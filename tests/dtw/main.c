@@ -34,6 +34,7 @@ static const suite suites[] = {
     {"outgrown-path", outgrown_path_case, 2, 2},
 #ifdef WM_EMULATOR
     {"small-cards", small_cards_case, MEASURE, UINT64_MAX},
+    {"shared-copy", shared_copy_case, 1, 1},
     {"device-faults", device_fault_case, CALLS, UINT64_MAX},
     {"models", model_case, 15, UINT64_MAX},
 #endif

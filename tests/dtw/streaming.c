@@ -130,4 +130,31 @@ void small_cards_case(const dtw_rig *r, uint64_t number) {
     emulator_reset(NULL);
 }
 
+/* The budget has room for the usual bins of only one query. With larger ones, two share a copy of the rows.
+ */
+void shared_copy_case(const dtw_rig *r, uint64_t number) {
+    enum { BUDGET = 4000000, LENGTH = 520000, QUERY = 3 };
+    trial t = open_trial(r, number);
+    float *values = scrap(&t, LENGTH, sizeof *values), patterns[2][QUERY] = {{1, 2, 3}, {4, 5, 6}};
+    memcpy(values + LENGTH / 2, patterns, sizeof patterns);
+    const wm_array subject = {values, HOST, 1, FLOAT32, &(int64_t){LENGTH}, NULL, 0};
+    wm_signal *signal = NULL;
+    TRIAL_OK(&t, wm_context_set_memory(t.ctx, BUDGET));
+    TRIAL_OK(&t, wm_signal_create(t.ctx, &(wm_series){.values = &subject}, NULL, &signal));
+    int64_t copies[2];
+    for (int64_t count = 1; count <= 2; count++) {
+        const wm_array queries = {patterns, HOST, 2, FLOAT32, (int64_t[]){count, QUERY}, NULL, 0};
+        const int64_t before = emulator_count().copies;
+        wm_matches *m = NULL;
+        TRIAL_OK(&t, wm_signal_locate(t.ctx, signal, &(wm_series){.values = &queries}, 1, NULL, &m));
+        copies[count - 1] = emulator_count().copies - before;
+        TRIAL_CHECK(&t, m->count == count && m->end[count - 1] == LENGTH / 2 + count * QUERY);
+        wm_matches_free(m);
+    }
+    tell(&t, "%" PRId64 " and %" PRId64 " copies", copies[0], copies[1]);
+    TRIAL_CHECK(&t, 2 * copies[1] < 3 * copies[0]);
+    wm_signal_free(signal);
+    close_trial(&t);
+}
+
 #endif

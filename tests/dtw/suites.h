@@ -40,6 +40,7 @@ void outgrown_path_case(const dtw_rig *r, uint64_t number);
 void device_fault_case(const dtw_rig *r, uint64_t number);
 void model_case(const dtw_rig *r, uint64_t number);
 void small_cards_case(const dtw_rig *r, uint64_t number);
+void shared_copy_case(const dtw_rig *r, uint64_t number);
 
 /* These know the inside of one part of the library. */
 void close_sift_case(const dtw_rig *r, uint64_t number);

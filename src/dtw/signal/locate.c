@@ -70,14 +70,34 @@ static int64_t lows_of(const search *s, const batch *b) { return b->count * bins
  * match are all alike, so much smaller bins than a query tell nothing more. For the best match alone, a bin
  * is seldom opened at all, and the batch needs only a few lows. Yet one that is opened occupies a single
  * warp, so it has no more cells than it takes to hide the cost of its low. */
-static int64_t choose_bin(const search *s, int32_t length, int32_t queries) {
+static double best_bin(const search *s, int32_t length, int32_t queries) {
     enum { MOST_K = 256, FEW_LOWS = 1 << 16, CELLS_TO_HIDE_A_LOW = 1 << 22 };
     const double rows = (double)s->rows, even = sqrt(rows / (double)wm_min(s->k, MOST_K));
     const double sparse = fmin(rows * queries / FEW_LOWS, (double)CELLS_TO_HIDE_A_LOW / length);
-    const double wanted = fmax(fmax(even, length / 4.0), s->k == 1 ? sparse : 0);
-    const double largest = fmin((double)s->most_bin, rows);
-    const double least = rows * WM_CHASE_BIN_BYTES / (double)s->room;
-    return wm_round_up((int64_t)ceil(fmin(fmax(fmin(wanted, largest), least), MOST_BIN)), WM_BIN_UNIT);
+    return fmax(fmax(even, length / 4.0), s->k == 1 ? sparse : 0);
+}
+
+/* Larger bins let more queries share a copy of streamed rows. That pays until following the bins that they
+ * open takes as long as the copy, at about two cells for a row. */
+static double widest_bin(const search *s, int32_t length, int32_t queries) {
+    const double even_with_copy = 2 * (double)s->rows / queries / (double)s->k / length;
+    return fmax(best_bin(s, length, queries), s->streams ? even_with_copy : 0);
+}
+
+static int64_t clamp_bin(const search *s, double bin) {
+    const int64_t largest = wm_clamp(wm_min(s->most_bin, s->rows), 1, MOST_BIN);
+    return wm_round_up((int64_t)ceil(fmin(bin, (double)largest)), WM_BIN_UNIT);
+}
+
+/* For each of so many queries. It may be 0 or less. */
+static int64_t affordable_bins(const search *s, int32_t queries) {
+    return (s->room / queries - WM_CHASE_QUERY_BYTES) / WM_CHASE_BIN_BYTES;
+}
+
+static int64_t choose_bin(const search *s, int32_t length, int32_t queries) {
+    const int64_t least = wm_divide_up(s->rows, wm_max(affordable_bins(s, queries), 1));
+    return wm_max(clamp_bin(s, best_bin(s, length, queries)),
+                  wm_round_up(wm_min(least, MOST_BIN), WM_BIN_UNIT));
 }
 
 /* About how many queries of a length, up to `most`, have room for their bins. */
@@ -85,8 +105,8 @@ static int32_t fit_on_host(const search *s, int32_t length, int64_t most) {
     int32_t count = 1;
     while (count < most) {
         const int32_t more = (int32_t)wm_min(2 * (int64_t)count, most);
-        const int64_t bins = wm_divide_up(s->rows, choose_bin(s, length, more));
-        if (WM_CHASE_QUERY_BYTES + bins * WM_CHASE_BIN_BYTES > s->room / more) break;
+        const int64_t bin = clamp_bin(s, widest_bin(s, length, more));
+        if (wm_divide_up(s->rows, bin) > affordable_bins(s, more)) break;
         count = more;
     }
     return count;
