@@ -241,10 +241,9 @@ static void check_wide_device(trial *t) {
     lay_out(t, &s, 1, FLAT_ROWS, NOISE);
     for (int64_t row = 0; row < FLAT_ROWS; row++) s.rows[row] = row % STEP == 0 ? 1 : 0;
     s.rows[FLAT_ROWS / 2] = 2;
-    const double query[] = {2, 0};
-    s.queries = draft_rack(t, s.rules, (outline){QUERIES, 2, 2, NOISE, true});
-    for (int64_t i = 0; i < QUERIES; i++)
-        memcpy((double *)series_at(&s.queries, s.rules, i).values, query, sizeof query);
+    s.queries = draft_windows(t, (double[QUERIES + 1]){2, 0}, QUERIES, 2);
+    s.queries.rack.stride = 0; /* so they are all the first */
+    for (int64_t i = 0; i < QUERIES; i++) s.queries.spans[i].start = 0;
     prepare_chase(t, &s, 1, BIN, FLAT_ROWS, FLAT_ROWS);
     s.chase.abreast = 1000;
     wm_matches *matches = run_chase(t, &s, 0);

@@ -13,9 +13,9 @@ const fuzz_seed fuzz_seeds[] = {
     SEED("search q q --matrix NUC.4.4 --gap-open=32767 --mode fit --format pairwise --memory 1.5MiB"),
     SEED("align q q --band 99999999999 --match 2 --mismatch -3 --strand both --format sam --all --threads 9"),
     SEED("dtw t t --radius 12.5% --top all --path --a-columns x,3-,2-3 --label id --delimiter comma"),
-    SEED("dtw t --layout columns --skip 1 --has-header no --max-distance inf --type float32"),
+    SEED("dtw t --layout columns --skip 1 --has-header no --max-distance inf --dtype float32"),
     SEED("scan n n --top 99999999999 --radius 99999999999 --overlap --scaling rescaled -v"),
-    SEED("scan q n --queries-input-format raw --type int8 --channels 1 --length 2 --locate"),
+    SEED("scan q n --queries-input-format raw --dtype int8 --channels 1 --length 2 --locate"),
     SEED("sort n --axis -1,0 --top 2 --indices --index-type int32 --nan largest --descending"),
     SEED("index -q -- q"),
 };
