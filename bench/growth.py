@@ -1,7 +1,8 @@
 """Checks that each command's time and memory grow in line with its work.
 
 Each job runs at one size and at ten times that. The larger may take twelve times as long, and hold 1.3 times
-its input, its output and 256 MB. On the CPU a time is processor time, and on a card it is wall time.
+its input, its output and 256 MB, and `join` 16 MB for each thread. On the CPU a time is processor time, and
+on a card it is wall time.
 """
 
 import argparse
@@ -53,7 +54,8 @@ def measure(job: Job, options: argparse.Namespace, enough: float) -> Cost:
         runs.append(
             (finished.cpu_seconds if options.device == "cpu" else finished.seconds, finished.host_bytes)
         )
-    allowed = INPUT_SHARE * (input_bytes + job.more_bytes) + bytes_here() - input_bytes + FIXED_BYTES
+    fixed = FIXED_BYTES + job.thread_bytes * (options.threads or len(os.sched_getaffinity(0)))
+    allowed = INPUT_SHARE * (input_bytes + job.more_bytes) + bytes_here() - input_bytes + fixed
     for path in Path().iterdir():
         path.unlink()
     return Cost(*min(runs), allowed)

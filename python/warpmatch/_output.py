@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 from collections.abc import Callable, Iterator
 
 from warpmatch import _native
@@ -25,3 +26,33 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[Callable[[bytes], None]
     """Gives a function that appends. The file takes its place unless an exception comes."""
     with opened_file(path) as (context, files):
         yield lambda content: _native.write_file(context, files[0], content)
+
+
+@contextlib.contextmanager
+def restored_on_failure(path: str) -> Iterator[None]:
+    """For one of several files that belong together. An exception brings back what was there, or nothing."""
+    folder, name = os.path.split(path)
+    kept = os.path.join(folder, f".warpmatch-{os.getpid()}-old{os.path.splitext(name)[1]}")
+    if existed := os.path.lexists(path):
+        _keep(path, kept)
+    try:
+        yield
+    except BaseException:
+        with contextlib.suppress(OSError):  # the first failure is the one to tell, and `kept` then stays
+            os.replace(kept, path) if existed else os.remove(path)
+            os.remove(kept)  # a link to a file that was never replaced outlasts the renaming
+        raise
+    with contextlib.suppress(OSError):
+        os.remove(kept)
+
+
+def _keep(path: str, kept: str) -> None:
+    try:
+        try:
+            os.link(path, kept, follow_symlinks=False)
+        except OSError:  # some file systems have no links
+            shutil.copy2(path, kept, follow_symlinks=False)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            os.remove(kept)
+        raise OSError(f"cannot replace {path}: {error.strerror}") from None

@@ -1,5 +1,6 @@
 """warpmatch join: which rows and columns it gives, and how it ends."""
 
+import itertools
 import os
 import sys
 from pathlib import Path
@@ -80,7 +81,9 @@ def test_names_that_clash(join):
 @pytest.fixture
 def small_pieces(monkeypatch):
     monkeypatch.setattr("warpmatch._join.matching._CHUNK_PAIRS", 37)
+    monkeypatch.setattr("warpmatch._join.matching._WEIGHED_ROWS", 29)
     monkeypatch.setattr("warpmatch._join.result._PIECE_BYTES", 1500)
+    monkeypatch.setattr("warpmatch._join.result._SPELLED_BYTES", 1500)
     monkeypatch.setattr("warpmatch._join.readers.parquet._BATCH_ROWS", 50)
 
 
@@ -242,7 +245,8 @@ def test_wrong_usage(join, options, cause):
 
 
 def test_an_output_is_whole_or_absent_and_may_be_an_input(join, monkeypatch):
-    monkeypatch.setattr("warpmatch._join.readers.delimited._BLOCK_BYTES", 64)
+    monkeypatch.setattr("warpmatch._join.readers.delimited._BATCH_BYTES", 64)
+    monkeypatch.setattr("warpmatch._join.readers.delimited._BLOCK_SIZES", [64])
     Path("late.csv").write_text("name,x,y\n" + "a,1,1\n" * 50 + "b,1,oops\n")
     before = sorted(os.listdir())
     for output in "places.csv", "a.parquet", "a.shp", "a.gpkg":
@@ -252,6 +256,38 @@ def test_an_output_is_whole_or_absent_and_may_be_an_input(join, monkeypatch):
     assert (sorted(os.listdir()), Path("places.csv").read_text()) == (before, PLACES)
     join("places.csv zones.csv --how anti -o places.csv")
     assert Path("places.csv").read_text() == "name,x,y\nnone,9,6\nnull,,\n"
+
+
+@pytest.mark.parametrize("has_links", [True, False])
+@pytest.mark.parametrize("failing", [1, 4])
+def test_a_shapefile_is_replaced_whole_or_not_at_all(join, monkeypatch, failing, has_links):
+    def commit_file(*given, commit=wm._native.commit_file):
+        if next(commits) == failing:
+            raise OSError("the disk has failed")
+        commit(*given)
+
+    def link(*given, **named):
+        raise PermissionError
+
+    join("zones.csv zones.csv -o a.shp")
+    Path("a.qix").write_text("an index")
+    before, commits = {path: path.read_bytes() for path in Path().iterdir()}, itertools.count()
+    monkeypatch.setattr(wm._native, "commit_file", commit_file)
+    monkeypatch.setattr(os, "link", os.link if has_links else link)
+    line = "places.csv places.csv --left-crs EPSG:3857 -o a.shp"
+    assert "the disk has failed" in join.error(line)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+    join(line)
+    assert set(Path().iterdir()) ^ set(before) == {Path("a.qix"), Path("a.prj")}
+
+
+@pytest.mark.parametrize("length", [1, 100, 2000])
+def test_rows_of_csv_that_outgrow_a_block(join, monkeypatch, length):
+    monkeypatch.setattr("warpmatch._join.readers.delimited._BATCH_BYTES", 64)
+    monkeypatch.setattr("warpmatch._join.readers.delimited._BLOCK_SIZES", [32, 256])
+    names = [*map(str, range(70)), "a" * length, *map(str, range(70))]
+    Path("long.csv").write_text("name,x,y\n" + "".join(f"{name},1,1\n" for name in names))
+    assert [row[0] for row in join.rows("long.csv zones.csv")[1:]] == names
 
 
 def test_a_missing_library_names_the_extra(join, monkeypatch):
@@ -274,6 +310,7 @@ def test_both_layers_in_another_system(join):
     assert (back.crs, back.geometry.tolist()) == ("OGC:CRS84", [shapely.Point(3, 0)])
     assert "no reference system to project from" in join.error("places.csv zones.csv --project EPSG:32631")
     assert "--project 'utm'" in join.error("a.csv b.csv --project utm", code=2)
+    assert "EPSG:5703 is a Vertical CRS" in join.error("a.csv b.csv --project EPSG:5703", code=2)
 
 
 @pytest.mark.parametrize("shape", ["POINT (1 1)", "LINESTRING (1 1, 1 1.5)"])

@@ -77,7 +77,20 @@ def test_text_stays_as_it_was(join):
 
 
 FORMULAS = ["=1+1", "+1-555", "-A1", "@SUM(A1)", " \t=A1", "-e5", '=T("a,b")']
-HARMLESS = ["-3.5", "+5", "-1,5e-3", "-", "-inf", "'=A1", "a=b", "a;=A1", "a\tb", 'é "x"\r\n日本']
+HARMLESS = [
+    "+44 20 7946 0958",
+    "-1 234",
+    "-3.5",
+    "+5",
+    "-1,5e-3",
+    "-",
+    "-inf",
+    "'=A1",
+    "a=b",
+    "a;=A1",
+    "a\tb",
+    'é "x"\r\n日本',
+]
 
 
 def write_odd_text():
@@ -438,6 +451,19 @@ def test_a_shapefile_loses_nothing_silently(join):
     assert Path("a.prj").exists()
     join("zones.csv zones.csv --count -o a.shp")
     assert sorted(path.suffix for path in Path().glob("a.*")) == [".cpg", ".dbf", ".parquet", ".shp", ".shx"]
+
+
+@pytest.mark.parametrize(("part", "lost"), [("shp", 8), ("shx", 8), ("dbf", 8), ("prj", 999), ("fgb", 8)])
+def test_a_write_that_gdal_loses_is_an_error(join, monkeypatch, part, lost):
+    def cut_short(rows, path, write=pyogrio.write_arrow, **options):
+        write(rows, path, **options)
+        path = path.with_suffix(f".{part}")
+        os.truncate(path, max(0, path.stat().st_size - lost))
+
+    monkeypatch.setattr(pyogrio, "write_arrow", cut_short)
+    output = "a.fgb" if part == "fgb" else "a.shp"
+    assert "does not read back" in join.error(f"places.csv zones.csv --left-crs EPSG:3857 -o {output}")
+    assert not list(Path().glob("a.*"))
 
 
 def test_a_shapefiles_parts(join):

@@ -80,9 +80,11 @@ def test_other_jobs_are_refused(join, sharded, command):
     assert "1/4 to 4/4" in join.error(f"{line} --shard 3/2", 2)
 
 
-def test_a_machine_that_reprojects_otherwise_is_refused(join, sharded, command, monkeypatch):
+@pytest.mark.parametrize("options", ["", "--project EPSG:4230"])
+def test_a_machine_that_reprojects_otherwise_is_refused(join, sharded, command, monkeypatch, options):
     """Another datum stands in for a grid that only one machine has."""
-    names = sharded(line := "places.csv zones.csv --left-crs EPSG:4326 --right-crs EPSG:4230 --format csv")
+    line = f"places.csv zones.csv --left-crs EPSG:4326 --right-crs EPSG:4230 --format csv {options}"
+    names = sharded(line)
     assert command("merge", *names).stdout.decode() == join(line)
     between = pytest.importorskip("pyproj").Transformer.from_crs
     monkeypatch.setattr("pyproj.Transformer.from_crs", lambda _, to, **how: between("EPSG:4322", to, **how))

@@ -78,6 +78,17 @@ def test_a_saved_tree_refines_with_its_own_shapes(kind, tmp_path):
     assert_pairs(wm.nearest(tree, k=2, exclude="equal"), (ids[i], ids[j], distances))
 
 
+def test_a_saved_tree_keeps_the_meaning_of_rings_that_it_has_sorted(tmp_path):
+    x, y = np.divmod(np.random.default_rng(0).permutation(23 * 23), 23) * np.array(2)
+    holes = shapely.get_exterior_ring(shapely.box(x, y, x + 1, y + 1))
+    sieve = np.array([shapely.polygons(shapely.linearrings([(50, 50), (-1, 50), (-1, -1), (50, -1)]), holes)])
+    wm.RTree(sieve).save(tmp_path / "tree")
+    tree = wm.RTree.read(tmp_path / "tree")
+    lines = shapely.linestrings([[(0.2, 0.5), (0.8, 0.5)], [(1, 0), (2, 0)], [(0.5, 0), (0.5, 1.5)]])
+    for predicate, rows in ("intersects", [1, 2]), ("within", [1]), ("crosses", [2]):
+        assert wm.join(lines, tree, predicate)[0].tolist() == rows
+
+
 def test_refining_in_chunks_and_threads(device, monkeypatch):
     monkeypatch.setattr(pairs, "CANDIDATES", 3000)
     monkeypatch.setattr(refine, "_BLOCK", 2**14)

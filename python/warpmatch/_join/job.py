@@ -97,7 +97,9 @@ def _join(
         kind = sharding.ShardResult if options.shard else Result
         result = kind(streamed, held, attributes, matcher, _reporter(left, progress))
         if isinstance(result, sharding.ShardResult):
-            sharding.write(result, options, contents, held.projection)
+            if streamed.projection:  # each shard has other rows of LEFT
+                streamed.projection.probe(*tree.bounds)
+            sharding.write(result, options, contents, {"LEFT": streamed.projection, "RIGHT": held.projection})
         else:
             writers.write(result, options.output, options.format)
     if options.verbose:

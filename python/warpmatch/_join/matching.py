@@ -15,7 +15,7 @@ from warpmatch._join.systems import Measure
 Indices: TypeAlias = npt.NDArray[np.int64]
 
 NO_MATCH = -1
-_CHUNK_PAIRS = 1 << 22
+_CHUNK_PAIRS, _WEIGHED_ROWS = 1 << 22, 1 << 18
 
 
 class Rows(NamedTuple):
@@ -112,11 +112,18 @@ class Matcher:
         return self._matches(part)
 
 
+def _sliced(chunks: Iterable[Rows]) -> Iterator[Rows]:
+    """Weighing takes more memory than the rows themselves."""
+    for chunk in chunks:
+        for begin in range(0, len(chunk.left), _WEIGHED_ROWS):
+            yield chunk.pick(slice(begin, begin + _WEIGHED_ROWS))
+
+
 def recut(chunks: Iterable[Rows], weigh: Callable[[Rows], Indices], most: int) -> Iterator[Rows]:
     """Gives pieces that end once their rows weigh `most`, wherever the device ended its chunks."""
     pending: list[Rows] = []
     room = most
-    for chunk in chunks:
+    for chunk in _sliced(chunks):
         totals = weigh(chunk).cumsum()
         begin = spent = 0
         while begin < len(totals):

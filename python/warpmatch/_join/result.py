@@ -19,7 +19,8 @@ from warpmatch._spatial.systems import Crs
 
 T = TypeVar("T")
 
-_PIECE_BYTES = 1 << 24
+_PIECE_BYTES = 1 << 24  # a row group of Parquet
+_SPELLED_BYTES = 1 << 21  # in other formats, whose encoding takes several times as much in each thread
 _FEW_ROWS, _FEW_BYTES = 1 << 14, 1 << 20  # so a dictionary is small beside a piece, each of which carries it
 
 
@@ -87,10 +88,11 @@ class Result(Table):
         return weigh
 
     def _pieces(self) -> Generator[tuple[Part, Rows], None, None]:
+        most_bytes = _SPELLED_BYTES if self._spells else _PIECE_BYTES
         with contextlib.closing(self._left.stream(self._matcher.most_rows())) as parts:
             for part in parts:
                 kept = dataclasses.replace(part, geometry=None)
-                for rows in recut(self._matcher.rows(part), self._weigher(part), _PIECE_BYTES):
+                for rows in recut(self._matcher.rows(part), self._weigher(part), most_bytes):
                     self.tally.result_rows += len(rows.left)
                     self.tally.reached = part.start + int(rows.left[-1])
                     yield kept, rows

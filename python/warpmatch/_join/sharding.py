@@ -112,7 +112,7 @@ def write(
     result: ShardResult,
     options: argparse.Namespace,
     contents: dict[str, Fingerprint],
-    projection: Projection | None,
+    projections: dict[str, Projection | None],
 ) -> None:
     """Text is made here, where the work is shared. Any other format needs the whole table, and so waits."""
     is_text = options.format in _TEXT_FORMATS
@@ -131,11 +131,12 @@ def write(
         for side, fingerprint in contents.items():
             writer.state(f"the contents of {side.upper()}", fingerprint)
         writer.state_options(options, contents, {"how": "inner", "top": 1})
-        if projection:
-            writer.state("where PROJ and its grids put RIGHT", projection.fingerprint())
+        for side, projection in projections.items():
+            if projection:
+                writer.state(f"where PROJ and its grids put {side}", projection.fingerprint())
         writer.state("the content", "text" if is_text else "a table")
         if is_text:
-            writers.write_to(result, append, options.output, options.format)
+            writers.write_stream(result, append, options.format)
         else:
             formats = [options.format] if options.format else FORMATS
             stored.write(result, {format: result.view_for(format) for format in formats}, append, options)

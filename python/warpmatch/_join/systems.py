@@ -40,6 +40,8 @@ def named_system(option: str, name: str) -> Crs:
 
 def common_system(left: Source, right: Source, wanted: Crs) -> Crs:
     """The one in which the layers are compared."""
+    if wanted is not None and not (wanted.is_projected or wanted.is_geographic):
+        fail(USAGE, f"--project needs the system of a map, and {title_of(wanted)} is a {wanted.type_name}")
     _lend_system(left, right)
     if wanted is not None and left.crs is None:
         raise ValueError(f"{left.name} states no reference system to project from; give --left-crs")
@@ -56,10 +58,14 @@ class Projection:
             raise ValueError(f"cannot reproject {self.route}: {error}") from None
         self._sums: list[int] = []
 
-    def _moved(self, x: Any, y: Any) -> Any:
-        moved = np.array(self._transformer.transform(x, y), np.float64)
+    def _moved(self, x: Any, y: Any, direction: str = "FORWARD") -> Any:
+        moved = np.array(self._transformer.transform(x, y, direction=direction), np.float64)
         self._sums.append(int(moved.view(np.uint64).sum(where=np.isfinite(moved).all(axis=0))))
         return moved
+
+    def probe(self, xmin: float, ymin: float, xmax: float, ymax: float) -> None:
+        """Gives the fingerprint something to go by: a grid of points, taken back from the target system."""
+        self._moved(*np.meshgrid(np.linspace(xmin, xmax, 9), np.linspace(ymin, ymax, 9)), "INVERSE")
 
     def fingerprint(self) -> str:
         """Of the coordinates so far, in any order. Another PROJ, or another set of grids, gives others."""

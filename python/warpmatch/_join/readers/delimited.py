@@ -21,7 +21,8 @@ from warpmatch._join.source import Batches, Choices, Column, Source, check_width
 
 _DELIMITERS = "\t,;|"  # a tab first, since a lone column of WKT may have commas and no quotes
 _LINES_FOR_HEADER, _LONGEST_HEADER = 50, 1 << 20
-_BLOCK_BYTES, _LONGEST_CELL = 1 << 23, 1 << 30
+_BATCH_BYTES, _LONGEST_CELL = 1 << 22, 1 << 30
+_BLOCK_SIZES = 1 << 20, 1 << 23  # Arrow reads 32 blocks ahead, so the larger is only for rows that need it
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -157,7 +158,7 @@ class _Reader:
             first_short = first_short or (line if len(cells) < named else None)
             rows.append(self._fitted(line, cells))
             size += sum(map(len, cells)) + 32 * len(cells)
-            if size >= _BLOCK_BYTES:
+            if size >= _BATCH_BYTES:
                 yield _columns_of(rows)
                 rows, size = [], 0
         if rows:
@@ -166,13 +167,13 @@ class _Reader:
             short = f"line {first_short} is the first with fewer cells than the header"
             warnings.warn(f"{self._name}: {short}; the last ones count as empty", stacklevel=1)
 
-    def _read_quickly(self) -> Iterator[Any]:
+    def _read_quickly(self, start: int, block_size: int) -> Iterator[Any]:
         names = [str(column) for column in range(len(self.header.names))]
         file = pa.OSFile(self._path())
         file.seek(self._start)
-        yield from pyarrow.csv.open_csv(
+        batches = pyarrow.csv.open_csv(
             file,
-            pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=False),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=block_size, use_threads=False),
             pyarrow.csv.ParseOptions(delimiter=self.header.delimiter, newlines_in_values=True),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
@@ -181,25 +182,31 @@ class _Reader:
                 quoted_strings_can_be_null=False,
             ),
         )
+        for batch in batches:
+            if start < len(batch):
+                yield batch.slice(start)
+            start = max(0, start - len(batch))
 
     def _read_all(self) -> Batches:
         """Arrow reads until a row is ragged or very long."""
         rows, last = 0, ""
-        if self.header.is_spaced:
-            yield from self._read_slowly(0)
-            return
-        try:
-            for batch in filter(len, self._read_quickly()):
-                rows, last = rows + len(batch), batch.columns[-1][-1].as_py() or ""
-                yield batch.columns
-        except pa.ArrowInvalid:
-            yield from self._read_slowly(rows)
-        else:
-            if "\n" in last or "\r" in last:  # Arrow lets an open quote swallow the rest of the file
-                yield from self._read_slowly(rows)
+        for size in () if self.header.is_spaced else _BLOCK_SIZES:
+            with contextlib.suppress(pa.ArrowInvalid):
+                for columns in _gathered(self._read_quickly(rows, size), max(1, _BATCH_BYTES // size)):
+                    rows, last = rows + len(columns[0]), columns[-1][-1].as_py() or ""
+                    yield columns
+                if "\n" in last or "\r" in last:  # Arrow lets an open quote swallow the rest of the file
+                    break
+                return
+        yield from self._read_slowly(rows)
 
     def read(self, wanted: list[int]) -> Batches:
         return ([batch[column] for column in wanted] for batch in self._read_all())
+
+
+def _gathered(batches: Iterator[Any], count: int) -> Batches:
+    while some := list(itertools.islice(batches, count)):
+        yield [column.combine_chunks() for column in pa.Table.from_batches(some).columns]
 
 
 def _columns_of(rows: list[list[str]]) -> list[Any]:

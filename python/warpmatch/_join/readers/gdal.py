@@ -134,7 +134,6 @@ def open_flatgeobuf(name: str, path: Path, choices: Choices, stack: contextlib.E
 
 
 def _check_length(name: str, path: Path) -> None:
-    """GDAL gives nulls for what is cut off."""
     with path.open("rb") as file:
         header = file.read(28).ljust(28, b"\xff")
     if path.suffix == ".dbf":
@@ -146,11 +145,16 @@ def _check_length(name: str, path: Path) -> None:
         raise damage(name, f"its {path.suffix} has {path.stat().st_size:,} of {stated:,} bytes")
 
 
+def check_lengths(name: str, path: Path) -> None:
+    """GDAL gives nulls for what is cut off."""
+    for part in filter(Path.exists, map(path.with_suffix, (".shp", ".shx", ".dbf"))):
+        _check_length(name, part)
+
+
 def open_shapefile(name: str, path: Path, choices: Choices, stack: contextlib.ExitStack) -> Source:
     if not path.with_suffix(".shx").exists():
         raise ValueError(f"{name}: a Shapefile needs its .shx file, and there is none beside it")
     if not path.with_suffix(".dbf").exists():
         warnings.warn(f"{name}: there is no .dbf file beside it, so it has no attributes", stacklevel=1)
-    for part in filter(Path.exists, map(path.with_suffix, (".shp", ".shx", ".dbf"))):
-        _check_length(name, part)
+    check_lengths(name, path)
     return open_layer(name, path, choices, stack, encoding=choices.encoding)

@@ -9,18 +9,19 @@ from warpmatch._join.writers.text import Append
 
 
 def write(result: Table, path: str, format: str) -> None:
-    with _command.output(path) as append:
-        write_to(result, append, path, format)
+    if format in ("gpkg", "fgb", "shp", "zip"):
+        from warpmatch._join.writers.gdal import write_layer  # slow to load
+
+        write_layer(result, path, format)
+    else:
+        with _command.output(path) as append:
+            write_stream(result, append, format)
 
 
-def write_to(result: Table, append: Append, path: str, format: str) -> None:
+def write_stream(result: Table, append: Append, format: str) -> None:
     if format == "parquet":
         write_parquet(result, append)
     elif format == "geojson":
         write_geojson(result, append)
-    elif format in ("csv", "tsv"):
-        write_table(result, append, "\t" if format == "tsv" else ",")
     else:
-        from warpmatch._join.writers.gdal import write_layer  # slow to load
-
-        write_layer(result, append, path, format)
+        write_table(result, append, "\t" if format == "tsv" else ",")

@@ -16,7 +16,7 @@ from warpmatch._spatial.serialized import offsets_and_bytes
 _SEPARATORS = {",": ",;\t", "\t": "\t"}
 
 _FORMULA = r"^[\x00- ]*[-+=@]"
-_NUMBER = r"(?i)^\s*[-+]([\d.,]*(\d\.?e[-+]?\d+|\d%)?|inf|infinity|nan)\s*$"  # or a sign alone
+_NUMBER = r"(?i)^\s*[-+]([\d., ]*(\d\.?e[-+]?\d+|\d%)?|inf|infinity|nan)\s*$"  # or a sign alone
 _MAY_START_FORMULA = np.isin(np.arange(256), [*range(ord(" ") + 1), *b"-+=@"])
 
 

@@ -76,7 +76,7 @@ class Survey:
     def __init__(self, format: str, columns: list[Column]) -> None:
         if format == "shp" and len(columns) > _SHAPEFILE_COLUMNS:
             raise ValueError(f"a Shapefile cannot hold {len(columns):,} columns; {_OTHERS}")
-        self.format, self.columns = format, columns
+        self.format, self.columns, self.rows = format, columns, 0
         self._types = [_narrowed(_plain_type(column, format)) for column in columns]
         self._widths = [1] * len(columns)
         self._kinds: set[Kind] = set()
@@ -94,6 +94,7 @@ class Survey:
                 self._keys_rise &= bool(keys[0] > self._last_key and (keys[1:] > keys[:-1]).all())
                 self._last_key = keys[-1]
         self._add_shapes(Shapes(batch[-1], "WKB"))
+        self.rows += len(batch[-1])
 
     def _fits(self, array: Any, type: Any) -> bool:
         if type == pa.string():

@@ -25,7 +25,7 @@ from warpmatch._join.source import Batch, Column, listed
 from warpmatch._join.spooling import Spool
 from warpmatch._join.writers import fitting
 from warpmatch._join.writers.text import Append
-from warpmatch._output import whole_file
+from warpmatch._output import restored_on_failure, whole_file
 from warpmatch._spatial.systems import Crs
 
 _DRIVERS = {"gpkg": "GPKG", "fgb": "FlatGeobuf", "shp": "ESRI Shapefile"}
@@ -58,6 +58,15 @@ def _compare(path: Path, columns: list[Column], expected: Iterator[Any], key: st
             held = held.slice(len(batch))
     for name, change in changed.items():
         warnings.warn(f"the output's format cannot hold every value of {name!r}: {change}", stacklevel=1)
+
+
+def _check_whole(path: Path, survey: fitting.Survey) -> None:
+    if survey.format == "shp":
+        gdal.check_lengths(path.name, path)
+    if not all(part.stat().st_size for part in path.parent.glob("layer.*")):
+        raise ValueError("a part is empty")
+    if (rows := max(0, pyogrio.read_info(path)["features"])) != survey.rows:
+        raise ValueError(f"it has {rows:,} of {survey.rows:,} features")
 
 
 def _spool(result: Table, format: str, spool: Spool) -> fitting.Survey:
@@ -100,7 +109,12 @@ def _write(spool: Spool, survey: fitting.Survey, path: Path, layer: str, crs: Cr
             crs=crs and crs.to_wkt(),
             layer_options=options,
         )
-    _compare(path, survey.columns, typed(), options.get("FID"))
+    try:  # GDAL overlooks many a failed write
+        _check_whole(path, survey)
+        _compare(path, survey.columns, typed(), options.get("FID"))
+    except (StopIteration, ValueError, RuntimeError, OSError) as error:
+        failure = f"the result does not read back from {tempfile.gettempdir()}, which may be full"
+        raise OSError(f"{failure}: {str(error) or 'it ends too soon'}") from None
 
 
 def _copy(file: IO[bytes], append: Append) -> None:
@@ -108,16 +122,20 @@ def _copy(file: IO[bytes], append: Append) -> None:
         append(block)
 
 
-def _replace_sidecars(files: Mapping[str, IO[bytes]], path: str) -> None:
-    """All are written before the first takes its place. An old index or .prj would mislead, so it goes."""
+def _replace_sidecars(files: Mapping[str, IO[bytes]], path: str, undo: contextlib.ExitStack) -> None:
+    """An old index or .prj would mislead, so it goes."""
     case = str.upper if path.endswith(".SHP") else str.lower
     names = {ending: os.path.splitext(path)[0] + case(ending) for ending in _SIDECARS}
-    with contextlib.ExitStack() as stack:
+    with contextlib.ExitStack() as stack:  # all are written before the first takes its place
         for ending, file in files.items():
             _copy(file, stack.enter_context(whole_file(names[ending])))
-    for ending in names.keys() - files.keys():
-        with contextlib.suppress(FileNotFoundError):
-            os.remove(names[ending])
+            undo.enter_context(restored_on_failure(os.path.realpath(names[ending])))
+    for stale in filter(os.path.isfile, (name for ending, name in names.items() if ending not in files)):
+        undo.enter_context(restored_on_failure(stale))
+        try:
+            os.remove(stale)
+        except OSError as error:
+            raise OSError(f"cannot remove {stale}: {error.strerror}") from None
 
 
 def _zipped(parts: list[Path], layer: str) -> Path:
@@ -161,18 +179,19 @@ def _make_files(result: Table, path: str, format: str, folder: Path) -> list[Pat
         survey = _spool(result, staged.suffix[1:], spool := Spool(file))
         try:
             _write(spool, survey, staged, layer, result.crs)
-        except (RuntimeError, StopIteration) as error:
+        except RuntimeError as error:
             raise ValueError(f"{path}: cannot write: {str(error).replace(str(staged), path)}") from None
     parts = sorted(folder.glob("layer.*"))
     return [_zipped(parts, layer)] if format == "zip" else parts
 
 
-def write_layer(result: Table, append: Append, path: str, format: str) -> None:
+def write_layer(result: Table, path: str, format: str) -> None:
+    """A Shapefile's .shp takes its place last. If it cannot, its other files are put back as they were."""
     gdal.configure()
-    with contextlib.ExitStack() as stack:
+    with _command.guarded(path), contextlib.ExitStack() as stack, whole_file(path) as append:
         with _command.temporary_folder() as folder:
             parts = _make_files(result, path, format, folder)
             files = {part.suffix: stack.enter_context(part.open("rb")) for part in parts}
         _copy(files.pop(f".{format}"), append)
         if format == "shp":
-            _replace_sidecars(files, path)
+            _replace_sidecars(files, path, stack)
