@@ -22,7 +22,8 @@ from .docs_blocks import BLOCKS, ROOT, blocks_in, needs_cluster, replay
 
 # Commands that build, install or test the project, or time it.
 LEFT_OUT = re.compile(
-    r"(\w+=\S+ )*(make|cmake|ctest|pip|sudo|apt-get|(\S+ -m |\S+/)pytest|python3 bench/|build/)"
+    r"(\w+=\S+ )*(make|cmake|ctest|compute-sanitizer|pip|sudo|apt-get|"
+    r"(\S+ -m |\S+/)pytest|python3 bench/|build/)"
 )
 # tests/install/check.sh builds with an installed library, and tests/cli/test_shards.py stands in for Slurm.
 RUN_ELSEWHERE = re.compile(r"pkg-config|sbatch", re.IGNORECASE)
