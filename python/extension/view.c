@@ -210,8 +210,8 @@ static PyObject *allocate(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 static PyObject *copy(PyObject *Py_UNUSED(module), PyObject *arguments) {
     context *c = NULL;
-    const wm_array *to = NULL, *from = NULL;
-    if (!PyArg_ParseTuple(arguments, "O!O&O&", context_type, &c, as_output, &to, as_input, &from) ||
+    const wm_array *from = NULL, *to = NULL;
+    if (!PyArg_ParseTuple(arguments, "O!O&O&", context_type, &c, as_input, &from, as_output, &to) ||
         !call_end(c, wm_array_copy(call_begin(c), from, to)))
         return NULL;
     return none();

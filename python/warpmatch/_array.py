@@ -71,7 +71,7 @@ class Array:
     def to(self, device: str) -> Self:
         """Returns a contiguous copy on "cpu" or "cuda:N". "cuda" is the first card."""
         view = run({}, _native.allocate, read_device(device), self._view.item_type, self.shape)
-        run({}, _native.copy, view, self._view)
+        run({}, _native.copy, self._view, view)
         return self._of(view)
 
     def reshape(self, shape: int | tuple[int, ...]) -> Self:

@@ -77,7 +77,7 @@ def view_of_producer(x: Any, *, shared: bool = False) -> View:
 @functools.cache
 def _one_segment(device: tuple[int, int]) -> tuple[View, View]:
     offsets, key = (run({}, _native.allocate, device, (0, 64, 1), (length,)) for length in (2, 1))
-    run({}, _native.copy, offsets, view_of_ndarray(np.arange(2, dtype=np.int64)))
+    run({}, _native.copy, view_of_ndarray(np.arange(2, dtype=np.int64)), offsets)
     return offsets, key
 
 

@@ -254,7 +254,7 @@ class Producer(Framework):
         joined, begin = self.empty(arrays[0], (sum(map(len, arrays)), *arrays[0].shape[1:]), None), 0
         self.finish(joined)  # a copy does not wait for the work that fills its source
         for array in arrays:
-            run({}, _native.copy, joined._rows(begin, begin + len(array))._view, array._view)
+            run({}, _native.copy, array._view, joined._rows(begin, begin + len(array))._view)
             begin += len(array)
         return joined
 
